@@ -1,0 +1,33 @@
+# shellcheck shell=sh
+# Shared by the benchmarks, which use the SBK programs on PATH and work in a scratch directory
+# under BENCH_DIR (default: the current one).
+set -eu
+LC_ALL=C AWS_EC2_METADATA_DISABLED=true
+export LC_ALL AWS_EC2_METADATA_DISABLED
+PATH=${SBK_TOOLS:+$SBK_TOOLS/bin:}$PATH:/usr/sbin
+
+scratch=$(mktemp -d "${BENCH_DIR:-$PWD}/sbk-bench.XXXXXX")
+exit_commands=:
+trap 'result=$?; set +e; eval "$exit_commands"; cd /; rm -rf "$scratch"; exit $result' EXIT
+trap 'exit 143' TERM INT HUP
+cd "$scratch"
+
+at_exit() {
+    exit_commands="$1; $exit_commands"
+}
+
+# median COMMAND...: the middle one of the numbers that BENCH_RUNS runs print.
+median() {
+    for _ in $(seq "${BENCH_RUNS:-3}"); do "$@"; done | sort -g |
+        awk '{ seen[NR] = $1 } END { print seen[int((NR + 1) / 2)] }'
+}
+
+# compare LABEL OURS PEER '>='|'<=' TARGET: prints both figures, their ratio and the verdict.
+compare() {
+    awk -v label="$1" -v ours="$2" -v peer="$3" -v sense="$4" -v target="$5" 'BEGIN {
+        ratio = ours / peer
+        met = sense == ">=" ? ratio >= target : ratio <= target
+        printf "%-52s %10.4g %10.4g %7.2fx  target %s %s: %s\n", label, ours, peer, ratio,
+            sense, target, met ? "met" : "MISSED"
+    }'
+}
