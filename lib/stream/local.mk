@@ -1,0 +1,7 @@
+lib_libsbk_la_SOURCES += \
+    lib/stream/block.c lib/stream/block.h \
+    lib/stream/control.c lib/stream/control.h \
+    lib/stream/frame.c lib/stream/frame.h \
+    lib/stream/messages.c lib/stream/messages.h \
+    lib/stream/source.c lib/stream/source.h \
+    lib/stream/wire.h

@@ -1,0 +1,124 @@
+#include "stream/block.h"
+
+/* The lowest bit of a record's step says that a byte of these flags follows its latency. */
+enum {
+    CHANGED_SERIES = 1 << 0,
+    CHANGED_BYTES = 1 << 1,
+    CHANGED_RECORDS = 1 << 2,
+    CHANGED_WAIT = 1 << 3,
+    CHANGED_TTFB = 1 << 4,
+    STEPS_BACK = 1 << 5,
+    KNOWN_FLAGS = (1 << 6) - 1
+};
+
+static uint8_t *store_if(uint8_t *at, unsigned wanted, uint64_t value)
+{
+    return wanted ? sbk_varint_store(at, value) : at;
+}
+
+uint8_t *sbk_record_store(uint8_t *at, sbk_record *last, const sbk_record *record)
+{
+    const bool back = record->end_ns < last->end_ns;
+    const uint64_t step_ns = back ? last->end_ns - record->end_ns : record->end_ns - last->end_ns;
+    const unsigned flags = (record->series != last->series ? CHANGED_SERIES : 0U) |
+                           (record->bytes != last->bytes ? CHANGED_BYTES : 0U) |
+                           (record->records != last->records ? CHANGED_RECORDS : 0U) |
+                           (record->wait_ns != last->wait_ns ? CHANGED_WAIT : 0U) |
+                           (record->ttfb_ns != last->ttfb_ns ? CHANGED_TTFB : 0U) |
+                           (back ? STEPS_BACK : 0U);
+    *last = *record;
+    if (!flags)
+        return sbk_record_store_alike(at, step_ns, record->latency_ns);
+    at = sbk_varint_store(sbk_varint_store(at, step_ns << 1 | 1), record->latency_ns);
+    *at++ = (uint8_t)flags;
+    at = store_if(at, flags & CHANGED_SERIES, record->series);
+    at = store_if(at, flags & CHANGED_BYTES, record->bytes);
+    at = store_if(at, flags & CHANGED_RECORDS, record->records);
+    at = store_if(at, flags & CHANGED_WAIT, record->wait_ns);
+    return store_if(at, flags & CHANGED_TTFB, record->ttfb_ns);
+}
+
+void sbk_put_block(sbk_buffer *out, uint32_t node, uint64_t worker, const sbk_record *before,
+                   uint64_t count, const uint8_t *records, size_t size)
+{
+    const uint64_t header[] = {worker,        count,           before->end_ns,  before->series,
+                               before->bytes, before->records, before->wait_ns, before->ttfb_ns};
+    const size_t begun = sbk_frame_begin(out, SBK_FRAME_OPERATIONS, node);
+    for (size_t i = 0; i < sizeof header / sizeof *header; i++)
+        sbk_put_varint(out, header[i]);
+    sbk_buffer_append(out, records, size);
+    sbk_frame_end(out, begun);
+}
+
+static void read_fields(sbk_cursor *cursor, unsigned flags, sbk_record *record)
+{
+    if (flags & CHANGED_SERIES)
+        record->series = sbk_get_varint(cursor);
+    if (flags & CHANGED_BYTES)
+        record->bytes = sbk_get_varint(cursor);
+    if (flags & CHANGED_RECORDS)
+        record->records = sbk_get_varint(cursor);
+    if (flags & CHANGED_WAIT)
+        record->wait_ns = sbk_get_varint(cursor);
+    if (flags & CHANGED_TTFB)
+        record->ttfb_ns = sbk_get_varint(cursor);
+    cursor->bad |= flags > KNOWN_FLAGS || record->series >= SBK_MAX_SERIES;
+}
+
+void sbk_block_open(sbk_block *block, const sbk_frame *frame)
+{
+    *block = (sbk_block){.cursor = sbk_frame_cursor(frame)};
+    block->worker = sbk_get_varint(&block->cursor);
+    block->left = sbk_get_varint(&block->cursor);
+    block->last.end_ns = sbk_get_varint(&block->cursor);
+    read_fields(&block->cursor, KNOWN_FLAGS, &block->last);
+    block->cursor.bad |= block->last.end_ns > SBK_TIME_MAX;
+}
+
+bool sbk_block_next(sbk_block *block)
+{
+    sbk_cursor *cursor = &block->cursor;
+    if (block->left == 0 || cursor->bad)
+        return false;
+    const uint64_t step = sbk_get_varint(cursor);
+    block->last.latency_ns = sbk_get_varint(cursor);
+    unsigned flags = 0;
+    if (step & 1) {
+        flags = (unsigned)sbk_get_varint(cursor);
+        read_fields(cursor, flags, &block->last);
+    }
+    block->last.end_ns += flags & STEPS_BACK ? -(step >> 1) : step >> 1;
+    cursor->bad |= block->last.end_ns > SBK_TIME_MAX;
+    block->left--;
+    return !cursor->bad;
+}
+
+size_t sbk_block_alike(sbk_block *block, uint64_t limit_ns, uint64_t *latencies, size_t capacity)
+{
+    sbk_cursor cursor = block->cursor;
+    uint64_t end_ns = block->last.end_ns;
+    size_t count = 0;
+    if (capacity > block->left)
+        capacity = (size_t)block->left;
+    if (limit_ns > SBK_TIME_MAX)
+        limit_ns = SBK_TIME_MAX;
+    while (count < capacity) {
+        const uint64_t step = sbk_get_varint(&cursor);
+        const uint64_t latency_ns = sbk_get_varint(&cursor);
+        if (cursor.bad || (step & 1) || end_ns + (step >> 1) >= limit_ns)
+            break;
+        end_ns += step >> 1;
+        latencies[count++] = latency_ns;
+        block->cursor.at = cursor.at;
+    }
+    block->last.end_ns = end_ns;
+    block->left -= count;
+    return count;
+}
+
+int sbk_block_finish(const sbk_block *block, sbk_error *error)
+{
+    if (block->cursor.bad || block->left > 0 || block->cursor.at != block->cursor.end)
+        return sbk_fail(error, "the stream has a malformed Operations frame");
+    return 0;
+}
