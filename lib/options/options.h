@@ -10,6 +10,7 @@
 #include <sbk/error.h>
 #include <sbk/option.h>
 
+#include "base/buffer.h"
 #include "base/pairs.h"
 
 /* The options of one stage or driver. Lists of groups end with a NULL table. */
@@ -31,6 +32,7 @@ typedef struct sbk_command {
     sbk_texts operands;
     sbk_texts rest; /* the words after "--" */
     sbk_question question;
+    const sbk_option *before_operands; /* the option that the first operand follows, or NULL */
 } sbk_command;
 
 /* The last value of an option before the tables are known (for -class), or NULL. */
@@ -38,6 +40,8 @@ const char *sbk_command_peek(int argc, char **argv, const char *name);
 /* Refuses an unknown option, naming the nearest known one, and a missing value. */
 int sbk_command_parse(sbk_command *command, int argc, char **argv, const sbk_option_group *groups,
                       sbk_error *error);
+/* For a program that takes options only. It does not echo what may be the rest of a secret. */
+int sbk_command_refuse_operands(const sbk_command *command, sbk_error *error);
 void sbk_command_free(sbk_command *command);
 
 /*
@@ -59,6 +63,12 @@ int sbk_option_unknown(const sbk_option_group *groups, const char *name, sbk_err
  */
 int sbk_options_apply(const sbk_option *table, const sbk_pairs *options, void *into,
                       sbk_error *error);
+/* Frees the arrays that sbk_options_apply made for SBK_TEXTS fields. */
+void sbk_options_release(const sbk_option *table, void *filled);
+/* Checks every value that the table names, as sbk_options_apply would, and stores nothing. */
+int sbk_options_check(const sbk_option *table, const sbk_pairs *options, sbk_error *error);
+/* Whether a boolean option is given as true. */
+bool sbk_options_true(const sbk_pairs *options, const char *name);
 
 /* A value as it may be shown or stored, without secrets. The caller frees it. */
 char *sbk_option_redact(const sbk_option *option, const char *value);
@@ -66,6 +76,10 @@ char *sbk_option_redact(const sbk_option *option, const char *value);
 void sbk_options_effective(const sbk_option *table, const sbk_pairs *options, sbk_pairs *into);
 /* Appends each secret that the options hold (as the value), for scrubbing other people's text. */
 void sbk_options_secrets(const sbk_option *table, const sbk_pairs *options, sbk_pairs *into);
+/* Other people's text with each of those secrets hidden. The caller frees it. */
+char *sbk_options_scrub(const char *text, const sbk_pairs *secrets);
+/* Appends one word for a POSIX shell, in quotes if it needs them. */
+void sbk_shell_quote(sbk_buffer *into, const char *word);
 /* The redacted command line, quoted for a POSIX shell. The caller frees it. */
 char *sbk_options_show(const char *program, const sbk_pairs *options,
                        const sbk_option_group *groups);

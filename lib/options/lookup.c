@@ -1,0 +1,112 @@
+/* Finding an option by its name, or by a misspelling of it. */
+#include "options/options.h"
+
+#include <ctype.h>
+
+#include "base/memory.h"
+
+enum {
+    LONGEST_NAME = 63
+};
+
+const sbk_option *sbk_option_find(const sbk_option *table, const char *name)
+{
+    for (const sbk_option *option = table; option && option->name; option++)
+        if (strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0))
+            return option;
+    return NULL;
+}
+
+const sbk_option *sbk_option_find_in(const sbk_option_group *groups, const char *name)
+{
+    for (; groups->table; groups++) {
+        const sbk_option *option = sbk_option_find(groups->table, name);
+        if (option)
+            return option;
+    }
+    return NULL;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    const size_t rows = strnlen(a, LONGEST_NAME), columns = strnlen(b, LONGEST_NAME);
+    uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            int best = (int)(i + j);
+            if (i > 0 && j > 0)
+                best = SBK_MIN(SBK_MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
+                               cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                best = SBK_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+typedef struct guess {
+    const char *name;
+    size_t distance;
+} guess;
+
+static void consider(guess *best, const char *typed, const char *name)
+{
+    size_t distance = 2 * edit_distance(typed, name);
+    /* A part of a name ranks just behind a slip of one letter. */
+    if (strlen(typed) >= 3 && strstr(name, typed))
+        distance = SBK_MIN(distance, 3);
+    if (distance < best->distance)
+        *best = (guess){name, distance};
+}
+
+static const char *nearest_name(const sbk_option_group *groups, const char *typed)
+{
+    guess best = {NULL, 2 * (strlen(typed) / 3 + 1) + 1};
+    for (; groups->table; groups++) {
+        for (const sbk_option *option = groups->table; option->name; option++) {
+            consider(&best, typed, option->name);
+            if (option->alias)
+                consider(&best, typed, option->alias);
+        }
+    }
+    consider(&best, typed, "help");
+    consider(&best, typed, "version");
+    return best.name;
+}
+
+/* The secret option that `typed` may be, with its value run on, as in -passwordVALUE. */
+static const sbk_option *secret_run_on(const sbk_option_group *groups, const char *typed)
+{
+    for (; groups->table; groups++)
+        for (const sbk_option *option = groups->table; option->name; option++)
+            if (option->flags & SBK_OPT_SECRET &&
+                strncmp(typed, option->name, strlen(option->name)) == 0)
+                return option;
+    return NULL;
+}
+
+int sbk_option_unknown(const sbk_option_group *groups, const char *name, sbk_error *error)
+{
+    /* Whatever follows the name itself may be a secret. */
+    char typed[LONGEST_NAME + 1] = "";
+    for (size_t i = 0; i < LONGEST_NAME && name[i] && !strchr("=: \t", name[i]); i++)
+        typed[i] = name[i];
+    const char *nearest = nearest_name(groups, typed);
+    const sbk_option *secret = secret_run_on(groups, typed);
+    if (secret)
+        return sbk_fail(error, "unknown option -%s...; did you mean -%s?", secret->name,
+                        nearest ? nearest : secret->name);
+    if (sbk_option_find_in(groups, typed))
+        return sbk_fail(error, "give -%s and its value as two words", typed);
+    if (nearest)
+        return sbk_fail(error, "unknown option -%s; did you mean -%s?", typed, nearest);
+    return sbk_fail(error, "unknown option -%s; -help lists the options", typed);
+}
