@@ -1,0 +1,23 @@
+/* The options of sbk-aggregate, which sbk and sbm route to it. */
+#ifndef SBK_CLI_AGGREGATE_H
+#define SBK_CLI_AGGREGATE_H
+
+#include <stdbool.h>
+
+#include <sbk/option.h>
+
+#define SBK_AGGREGATE_PORT "9717"
+
+typedef struct sbk_aggregate_options {
+    sbk_tristate reduce;
+    const char *listen, *connect, *keyfile, *expect_class;
+    uint64_t clients, max_clients;
+    uint64_t lag_ns, lost_ns, wait_ns, connect_ns;
+    bool tee;
+    uint64_t rank, ranks;
+    uint64_t control_fd, child_control_fd;
+} sbk_aggregate_options;
+
+extern const sbk_option sbk_aggregate_option_table[];
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * The parent's end of the control protocol, for inputs of a merger that run together: it gives
+ * them their places, measures their clocks, has one prepare and all open, starts them at one
+ * instant, exchanges heartbeats, and lets the one that prepared clean up last. Like the merger it
+ * does no I/O: orders appear in sbk_input_orders, and the merger hands it the answers.
+ */
+#ifndef SBK_CONDUCTOR_H
+#define SBK_CONDUCTOR_H
+
+#include "merge/merger.h"
+
+typedef struct sbk_conductor sbk_conductor;
+
+typedef struct sbk_conductor_config {
+    uint64_t now_ns, wall_ns; /* one instant, on the monotonic and on the wall clock */
+    uint64_t lost_ns;         /* the silence after which either side gives the other up */
+    uint64_t run_id;          /* sent to every node; 0 sends none */
+    /* One failure stops all. Before the start it always does. */
+    bool stop_on_failure;
+    /* Take each step only when a parent orders it, and answer in the merger's output. */
+    bool relay;
+    /* Say nothing of partitions: the caller has, in an Options frame of its own. */
+    bool keep_places;
+} sbk_conductor_config;
+
+sbk_conductor *sbk_conductor_new(sbk_merger *merger, const sbk_conductor_config *config);
+void sbk_conductor_free(sbk_conductor *conductor);
+
+/*
+ * Adds an input whose other end has just been started, and stands for `nodes` nodes (1 for an
+ * sbk-run). Its orders now hold a preamble, to which the caller may append Options and File frames.
+ * Partitions are dealt out in rising order of `rank`; the first one prepares.
+ */
+void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
+                       uint64_t now_ns);
+/* All have been added. Until this call they only exchange heartbeats. */
+void sbk_conductor_begin(sbk_conductor *conductor);
+/* Ends the load, or keeps it from starting. `reason` is that of a Stop frame. */
+void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason);
+/* Hands over a frame from a parent. Without `relay`, only Stop matters. */
+void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uint64_t now_ns);
+
+/* Takes the steps that are due. Returns when it is next due if nothing arrives, or SBK_NEVER. */
+uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns);
+/* Whether Go has been given. */
+bool sbk_conductor_started(const sbk_conductor *conductor);
+
+#endif
