@@ -1,0 +1,71 @@
+#include "histogram/histogram.h"
+
+#include "base/random.h"
+#include "histogram/buckets.h"
+#include "histogram/exact.h"
+
+void sbk_histogram_keep_values(sbk_histogram *histogram)
+{
+    if (!histogram->exact)
+        histogram->exact = sbk_alloc(1, sizeof *histogram->exact);
+}
+
+void sbk_histogram_add(sbk_histogram *histogram, uint64_t value, uint64_t times)
+{
+    if (times == 0)
+        return;
+    sbk_histogram_account(histogram, times, value, value, value * times,
+                          sbk_multiply_high(value, times));
+    *sbk_bucket_counter(histogram, sbk_bucket_index(value)) += times;
+    if (histogram->exact)
+        sbk_exact_add(histogram->exact, value, times);
+}
+
+void sbk_histogram_add_many(sbk_histogram *histogram, const uint64_t *values, size_t count)
+{
+    if (count == 0)
+        return;
+    uint64_t min = UINT64_MAX, max = 0, sum_low = 0, sum_high = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t value = values[i];
+        min = SBK_MIN(min, value);
+        max = SBK_MAX(max, value);
+        sum_low += value;
+        sum_high += sum_low < value;
+        ++*sbk_bucket_counter(histogram, sbk_bucket_index(value));
+    }
+    sbk_histogram_account(histogram, count, min, max, sum_low, sum_high);
+    if (histogram->exact)
+        sbk_exact_add_many(histogram->exact, values, count);
+}
+
+static void add_octave(uint64_t *restrict into, const uint64_t *restrict from)
+{
+    for (size_t i = 0; i < SBK_OCTAVE_BUCKETS; i++)
+        into[i] += from[i];
+}
+
+void sbk_histogram_merge(sbk_histogram *into, const sbk_histogram *from)
+{
+    if (from->count == 0)
+        return;
+    if (from->exact && into->count == 0)
+        sbk_histogram_keep_values(into);
+    if (from->exact && into->exact)
+        sbk_exact_merge(into->exact, from->exact);
+    sbk_histogram_account(into, from->count, from->min, from->max, from->sum_low, from->sum_high);
+    for (uint32_t i = 0; i < SBK_OCTAVES; i++)
+        if (from->octaves[i])
+            add_octave(sbk_bucket_counter(into, i << SBK_OCTAVE_BITS), from->octaves[i]);
+}
+
+void sbk_histogram_free(sbk_histogram *histogram)
+{
+    for (size_t i = 0; i < SBK_OCTAVES; i++)
+        if (histogram->octaves[i])
+            free(histogram->octaves[i]);
+    if (histogram->exact)
+        sbk_exact_free(histogram->exact);
+    free(histogram->exact);
+    *histogram = (sbk_histogram){0};
+}
