@@ -1,0 +1,49 @@
+/* Decides whether a run bypasses the page cache, and says so. */
+#include <inttypes.h>
+
+#include "file/file.h"
+#include "file/platform.h"
+#include "file/worker.h"
+
+static int check_possible(const file_store *store, const data_file *file, sbk_error *why)
+{
+    if (!store->engine->can_be_direct)
+        return sbk_fail(why, "the %s engine cannot do direct I/O", store->engine->name);
+    if (S_ISREG(file->mode) && platform_is_in_memory(file->fd))
+        return sbk_fail(why, "%s is on a file system in memory", file->name);
+    const uint32_t alignment = platform_direct_alignment(file->fd, file->mode);
+    if (alignment == 0)
+        return sbk_fail(why, "%s does not offer direct I/O", file->name);
+    if (store->job->size_granule % alignment != 0 || file->extent.offset % alignment != 0)
+        return sbk_fail(why,
+                        "direct I/O to %s needs sizes and offsets that are multiples of %" PRIu32,
+                        file->name, alignment);
+    return 0;
+}
+
+static void report_cache(const file_store *store, const char *why)
+{
+    const sbk_job *job = store->job;
+    if (S_ISCHR(store->files[0].mode))
+        return;
+    if (job->reads)
+        job->host->finding("page-cache", "reads may come from memory instead of storage: %s", why);
+    else if (job->uses[FILE_WRITE] && job->sync_every != 1)
+        job->host->finding("page-cache", "write latency is that of memory instead of storage: %s",
+                           why);
+}
+
+int direct_decide(file_store *store, sbk_error *error)
+{
+    sbk_error why = {"-direct is false"};
+    store->direct = store->direct_choice != SBK_NO;
+    for (uint32_t i = 0; i < store->file_count && store->direct; i++)
+        store->direct = check_possible(store, &store->files[i], &why) == 0;
+    if (!store->direct && store->direct_choice == SBK_YES)
+        return sbk_fail(error, "-direct true is impossible: %s", why.text);
+
+    store->job->host->fact("direct", "%s", store->direct ? "true" : "false");
+    if (!store->direct)
+        report_cache(store, why.text);
+    return 0;
+}

@@ -1,0 +1,143 @@
+/* Works out which bytes of each file a run uses. */
+#include <inttypes.h>
+#include <sys/statvfs.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "file/file.h"
+
+#define DEFAULT_LENGTH SBK_GIB
+#define LARGEST_OFFSET ((uint64_t)INT64_MAX)
+#define MARK_BLOCK 4096
+
+static uint64_t product(uint64_t a, uint64_t b)
+{
+    return b != 0 && a > LARGEST_OFFSET / b ? LARGEST_OFFSET : a * b;
+}
+
+static uint64_t round_up(uint64_t value, uint64_t unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
+/* What part `index` of `count` gets; the first ones take the remainder, as workers do. */
+static uint64_t share(uint64_t total, uint32_t index, uint32_t count)
+{
+    return total / count + (index < total % count);
+}
+
+/* A part of a range, cut between records. */
+static sbk_extent slice(sbk_extent whole, uint64_t record, uint32_t index, uint32_t count)
+{
+    if (count == 1)
+        return whole;
+    const uint64_t records = whole.length / record;
+    const uint64_t before = records / count * index + SBK_MIN(index, records % count);
+    return (sbk_extent){whole.offset + before * record, share(records, index, count) * record};
+}
+
+static uint32_t nodes_sharing(const file_store *store)
+{
+    return store->path && !store->file_each ? store->job->partition_count : 1;
+}
+
+/* The most that a run with a count limit moves through one file; 0 if it has no such limit. */
+static uint64_t counted_length(const file_store *store, uint32_t number)
+{
+    const sbk_job *job = store->job;
+    if (job->records == 0 && job->bytes == 0)
+        return 0;
+    const uint64_t here =
+        job->records > 0 ? job->records : round_up(job->bytes, job->max_size) / job->max_size;
+    const uint64_t records = store->file_each ? SBK_MAX(share(here, number, store->file_count), 1)
+                                              : product(here, nodes_sharing(store));
+    return product(records, job->max_size);
+}
+
+static uint64_t temporary_length(const file_store *store, const data_file *file)
+{
+    const sbk_job *job = store->job;
+    uint64_t length = DEFAULT_LENGTH;
+    struct statvfs system;
+    if (fstatvfs(file->fd, &system) == 0 && system.f_blocks > 0)
+        length = SBK_MIN(length, product(system.f_bavail, system.f_frsize) / 2);
+    /* A short sequential run would never come to the rest. */
+    const uint64_t counted = counted_length(store, 0);
+    if (counted > 0 && (job->access == SBK_SEQUENTIAL || job->access == SBK_SHUFFLE))
+        length = SBK_MIN(length, counted);
+    return SBK_MAX(length - length % job->max_size, job->max_size);
+}
+
+/* `present` is what the file holds from the start of the range on. */
+static uint64_t default_length(const file_store *store, uint32_t number, uint64_t present)
+{
+    const sbk_job *job = store->job;
+    const data_file *file = &store->files[number];
+    if (!store->path)
+        return temporary_length(store, file);
+    if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !job->writes))
+        return present;
+    if (needs_data(job) && present >= job->max_size)
+        return present;
+    const uint64_t counted = counted_length(store, number);
+    if (counted > 0)
+        return counted;
+    return SBK_MAX(present, SBK_MAX(DEFAULT_LENGTH, product(job->max_size, nodes_sharing(store))));
+}
+
+int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
+{
+    const sbk_job *job = store->job;
+    data_file *file = &store->files[number];
+    const bool appends = store->append && job->writes;
+    if (appends && !S_ISREG(file->mode))
+        return sbk_fail(error, "-append needs a regular file, and %s is a device", file->name);
+    if (appends && nodes_sharing(store) > 1)
+        return sbk_fail(error, "several nodes cannot -append to %s: name a directory", file->name);
+
+    const uint64_t start = appends ? file->size : store->offset;
+    const uint64_t present = file->size - SBK_MIN(start, file->size);
+    const uint64_t length =
+        store->filesize > 0 ? store->filesize : default_length(store, number, present);
+    const bool can_grow =
+        S_ISCHR(file->mode) || !store->path || (S_ISREG(file->mode) && job->writes);
+    if (length > LARGEST_OFFSET - start - 1)
+        return sbk_fail(error, "%s would be larger than any file can be: give -filesize",
+                        file->name);
+    if (!can_grow && start + length > file->size)
+        return sbk_fail(error, "%s has %" PRIu64 " bytes, but -offset and -filesize need %" PRIu64,
+                        file->name, file->size, start + length);
+
+    file->end = start + length;
+    file->extent = slice((sbk_extent){start, length}, job->max_size, job->partition_index,
+                         nodes_sharing(store));
+    if (file->extent.length < job->min_size)
+        return sbk_fail(error, "%s offers %" PRIu64 " bytes, less than one record of %" PRIu64,
+                        file->name, file->extent.length, job->min_size);
+    return 0;
+}
+
+sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info)
+{
+    const uint32_t number = info->number % store->file_count;
+    const sbk_extent whole = store->files[number].extent;
+    if (store->job->writes)
+        return whole;
+    const uint32_t sharers = (uint32_t)share(store->job->readers, number, store->file_count);
+    const sbk_extent part =
+        slice(whole, store->job->max_size, info->number / store->file_count, sharers);
+    return part.length > 0 ? part : whole;
+}
+
+int layout_spare_mark(const sbk_job *job, data_file *file, sbk_error *error)
+{
+    if (file->extent.offset >= MARK_BLOCK)
+        return 0;
+    const uint64_t skipped = round_up(MARK_BLOCK - file->extent.offset, job->max_size);
+    if (file->extent.length < skipped + job->max_size)
+        return sbk_fail(error, "%s has no record to trim but the first, which holds SBK's mark",
+                        file->name);
+    file->extent.offset += skipped;
+    file->extent.length -= skipped;
+    return 0;
+}
