@@ -1,0 +1,162 @@
+import { format, MEGABYTE } from './format.js';
+import { heatPicture } from './heatmap.js';
+import { colour, linePicture } from './lines.js';
+import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
+
+/** @import {Axis, WindowRecord} from './types.js' */
+/** @import {Line} from './lines.js' */
+/** @import {Picture} from './plot.js' */
+/** @import {Run} from './run.js' */
+
+/**
+ * The part of a run that the charts show.
+ * @typedef {{run: Run, windows: WindowRecord[], op: string}} Focus
+ */
+
+/** @type {Axis} */
+const TIME_AXIS = { label: 'Time into the run', unit: 'seconds' };
+const NINES_PER_POINT = 0.1;
+const MOST_NINES = 5;
+
+/**
+ * @param {Focus} focus
+ * @param {string} title
+ * @param {Axis} y
+ * @param {Line[]} lines
+ */
+function overTime({ windows }, title, y, lines) {
+  const middles = windows.map(({ start, seconds }) => start + seconds / 2);
+  return linePicture({ title, x: TIME_AXIS, y, xExtent: spanOf(windows) }, middles, lines, (i) =>
+    spanOf([windows[i]])
+      .map((time) => format(time, 'seconds'))
+      .join(' to '),
+  );
+}
+
+/** @param {Line} line */
+function isUsed(line) {
+  return line.ys.some((value) => value > 0);
+}
+
+/**
+ * What completed each second and, as dashes, what was issued and what failed.
+ * @param {Focus} focus
+ * @param {'records'|'bytes'} amount
+ */
+function rateLines({ run, windows }, amount) {
+  const unit = amount === 'bytes' ? MEGABYTE : 1;
+  /** @type {(name: string, style: string, of: (window: WindowRecord) => number) => Line} */
+  const rate = (name, style, of) => ({
+    name,
+    style,
+    ys: windows.map((window) => (window.seconds ? of(window) / unit / window.seconds : NaN)),
+  });
+  const ops = [...run.ops];
+  const extras = [
+    rate('write requests', 'muted dashed', (window) => loadOf(window).writes[amount]),
+    rate('read requests', 'muted dotted', (window) => loadOf(window).reads[amount]),
+  ];
+  if (amount === 'records')
+    extras.push(
+      rate('failed', 'bad dashed', (window) =>
+        ops.reduce((sum, op) => sum + rowOf(window, op).failed, 0),
+      ),
+    );
+  const completed = ops.map((op, i) => rate(op, colour(i), (window) => rowOf(window, op)[amount]));
+  return [...completed, ...extras.filter(isUsed)];
+}
+
+/** @param {Focus} focus */
+function operationsChart(focus) {
+  const lines = rateLines(focus, 'records');
+  return overTime(focus, 'Throughput', { label: 'Records per second', unit: 'count' }, lines);
+}
+
+/** @param {Focus} focus */
+function bandwidthChart(focus) {
+  return overTime(focus, 'Bandwidth', { label: 'MB per second' }, rateLines(focus, 'bytes'));
+}
+
+/**
+ * @param {Focus} focus
+ * @param {'latency'|'response'} measure
+ * @param {string} label
+ */
+function percentileChart(focus, measure, label) {
+  const spreads = focus.windows.map((window) => rowOf(window, focus.op)[measure]);
+  const lines = SPREAD_NAMES.map((name, i) => ({
+    name,
+    style: `tail${i}`,
+    ys: spreads.map((spread) => spread[i] ?? NaN),
+  }));
+  return overTime(focus, `${label} of ${focus.op}`, { label, unit: 'ns', log: true }, lines);
+}
+
+/** @param {Focus} focus */
+function latencyChart(focus) {
+  return percentileChart(focus, 'latency', 'Latency');
+}
+
+/** @param {Focus} focus */
+function responseChart(focus) {
+  return focus.run.paced.has(focus.op) ? percentileChart(focus, 'response', 'Response time') : null;
+}
+
+/** @param {Focus} focus */
+function heatChart({ windows, op }) {
+  /** @type {Axis} */
+  const y = { label: 'Latency', unit: 'ns', log: true };
+  const layout = { title: `Latency heat map of ${op}`, x: TIME_AXIS, y, xExtent: spanOf(windows) };
+  return heatPicture(layout, windows, op);
+}
+
+/** @param {Focus} focus */
+function workerChart(focus) {
+  const loads = focus.windows.map(loadOf);
+  const names = /** @type {const} */ (['writers', 'readers', 'connections']);
+  const lines = names
+    .map((name, i) => ({ name, style: colour(i), ys: loads.map((load) => load[name]) }))
+    .filter(isUsed);
+  return lines.length
+    ? overTime(focus, 'Workers', { label: 'Running', unit: 'integer' }, lines)
+    : null;
+}
+
+/**
+ * @param {Focus} focus
+ * @returns {Picture|null}
+ */
+function distributionChart({ run }) {
+  const ops = [...run.ops];
+  const lines = run.totalsBy('op').flatMap(({ op, latency_curve, response_curve }) => {
+    const style = colour(ops.indexOf(op));
+    return [
+      { name: op, style, ys: latency_curve ?? [] },
+      { name: `${op} response`, style: `${style} dashed`, ys: response_curve ?? [] },
+    ].filter((line) => line.ys.length);
+  });
+  if (!lines.length) return null;
+  const nines = lines[0].ys.map((_, i) => Number((i * NINES_PER_POINT).toFixed(1)));
+  return linePicture(
+    {
+      title: 'Latency by percentile',
+      x: { label: 'Percentile, over the whole run', unit: 'nines' },
+      y: { label: 'Latency', unit: 'ns', log: true },
+      xExtent: [0, MOST_NINES],
+    },
+    nines,
+    lines,
+    (i) => format(nines[i], 'nines'),
+  );
+}
+
+/** @type {{picture: (focus: Focus) => Picture|null, zooms: boolean}[]} */
+export const RUN_CHARTS = [
+  { picture: operationsChart, zooms: true },
+  { picture: bandwidthChart, zooms: true },
+  { picture: latencyChart, zooms: true },
+  { picture: heatChart, zooms: true },
+  { picture: responseChart, zooms: true },
+  { picture: distributionChart, zooms: false },
+  { picture: workerChart, zooms: true },
+];

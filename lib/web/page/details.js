@@ -1,0 +1,136 @@
+import { card, html } from './dom.js';
+import { MEGABYTE } from './format.js';
+import { tableView, withoutEmptyColumns } from './table.js';
+
+/** @import {Cell, Column, Exemplar, Table, TotalRecord} from './types.js' */
+/** @import {Run} from './run.js' */
+
+const FIGURE_NAMES = ['mean', 'p50', 'p90', 'p99', 'p99.9', 'p99.99', 'max'];
+
+/**
+ * @param {string} title
+ * @param {Table} table
+ */
+function tableCard(title, table) {
+  return table.rows.length ? [card(title, [tableView(withoutEmptyColumns(table))])] : [];
+}
+
+/**
+ * @param {TotalRecord[]} totals
+ * @param {'op'|'endpoint'|'node'} grouping
+ * @returns {Table}
+ */
+function totalsTable(totals, grouping) {
+  const bars = grouping !== 'op';
+  /** @type {Column[]} */
+  const columns = [
+    { name: grouping === 'node' ? 'Node' : 'Endpoint' },
+    { name: 'Operation' },
+    { name: 'Records', unit: 'integer' },
+    { name: 'Records/s', unit: 'number', bars },
+    { name: 'MB/s', unit: 'number' },
+    { name: 'Errors', unit: 'integer' },
+    { name: 'Misses', unit: 'integer' },
+    ...FIGURE_NAMES.map(
+      (name) => /** @type {Column} */ ({ name, unit: 'ns', bars: bars && name === 'p99' }),
+    ),
+    { name: 'Response p99', unit: 'ns' },
+    { name: 'First byte p99', unit: 'ns' },
+  ];
+  const rows = totals.map((total) => [
+    total.node ?? total.endpoint ?? null,
+    total.op,
+    total.records,
+    total.records / total.seconds || 0,
+    total.bytes / MEGABYTE / total.seconds || 0,
+    total.errors,
+    total.misses || null,
+    ...FIGURE_NAMES.map((name) => (total.records ? (total.latency_ns?.[name] ?? null) : null)),
+    total.response_ns?.p99 ?? null,
+    total.ttfb_ns?.p99 ?? null,
+  ]);
+  return { columns, rows };
+}
+
+/**
+ * @param {Exemplar[]} exemplars
+ * @param {boolean} clustered
+ * @returns {Table}
+ */
+function exemplarTable(exemplars, clustered) {
+  return {
+    columns: [
+      { name: 'Operation' },
+      { name: 'Latency', unit: 'ns', bars: true },
+      { name: 'Ended at', unit: 'seconds' },
+      { name: 'Size', unit: 'bytes' },
+      { name: 'Worker', unit: 'integer' },
+      { name: 'Node' },
+      { name: 'Key or offset' },
+      { name: 'Request' },
+      { name: 'Message' },
+    ],
+    rows: exemplars.map(({ op, latency_ns, at, bytes, worker, node, key, request_id, message }) => [
+      op,
+      latency_ns,
+      at,
+      bytes,
+      worker,
+      clustered ? node : '',
+      key,
+      request_id,
+      message,
+    ]),
+  };
+}
+
+/**
+ * @param {Run} run
+ * @returns {Table}
+ */
+function counterTable(run) {
+  /** @type {Cell[][]} */
+  const causes = run
+    .totalsBy('op')
+    .flatMap(({ op, causes: counts }) =>
+      Object.entries(counts).map(([cause, count]) => [
+        { text: `${op}: ${cause}`, tone: 'bad' },
+        count,
+      ]),
+    );
+  return {
+    columns: [{ name: 'Event' }, { name: 'Count', unit: 'integer' }],
+    rows: [...causes, ...Object.entries(run.end?.counters ?? {})],
+  };
+}
+
+/** @param {Run} run */
+export function resultTables(run) {
+  const clustered = run.head.nodes > 1;
+  return [
+    ...tableCard('By operation', totalsTable(run.totalsBy('op'), 'op')),
+    ...tableCard('By endpoint', totalsTable(run.totalsBy('endpoint'), 'endpoint')),
+    ...tableCard('By node', totalsTable(run.totalsBy('node'), 'node')),
+    ...tableCard('Slowest operations', exemplarTable(run.end?.slowest ?? [], clustered)),
+    ...tableCard('First failures', exemplarTable(run.end?.failed ?? [], clustered)),
+    ...tableCard('Failures by cause, and counters', counterTable(run)),
+  ];
+}
+
+/**
+ * @param {string} title
+ * @param {Record<string, string>} pairs
+ */
+function pairList(title, pairs) {
+  const items = Object.entries(pairs).map(([name, value]) =>
+    html('div', {}, [html('dt', {}, [name]), html('dd', {}, [value])]),
+  );
+  const content = [html('summary', {}, [title]), html('dl', {}, items)];
+  return items.length ? [html('details', { class: 'card' }, content)] : [];
+}
+
+/** @param {Run} run */
+export function settingLists({ head }) {
+  const whose = head.nodes > 1 ? ' of the first node' : '';
+  return [...pairList(`System${whose}`, head.facts), ...pairList(`Settings${whose}`, head.options)];
+}

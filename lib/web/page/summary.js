@@ -1,0 +1,139 @@
+import { html, notice } from './dom.js';
+import { format, formatDate, MEGABYTE } from './format.js';
+import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
+
+/** @import {Figures, Spread, State, Tone, WindowRecord} from './types.js' */
+/** @import {Run} from './run.js' */
+
+/**
+ * The figures of a whole run, or of its latest window.
+ * @typedef {object} Headline
+ * @property {number} seconds
+ * @property {number} records
+ * @property {number} bytes
+ * @property {number} failed
+ * @property {Figures} [latency_ns]
+ * @property {Figures} [response_ns]
+ */
+
+/** @type {Record<State, Tone|'live'>} */
+const STATE_TONES = { active: 'live', completed: 'good', incomplete: 'bad', abandoned: 'warn' };
+
+/** @param {Run} run */
+export function runHeading(run) {
+  const { name, started, nodes, command } = run.head;
+  const facts = [
+    formatDate(started),
+    `ran ${format(Number(spanOf(run.windows)[1].toPrecision(3)), 'seconds')}`,
+  ];
+  if (nodes > 1) facts.push(`${format(nodes, 'integer')} nodes`);
+  if (run.end) facts.push(`ended by: ${run.end.reason}`);
+  return [
+    html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
+    html('p', { class: 'subtitle' }, [facts.join('  ·  ')]),
+    ...(command ? [html('pre', { class: 'command' }, [command])] : []),
+  ];
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {string} detail
+ * @param {string} tone
+ */
+function tile(label, value, detail, tone = '') {
+  return html('div', { class: 'card tile' }, [
+    html('span', {}, [label]),
+    html('b', { class: tone }, [value]),
+    html('small', {}, [detail]),
+  ]);
+}
+
+/** @param {Spread} spread */
+function spreadFigures(spread) {
+  return spread.length
+    ? Object.fromEntries(SPREAD_NAMES.map((name, i) => [name, spread[i]]))
+    : undefined;
+}
+
+/**
+ * @param {Run} run
+ * @param {string} op
+ * @returns {Headline|undefined}
+ */
+function headlineOf(run, op) {
+  const total = run.totalsBy('op').find((row) => row.op === op);
+  if (total) return { ...total, failed: total.errors + total.misses };
+  const window = run.windows.at(-1);
+  if (!window) return undefined;
+  const row = rowOf(window, op);
+  const [latency_ns, response_ns] = [row.latency, row.response].map(spreadFigures);
+  return { ...row, seconds: window.seconds, latency_ns, response_ns };
+}
+
+/**
+ * A paced run is judged by its response time, which counts the wait behind schedule.
+ * @param {Headline} headline
+ * @param {string} label
+ * @param {string} name
+ */
+function latencyTile({ latency_ns, response_ns, records }, label, name) {
+  /** @param {string} figure */
+  const latency = (figure) => format(records ? latency_ns?.[figure] : undefined, 'ns');
+  if (response_ns)
+    return tile(`${label} response`, format(response_ns[name], 'ns'), `latency ${latency(name)}`);
+  const neighbour = { p50: latency_ns?.mean ? 'mean' : 'p95', p99: 'p99.9' }[name] ?? 'min';
+  const detail = latency_ns?.[neighbour] === undefined ? '' : `${neighbour} ${latency(neighbour)}`;
+  return tile(`${label} latency`, latency(name), detail);
+}
+
+/** @param {WindowRecord} window */
+function gaugeStrip(window) {
+  const { writers, readers, connections, pending, timeouts, invalid, discarded } = loadOf(window);
+  const gauges = { writers, readers, connections, pending, timeouts, invalid, discarded };
+  const items = Object.entries(gauges).map(([name, value]) =>
+    html('span', {}, [html('b', {}, [format(value, 'integer')]), ` ${name}`]),
+  );
+  return html('div', { class: 'card gauges' }, [html('span', {}, ['Latest window']), ...items]);
+}
+
+/**
+ * @param {Run} run
+ * @param {string} op
+ */
+export function headlineTiles(run, op) {
+  const headline = headlineOf(run, op);
+  if (!headline) return [];
+  const { seconds, records, bytes, failed } = headline;
+  const share = `${format(failed && (100 * failed) / (failed + records), 'percent')} of attempts`;
+  const tiles = html('div', { class: 'tiles' }, [
+    tile(
+      'Records per second',
+      format(records / seconds, 'count'),
+      `${format(records, 'integer')} records`,
+    ),
+    tile('MB per second', format(bytes / MEGABYTE / seconds), `${format(bytes, 'bytes')} moved`),
+    latencyTile(headline, 'Median', 'p50'),
+    latencyTile(headline, 'p99', 'p99'),
+    latencyTile(headline, 'Worst', 'max'),
+    tile('Errors and misses', format(failed, 'integer'), share, failed ? 'bad' : ''),
+  ]);
+  const latest = run.end ? undefined : run.windows.at(-1);
+  return latest ? [tiles, gaugeStrip(latest)] : [tiles];
+}
+
+/** @param {Run} run */
+export function runNotices({ end, state }) {
+  if (state === 'abandoned')
+    return [notice('warn', 'abandoned', 'This run went silent before it reported its totals.')];
+  if (!end) return [];
+  const unexplained = !end.complete && !end.failures.length;
+  return [
+    ...(unexplained ? [notice('bad', 'incomplete', 'Some results are missing.')] : []),
+    ...end.failures.map(({ code, text }) => notice('bad', code, text)),
+    ...end.verdicts.map(({ passed, text }) =>
+      passed ? notice('good', 'passed', text) : notice('bad', 'failed', text),
+    ),
+    ...end.findings.map(({ code, text }) => notice('warn', code, text)),
+  ];
+}

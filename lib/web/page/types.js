@@ -1,0 +1,113 @@
+// The records that the page reads. lib/web/page.h describes a document, and
+// src/sbk-perl/publish/records.c writes the records of a run.
+
+/** @typedef {'ns'|'bytes'|'count'|'integer'|'number'|'percent'|'seconds'|'nines'} Unit */
+/** @typedef {'good'|'warn'|'bad'} Tone */
+
+/** @typedef {string|number|null|{text: string, tone?: Tone}} Cell */
+/** @typedef {{name: string, unit?: Unit, bars?: boolean}} Column */
+/** @typedef {{columns: Column[], rows: Cell[][]}} Table */
+
+/** @typedef {{label: string, unit?: Unit, log?: boolean}} Axis */
+/** @typedef {{name: string, points: [number, number, string?][]}} Curve */
+/** @typedef {{x: Axis, y: Axis, series: Curve[]}} Chart */
+
+/**
+ * @typedef {object} Section
+ * @property {string} [title]
+ * @property {string} [text]
+ * @property {Tone} [tone]
+ * @property {Table} [table]
+ * @property {Chart} [chart]
+ */
+/** @typedef {{title: string, subtitle?: string, sections: Section[]}} PageDocument */
+
+/**
+ * @typedef {object} RunRecord
+ * @property {'run'} type
+ * @property {string} name
+ * @property {string} command
+ * @property {number} started Seconds since the Unix epoch.
+ * @property {number} nodes
+ * @property {Record<string, string>} options
+ * @property {Record<string, string>} facts
+ * @property {number} [keep_seconds] How much history a console holds.
+ */
+
+/**
+ * The median, p95, p99, p99.9 and maximum in nanoseconds; empty if there were no samples.
+ * @typedef {number[]} Spread
+ */
+/**
+ * The first bin in use, then the counts from there on. A bin is a quarter of an octave.
+ * @typedef {number[]} Heat
+ */
+/**
+ * @typedef {[op: string, records: number, bytes: number, failed: number, latency: Spread,
+ *   response: Spread, heat: Heat]} WindowRow
+ */
+/**
+ * @typedef {[writers: number, readers: number, connections: number, pending: number,
+ *   timeouts: number, invalid: number, discarded: number, writeRequests: number,
+ *   writeRequestBytes: number, readRequests: number, readRequestBytes: number]} Load
+ */
+/**
+ * @typedef {object} WindowRecord
+ * @property {'window'} type
+ * @property {number} start
+ * @property {number} seconds
+ * @property {Load} load
+ * @property {WindowRow[]} rows
+ */
+
+/** @typedef {Record<string, number>} Figures Nanoseconds by name: min, mean, p50, ... */
+/**
+ * @typedef {object} TotalRecord
+ * @property {'total'} type
+ * @property {string} op
+ * @property {string} [endpoint]
+ * @property {string} [node]
+ * @property {number} seconds
+ * @property {number} records
+ * @property {number} bytes
+ * @property {number} errors
+ * @property {number} misses
+ * @property {Record<string, number>} causes
+ * @property {Figures} [latency_ns]
+ * @property {Figures} [response_ns]
+ * @property {Figures} [ttfb_ns]
+ * @property {number[]} [latency_curve] At every tenth of a nine, from 0 to 99.999.
+ * @property {number[]} [response_curve]
+ */
+
+/**
+ * @typedef {object} Exemplar
+ * @property {string} op
+ * @property {string} node
+ * @property {number} worker
+ * @property {number} at Seconds into the run.
+ * @property {number} latency_ns
+ * @property {number} bytes
+ * @property {string} key
+ * @property {string} request_id
+ * @property {string} message
+ */
+/** @typedef {{code: string, text: string}} Note */
+/**
+ * @typedef {object} EndRecord
+ * @property {'end'} type
+ * @property {boolean} complete
+ * @property {string} reason
+ * @property {Note[]} failures
+ * @property {Note[]} findings
+ * @property {{passed: boolean, text: string}[]} verdicts
+ * @property {Record<string, number>} counters
+ * @property {Exemplar[]} slowest
+ * @property {Exemplar[]} failed
+ */
+
+/** @typedef {RunRecord|WindowRecord|TotalRecord|EndRecord} ReportRecord */
+/** @typedef {'active'|'completed'|'incomplete'|'abandoned'} State */
+/** @typedef {{id: string, name: string, started: number, state: State}} Listing */
+
+export {};
