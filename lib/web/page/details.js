@@ -2,7 +2,7 @@ import { card, html } from './dom.js';
 import { MEGABYTE } from './format.js';
 import { tableView, withoutEmptyColumns } from './table.js';
 
-/** @import {Cell, Column, Exemplar, Table, TotalRecord} from './types.js' */
+/** @import {Column, Exemplar, Table, TotalRecord} from './types.js' */
 /** @import {Run} from './run.js' */
 
 const FIGURE_NAMES = ['mean', 'p50', 'p90', 'p99', 'p99.9', 'p99.99', 'max'];
@@ -89,14 +89,10 @@ function exemplarTable(exemplars, clustered) {
  * @returns {Table}
  */
 function counterTable(run) {
-  /** @type {Cell[][]} */
   const causes = run
     .totalsBy('op')
     .flatMap(({ op, causes: counts }) =>
-      Object.entries(counts).map(([cause, count]) => [
-        { text: `${op}: ${cause}`, tone: 'bad' },
-        count,
-      ]),
+      Object.entries(counts).map(([cause, count]) => [`${op} failed: ${cause}`, count]),
     );
   return {
     columns: [{ name: 'Event' }, { name: 'Count', unit: 'integer' }],
