@@ -1,0 +1,3 @@
+driver_LTLIBRARIES += modules/null.la
+modules_null_la_SOURCES = drivers/null/null.c
+modules_null_la_LDFLAGS = $(DRIVER_LDFLAGS)

@@ -1,0 +1,3 @@
+driver_LTLIBRARIES += modules/perlbench.la
+modules_perlbench_la_SOURCES = drivers/perlbench/perlbench.c
+modules_perlbench_la_LDFLAGS = $(DRIVER_LDFLAGS)

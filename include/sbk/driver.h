@@ -173,6 +173,8 @@ struct sbk_host {
      * sets request->bytes and request->records.
      */
     void (*receive)(sbk_request *request, const void *data, size_t size, bool last);
+    /* Forgets what was received for this request, before it is tried again. */
+    void (*discard)(sbk_request *request);
     /* Makes the payload that belongs at `offset` of a file, for marks and untimed filling. */
     void (*make_payload)(uint64_t offset, void *into, size_t size);
     /* Whether a value or file that starts with these bytes was written by SBK. */
@@ -183,7 +185,10 @@ struct sbk_host {
     SBK_PRINTF(2, 3) void (*fact)(const char *name, const char *format, ...);
     /* Raises a finding, once per code. */
     SBK_PRINTF(2, 3) void (*finding)(const char *code, const char *format, ...);
-    /* Shows how far a long step has come, and proves that it is not stuck. `total` may be 0. */
+    /*
+     * Shows how far a long step has come (`total` may be 0), and proves that it is not stuck. With
+     * a NULL step it does only the latter, cheaply: for transfers that outlast -cleanup-seconds.
+     */
     void (*progress)(const char *step, uint64_t done, uint64_t total);
     /* True once the user or a failure has ended the run: set-up should return at once. */
     bool (*stopping)(void);

@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/memory.h"
+
 /* The length of the printable UTF-8 character at `at`, or 0. */
 static size_t printable_length(const uint8_t *at)
 {
@@ -62,4 +64,28 @@ char *sbk_text_next_item(char **rest, const char *separators)
             return item;
     }
     return NULL;
+}
+
+size_t sbk_text_distance(const char *a, const char *b)
+{
+    enum {
+        LONGEST = 48
+    };
+    const size_t rows = strnlen(a, LONGEST), columns = strnlen(b, LONGEST);
+    size_t cost[LONGEST + 1][LONGEST + 1];
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                const int same =
+                    tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+                best = SBK_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+                best = SBK_MIN(best, cost[i - 1][j - 1] + !same);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = SBK_MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
 }

@@ -19,4 +19,8 @@ char *sbk_text_trim(char *text);
  */
 char *sbk_text_next_item(char **rest, const char *separators);
 
+/* How many slips of the hand (a letter added, dropped, changed, or two swapped) lie between them.
+ */
+size_t sbk_text_distance(const char *a, const char *b);
+
 #endif

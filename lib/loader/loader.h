@@ -4,11 +4,9 @@
 
 #include <sbk/driver.h>
 
-/*
- * The path of a sibling program: in $SBK_HOME/bin, else beside the running one. `argv0` serves
- * where the system cannot name the running program. The caller frees the result.
- */
+/* `argv0` serves where the system cannot name the running program. */
 void sbk_home_start(const char *argv0);
+/* A sibling program: in $SBK_HOME/bin, else beside the running one. The caller frees the path. */
 char *sbk_program_path(const char *name);
 /* The directory of the suite's own drivers. The caller frees it. */
 char *sbk_driver_directory(void);
