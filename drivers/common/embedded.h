@@ -1,0 +1,45 @@
+/* What the embedded key-value stores share: a directory that SBK must not take from anyone. */
+#ifndef SBK_COMMON_EMBEDDED_H
+#define SBK_COMMON_EMBEDDED_H
+
+#include "common/store.h"
+
+/* Each takes the driver's store. Those that return text give NULL, or an error to be freed. */
+typedef struct sbk_library {
+    char *(*open)(void *store);
+    bool (*is_empty)(void *store);
+    void (*close)(void *store);
+    char *(*destroy)(void *store); /* removes the files of a closed database, and no others */
+} sbk_library;
+
+/* Starts the store of such a driver. */
+typedef struct sbk_embedded_store {
+    sbk_store store;
+    const char *directory, *settings_text; /* the options */
+    bool fsync;
+    const sbk_library *library;
+    bool direct_reads; /* reads bypass the page cache */
+    bool opened, made_directory;
+} sbk_embedded_store;
+
+#define SBK_EMBEDDED_AT(field) offsetof(sbk_embedded_store, field)
+
+/* clang-format off */
+#define SBK_EMBEDDED_OPTIONS(directory_option, fallback, settings_help)                            \
+    {directory_option, SBK_TEXT, SBK_EMBEDDED_AT(directory), "DIRECTORY", fallback,                \
+     "Where the database is.", .flags = SBK_OPT_TARGET},                                           \
+    {"fsync", SBK_BOOL, SBK_EMBEDDED_AT(fsync), NULL, "false",                                     \
+     "Each write waits until the log is on the device."},                                          \
+    {"settings", SBK_TEXT, SBK_EMBEDDED_AT(settings_text), "NAME=VALUE,...", NULL, settings_help,  \
+     .flags = SBK_OPT_SETTINGS | SBK_OPT_LIST}
+/* clang-format on */
+
+/* The outcome of a call that left `problem`, which is NULL or a message to be freed. */
+sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);
+
+/* The hooks of sbk_driver. */
+int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error);
+int sbk_embedded_cleanup(void *store, sbk_error *error);
+int sbk_embedded_close(void *store, sbk_error *error);
+
+#endif

@@ -1,0 +1,46 @@
+#include "common/key.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define MIN_DIGITS 12
+#define MIN_DIGITS_LIMIT UINT64_C(1000000000000)
+
+sbk_key sbk_key_first(const char *dataset)
+{
+    sbk_key key = {0};
+    snprintf(key.text, sizeof key.text, "sbk%s%s:", dataset ? "." : "", dataset ? dataset : "");
+    key.prefix_size = strlen(key.text);
+    sbk_key_set(&key, 0);
+    return key;
+}
+
+sbk_key sbk_key_end(const sbk_key *key)
+{
+    sbk_key end = *key;
+    end.size = end.prefix_size;
+    end.text[end.size++] = '9' + 1;
+    end.text[end.size] = '\0';
+    return end;
+}
+
+void sbk_key_set(sbk_key *key, uint64_t index)
+{
+    key->size = key->prefix_size + MIN_DIGITS;
+    for (uint64_t more = index / MIN_DIGITS_LIMIT; more > 0; more /= 10)
+        key->size++;
+    memset(key->text + key->prefix_size, '0', MIN_DIGITS);
+    char *at = key->text + key->size;
+    for (*at = '\0'; index > 0; index /= 10)
+        *--at = (char)('0' + index % 10);
+}
+
+bool sbk_key_matches(const sbk_key *key, const char *text, size_t size)
+{
+    if (size < key->prefix_size + MIN_DIGITS || memcmp(text, key->text, key->prefix_size) != 0)
+        return false;
+    for (size_t i = key->prefix_size; i < size; i++)
+        if (text[i] < '0' || text[i] > '9')
+            return false;
+    return true;
+}

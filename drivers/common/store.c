@@ -1,0 +1,256 @@
+#include "common/store.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+const sbk_operation sbk_store_operations[] = {
+    [SBK_STORE_WRITE] = {"write", SBK_OP_WRITE | SBK_OP_SENDS},
+    [SBK_STORE_READ] = {"read", SBK_OP_EXISTING | SBK_OP_RECEIVES},
+    {0}};
+
+int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_job *job,
+                        char *name, sbk_error *error)
+{
+    if (job->dataset && strlen(job->dataset) > SBK_KEY_MAX_DATASET) {
+        sbk_fail(error, "-dataset may have %d characters at most", SBK_KEY_MAX_DATASET);
+    } else if (job->writes && job->max_size > backend->max_value) {
+        sbk_fail(error, "-size is too large: %s takes values of up to %s", job->class_name,
+                 sbk_show_size((double)backend->max_value).text);
+    } else {
+        *store = (sbk_store){backend, job, name, sbk_key_first(job->dataset)};
+        return 0;
+    }
+    free(name);
+    return -1;
+}
+
+int sbk_store_stall(const sbk_store *store, uint64_t unit_ns)
+{
+    const uint64_t units = (store->job->stall_ns + unit_ns - 1) / unit_ns;
+    return units == 0 || units > INT32_MAX ? INT32_MAX : (int)units;
+}
+
+/* Client libraries spread a message over indented lines. */
+static void join_lines(char *text)
+{
+    char *into = text;
+    for (const char *from = text; *from;) {
+        const size_t gap = strspn(from, " \t\r\n");
+        if (gap == 0)
+            *into++ = *from++;
+        else if (*(from += gap))
+            *into++ = ' ';
+    }
+    *into = '\0';
+}
+
+SBK_PRINTF(3, 0)
+static void note_failure(sbk_session *session, const char *cause, const char *format,
+                         va_list arguments)
+{
+    char *const text = sbk_vformat(format, arguments);
+    join_lines(text);
+    sbk_text_copy(session->error.text, sizeof session->error.text, text);
+    sbk_text_copy(session->cause, sizeof session->cause, cause);
+    free(text);
+}
+
+sbk_status sbk_session_fail(sbk_session *session, const char *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    note_failure(session, cause, format, arguments);
+    va_end(arguments);
+    return SBK_FAILED;
+}
+
+sbk_status sbk_session_lose(sbk_session *session, const char *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    note_failure(session, cause, format, arguments);
+    va_end(arguments);
+    session->lost = true;
+    return SBK_FAILED;
+}
+
+sbk_status sbk_session_stalled(sbk_session *session)
+{
+    return sbk_session_lose(session, "timeout", "no answer for %g s (-stall-seconds)",
+                            sbk_seconds(session->store->job->stall_ns));
+}
+
+static int explain(const sbk_session *session, sbk_error *error)
+{
+    return sbk_fail(error, "%s: %s", session->store->name, session->error.text);
+}
+
+sbk_status sbk_session_deliver(sbk_session *session, sbk_request *request, const void *value,
+                               size_t size)
+{
+    if (!request)
+        return SBK_OK;
+    request->bytes = size;
+    if (session->store->job->wants_data) {
+        /* Examining the value is no part of the latency. */
+        if (request->completed_ns == 0)
+            request->completed_ns = session->host->now();
+        session->host->receive(request, value, size, true);
+    }
+    return SBK_OK;
+}
+
+void sbk_session_finish(sbk_session *session, sbk_request *request, sbk_status status)
+{
+    if (status != SBK_FAILED) {
+        request->status = status;
+        return;
+    }
+    session->failed_since_sync = true;
+    session->host->fail(request, session->cause, "%s: %s", session->store->name,
+                        session->error.text);
+}
+
+static void disconnect(sbk_session *session)
+{
+    if (session->connected && session->store->backend->disconnect)
+        session->store->backend->disconnect(session);
+    session->connected = false;
+}
+
+sbk_status sbk_session_revive(sbk_session *session)
+{
+    if (session->connected && !session->lost)
+        return SBK_OK;
+    const bool again = session->connected;
+    disconnect(session);
+    session->connected = true;
+    session->lost = false;
+    sbk_step *const connect = session->store->backend->connect;
+    if (connect && connect(session) == SBK_FAILED) {
+        session->lost = true;
+        return SBK_FAILED;
+    }
+    if (again)
+        session->host->count("reconnections", 1);
+    return SBK_OK;
+}
+
+static sbk_session *new_session(sbk_store *store, bool (*abandoned)(void))
+{
+    /* Cache lines of its own, since every operation writes to it. */
+    sbk_session *const session = sbk_alloc_aligned(128, store->backend->session_size + 128);
+    session->store = store;
+    session->host = store->job->host;
+    session->abandoned = abandoned;
+    session->key = store->first_key;
+    return session;
+}
+
+int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(void),
+                         sbk_error *error)
+{
+    sbk_session *const session = new_session(store, abandoned);
+    const bool failed = sbk_session_revive(session) == SBK_FAILED || step(session) == SBK_FAILED;
+    const int result = failed ? explain(session, error) : 0;
+    sbk_store_close_worker(session, error);
+    return result;
+}
+
+int sbk_store_prepare(void *store, sbk_error *error)
+{
+    sbk_store *const self = store;
+    return sbk_store_administer(self, self->backend->prepare, self->job->host->stopping, error);
+}
+
+int sbk_store_open(void *store, sbk_target *target, sbk_error *error)
+{
+    (void)store;
+    (void)error;
+    target->addressing = SBK_KEYS;
+    return 0;
+}
+
+int sbk_store_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error)
+{
+    const sbk_host *const host = ((sbk_store *)store)->job->host;
+    sbk_session *const session = new_session(store, host->stopping);
+    session->writes = info->writes;
+    session->reads = info->reads;
+    if (sbk_session_revive(session) == SBK_FAILED) {
+        explain(session, error);
+        sbk_store_close_worker(session, error);
+        return -1;
+    }
+    session->abandoned = host->cancelled;
+    *worker = session;
+    return 0;
+}
+
+int sbk_store_probe(void *worker, uint64_t index, sbk_error *error)
+{
+    sbk_session *const session = worker;
+    sbk_key_set(&session->key, index);
+    const sbk_status status = session->store->backend->read(session, NULL);
+    return status == SBK_FAILED ? explain(session, error) : status == SBK_OK;
+}
+
+void sbk_store_execute(void *worker, sbk_request *request)
+{
+    sbk_session *const session = worker;
+    const sbk_backend *const backend = session->store->backend;
+    sbk_status status = sbk_session_revive(session);
+    if (status == SBK_OK) {
+        sbk_key_set(&session->key, request->index);
+        status = request->op == SBK_STORE_WRITE ? backend->write(session, request)
+                                                : backend->read(session, request);
+    }
+    sbk_session_finish(session, request, status);
+}
+
+void sbk_store_sync(void *worker, sbk_request *request)
+{
+    sbk_session *const session = worker;
+    const sbk_status status =
+        session->lost ? sbk_session_fail(session, "connection", "the connection was lost")
+                      : session->store->backend->sync(session);
+    sbk_session_finish(session, request, status);
+    session->failed_since_sync = false;
+}
+
+void sbk_store_describe(void *worker, const sbk_request *request, sbk_description *description)
+{
+    sbk_key key = ((sbk_session *)worker)->key;
+    sbk_key_set(&key, request->index);
+    sbk_text_copy(description->key, sizeof description->key, key.text);
+}
+
+int sbk_store_close_worker(void *worker, sbk_error *error)
+{
+    (void)error;
+    disconnect(worker);
+    free(worker);
+    return 0;
+}
+
+bool sbk_store_cleans(const sbk_store *store)
+{
+    return store->job->writes || store->job->dataset;
+}
+
+int sbk_store_cleanup(void *store, sbk_error *error)
+{
+    sbk_store *const self = store;
+    if (!sbk_store_cleans(self))
+        return 0;
+    return sbk_store_administer(self, self->backend->remove_keys, NULL, error);
+}
+
+int sbk_store_close(void *store, sbk_error *error)
+{
+    (void)error;
+    free(((sbk_store *)store)->name);
+    return 0;
+}
