@@ -1,0 +1,202 @@
+/* From a launcher's options to the plan of a pipeline. */
+#include "pipeline/launcher.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/diag.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "pipeline/paths.h"
+
+typedef struct router {
+    const sbk_launcher *launcher;
+    const sbk_pairs *options;
+    sbk_plan *plan;
+    sbk_error *error;
+} router;
+
+static const char *given(const router *route, const char *name)
+{
+    return sbk_pairs_get(route->options, name);
+}
+
+static bool group_has(const router *route, sbk_group_index group, const char *name)
+{
+    return sbk_option_find(route->launcher->groups[group].table, name) != NULL;
+}
+
+/* NULL if the group's stage takes no part. */
+static sbk_pairs *destination(const router *route, sbk_group_index group)
+{
+    switch (group) {
+    case SBK_GROUP_RUN:
+    case SBK_GROUP_DRIVER:
+        return &route->plan->load;
+    case SBK_GROUP_GEM:
+        return given(route, "nodes") ? &route->plan->load : NULL;
+    case SBK_GROUP_AGGREGATE:
+        return given(route, "connect") || given(route, "sbm") || given(route, "listen")
+                   ? &route->plan->aggregate
+                   : NULL;
+    default:
+        return &route->plan->report;
+    }
+}
+
+/* A name that two stages know goes to the first of them that takes part. */
+static int route_option(const router *route, const sbk_pair *pair)
+{
+    if (group_has(route, SBK_GROUP_OWN, pair->name) ||
+        group_has(route, SBK_GROUP_LAUNCH, pair->name))
+        return 0;
+    for (sbk_group_index group = SBK_GROUP_RUN; group < SBK_GROUP_COUNT; group++) {
+        if (group_has(route, group, pair->name) && destination(route, group)) {
+            sbk_pairs_add(destination(route, group), pair->name, pair->value);
+            return 0;
+        }
+    }
+    const sbk_option *option = sbk_option_find_in(route->launcher->groups, pair->name);
+    if (!option)
+        return sbk_option_unknown(route->launcher->groups, pair->name, route->error);
+    if (option->type == SBK_IGNORED)
+        return 0;
+    const bool for_gem = group_has(route, SBK_GROUP_GEM, pair->name);
+    const bool for_aggregate = group_has(route, SBK_GROUP_AGGREGATE, pair->name);
+    return sbk_fail(route->error, "-%s needs %s", pair->name,
+                    !for_gem        ? "-connect"
+                    : for_aggregate ? "-nodes or -connect"
+                                    : "-nodes");
+}
+
+static int check_values(const router *route)
+{
+    const sbk_option_group *groups = route->launcher->groups;
+    const sbk_plan *plan = route->plan;
+    const sbk_pairs *const received[SBK_GROUP_COUNT] = {
+        [SBK_GROUP_OWN] = route->options,         [SBK_GROUP_RUN] = &plan->load,
+        [SBK_GROUP_DRIVER] = &plan->load,         [SBK_GROUP_REPORT] = &plan->report,
+        [SBK_GROUP_PUBLISH] = &plan->report,      [SBK_GROUP_LAUNCH] = route->options,
+        [SBK_GROUP_AGGREGATE] = &plan->aggregate, [SBK_GROUP_GEM] = &plan->load};
+    for (sbk_group_index group = 0; group < SBK_GROUP_COUNT; group++)
+        if (destination(route, group) &&
+            sbk_options_check(groups[group].table, received[group], route->error) != 0)
+            return -1;
+    return 0;
+}
+
+/* Java SBK's client: -out GrpcLogger -sbm HOST [-sbmport PORT]. */
+static int route_grpc_logger(const router *route)
+{
+    const char *out = given(route, "out"), *host = given(route, "sbm");
+    const char *port = given(route, "sbmport");
+    if (out && strcasecmp(out, "GrpcLogger") == 0) {
+        if (!host && !given(route, "connect"))
+            return sbk_fail(route->error, "-out GrpcLogger needs -sbm HOST");
+        sbk_pairs_set(&route->plan->report, "out", NULL);
+    }
+    if (!host)
+        return port && !given(route, "nodes") ? sbk_fail(route->error, "-sbmport needs -sbm") : 0;
+    if (given(route, "connect"))
+        return sbk_fail(route->error, "-sbm and -connect say the same thing; give one of them");
+    const bool is_bare_ipv6 = host[0] != '[' && strchr(host, ':') != strrchr(host, ':');
+    char *address = sbk_format("%s%s%s%s%s", is_bare_ipv6 ? "[" : "", host, is_bare_ipv6 ? "]" : "",
+                               port ? ":" : "", port ? port : "");
+    sbk_pairs_add(&route->plan->aggregate, "connect", address);
+    free(address);
+    return 0;
+}
+
+/* Whether the report asks for something that summaries per second cannot give. */
+static bool needs_single_records(const sbk_pairs *report)
+{
+    const char *interval = sbk_pairs_get(report, "interval");
+    uint64_t ns = 0;
+    return sbk_options_true(report, "exact") || sbk_pairs_get(report, "minlatency") ||
+           sbk_pairs_get(report, "maxlatency") ||
+           (interval && sbk_parse_duration(interval, SBK_SECOND, &ns) && ns % SBK_SECOND != 0);
+}
+
+static int settle_reduction(const router *route, sbk_pairs *reducer)
+{
+    if (!needs_single_records(&route->plan->report))
+        return 0;
+    if (sbk_options_true(reducer, "reduce"))
+        return sbk_fail(route->error, "-exact, latency bounds and fractional intervals need single "
+                                      "records, which -reduce true does not keep");
+    sbk_pairs_set(reducer, "reduce", "false");
+    return 0;
+}
+
+/* Under a scheduler every rank would print, so a client of -connect reports only if asked to. */
+static int plan_client(const router *route)
+{
+    sbk_plan *plan = route->plan;
+    if (given(route, "nodes"))
+        return sbk_fail(route->error, "-nodes gathers the results itself; it cannot be combined "
+                                      "with -connect or -sbm");
+    plan->reports = plan->report.count > 0 || given(route, "sbm") || given(route, "out");
+    if (plan->reports || plan->save)
+        sbk_pairs_add(&plan->aggregate, "tee", "true");
+    sbk_pairs_set(&plan->aggregate, "rank", given(route, "partition-index"));
+    sbk_pairs_set(&plan->aggregate, "ranks", given(route, "partition-count"));
+    return settle_reduction(route, &plan->aggregate);
+}
+
+/* Java SBM and SBK-GEM serve metrics by default; here, saying where asks for them. */
+static void plan_cluster_metrics(const router *route)
+{
+    const char *context = given(route, "context"), *out = given(route, "out");
+    if (!out && context && strcasecmp(context, "no") != 0)
+        sbk_pairs_add(&route->plan->report, "out", "SbmPrometheusLogger");
+}
+
+static int plan_stages(const router *route)
+{
+    sbk_plan *plan = route->plan;
+    plan->save = given(route, "save");
+    plan->may_replace = sbk_options_true(route->options, "overwrite");
+    plan->reports = true;
+    if (given(route, "listen")) {
+        plan_cluster_metrics(route);
+        return settle_reduction(route, &plan->aggregate);
+    }
+    plan->producer = given(route, "nodes") ? "sbk-gem" : "sbk-run";
+    if (route_grpc_logger(route) != 0)
+        return -1;
+    if (plan->aggregate.count > 0)
+        return plan_client(route);
+    if (!given(route, "nodes"))
+        return 0;
+    plan_cluster_metrics(route);
+    return settle_reduction(route, &plan->load);
+}
+
+int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_plan *plan,
+                      sbk_error *error)
+{
+    *plan = (sbk_plan){0};
+    const router route = {launcher, options, plan, error};
+    for (size_t i = 0; i < options->count; i++)
+        if (route_option(&route, &options->items[i]) != 0)
+            return -1;
+    if (check_values(&route) != 0 || plan_stages(&route) != 0)
+        return -1;
+    sbk_paths paths = {0};
+    sbk_paths_add_options(&paths, launcher->groups, options);
+    const int result = sbk_paths_check(&paths, error);
+    sbk_paths_free(&paths);
+    return result;
+}
+
+int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options)
+{
+    sbk_error error;
+    sbk_plan plan;
+    const int status = sbk_launcher_plan(launcher, options, &plan, &error) == 0
+                           ? sbk_plan_run(&plan, STDOUT_FILENO)
+                           : sbk_report(&error, SBK_EXIT_USAGE);
+    sbk_plan_free(&plan);
+    return status;
+}
