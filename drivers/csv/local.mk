@@ -1,0 +1,5 @@
+driver_LTLIBRARIES += modules/csv.la
+modules_csv_la_SOURCES = drivers/csv/csv.c drivers/csv/rows.c drivers/csv/rows.h
+modules_csv_la_CPPFLAGS = $(DRIVER_CPPFLAGS)
+modules_csv_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_csv_la_LIBADD = lib/libbase.la

@@ -1,0 +1,118 @@
+#include "csv/rows.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#define CHUNK ((size_t)64 * SBK_KIB)
+#define LONGEST_ROW (2 * CSV_LARGEST_RECORD + 64)
+#define SEPARATORS ",;\t|"
+#define PADDING SEPARATORS "\" "
+
+void rows_rewind(row_reader *reader)
+{
+    *reader = (row_reader){reader->fd, reader->growing, .text = reader->text};
+    reader->text.size = 0;
+}
+
+/* Returns 1, 0 at the end of the file, or -1. */
+static int read_more(row_reader *reader, sbk_error *error)
+{
+    sbk_buffer *text = &reader->text;
+    if (reader->start > 0)
+        sbk_buffer_drop(text, reader->start);
+    reader->scanned -= reader->start;
+    reader->start = 0;
+    if (text->size > LONGEST_ROW)
+        return sbk_fail(error, "the row at byte %" PRIu64 " is longer than 32 MiB",
+                        reader->offset - text->size);
+    uint8_t *fresh = sbk_buffer_reserve(text, CHUNK);
+    const ssize_t got = pread(reader->fd, fresh, CHUNK, (off_t)reader->offset);
+    if (got < 0)
+        return sbk_fail(error, "%s", strerror(errno));
+    if (memchr(fresh, '\0', (size_t)got))
+        return sbk_fail(error, "it has NUL bytes, as UTF-16 does: save it as UTF-8");
+    if (reader->offset == 0 && got >= 3 && memcmp(fresh, "\xEF\xBB\xBF", 3) == 0)
+        reader->start = reader->scanned = 3;
+    text->size += (size_t)got;
+    reader->offset += (uint64_t)got;
+    return got > 0;
+}
+
+/* Advances `scanned` to a line end outside quotes, and says whether it found one. */
+static bool find_line_end(row_reader *reader)
+{
+    const char *text = sbk_buffer_text(&reader->text);
+    for (;; reader->scanned++) {
+        reader->scanned += strcspn(text + reader->scanned, reader->quoted ? "\"" : "\"\r\n");
+        const char *at = text + reader->scanned;
+        if (*at != '"')
+            return *at != '\0';
+        /* A quote opens only at the start of a field, or as the second of a doubled pair. */
+        reader->quoted = !reader->quoted &&
+                         (reader->scanned == reader->start || strchr(SEPARATORS "\"", at[-1]));
+    }
+}
+
+int rows_next(row_reader *reader, sbk_buffer *row, sbk_error *error)
+{
+    for (;;) {
+        const bool ended = find_line_end(reader);
+        const int more = ended ? 0 : read_more(reader, error);
+        if (more < 0)
+            return -1;
+        if (more > 0)
+            continue;
+        if (!ended && (reader->growing || reader->start == reader->scanned))
+            return 0;
+        if (reader->quoted)
+            return sbk_fail(error, "a quote in the last row is never closed");
+
+        row->size = 0;
+        sbk_buffer_append(row, reader->text.data + reader->start, reader->scanned - reader->start);
+        reader->scanned += ended;
+        reader->start = reader->scanned;
+        if (strspn(sbk_buffer_text(row), PADDING) < row->size)
+            return 1;
+    }
+}
+
+void rows_encode(sbk_buffer *row, uint64_t key, const uint8_t *payload, size_t size)
+{
+    static const uint8_t digits[] = "0123456789abcdef";
+    row->size = 0;
+    sbk_buffer_printf(row, "%" PRIu64 ",", key);
+    uint8_t *at = sbk_buffer_reserve(row, 2 * size + 1);
+    for (size_t i = 0; i < size; i++) {
+        at[2 * i] = digits[payload[i] >> 4];
+        at[2 * i + 1] = digits[payload[i] & 15];
+    }
+    at[2 * size] = '\n';
+    row->size += 2 * size + 1;
+}
+
+/* Letters of either case have bit 6 set, and count from 1 in their low bits. */
+static unsigned digit_value(char digit)
+{
+    return ((unsigned)digit & 15) + 9 * ((unsigned)digit >> 6);
+}
+
+bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
+{
+    const char *key = sbk_buffer_text(row);
+    key += strspn(key, PADDING);
+    const char *gap = key + strspn(key, "0123456789");
+    const char *digits = gap + strspn(gap, PADDING);
+    const size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    const char *rest = digits + length;
+    if (gap == key || digits == gap || length == 0 || length % 2 != 0 ||
+        rest[strspn(rest, PADDING)] != '\0')
+        return false;
+
+    payload->size = 0;
+    uint8_t *into = sbk_buffer_reserve(payload, length / 2);
+    for (size_t i = 0; i < length / 2; i++)
+        into[i] = (uint8_t)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
+    payload->size = length / 2;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Rows of a CSV file. SBK's own are a key, a comma and the payload in hexadecimal. */
+#ifndef SBK_CSV_ROWS_H
+#define SBK_CSV_ROWS_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "base/units.h"
+
+#define CSV_LARGEST_RECORD (16 * SBK_MIB)
+
+/* Zeroed, and given a descriptor, it reads from the start of the file. */
+typedef struct row_reader {
+    int fd;
+    bool growing;    /* writers are appending, so a row without its line end is not complete */
+    uint64_t offset; /* in the file, of the end of `text` */
+    sbk_buffer text;
+    size_t start, scanned; /* in `text`: the next row, and how far it is known to go */
+    bool quoted;
+} row_reader;
+
+/* Copies the next row that is not blank, without its line end. Returns 1, 0 at the end, or -1. */
+int rows_next(row_reader *reader, sbk_buffer *row, sbk_error *error);
+void rows_rewind(row_reader *reader);
+
+/* Replaces the contents of `row`. */
+void rows_encode(sbk_buffer *row, uint64_t key, const uint8_t *payload, size_t size);
+/* Returns false if the row does not have that form. Quotes and other separators are allowed. */
+bool rows_decode(sbk_buffer *row, sbk_buffer *payload);
+
+#endif
