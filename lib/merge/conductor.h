@@ -37,6 +37,8 @@ void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank
 void sbk_conductor_begin(sbk_conductor *conductor);
 /* Ends the load, or keeps it from starting. `reason` is that of a Stop frame. */
 void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason);
+/* The parent is gone: stops, and no longer waits for orders. */
+void sbk_conductor_orphan(sbk_conductor *conductor);
 /* Hands over a frame from a parent. Without `relay`, only Stop matters. */
 void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uint64_t now_ns);
 

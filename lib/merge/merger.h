@@ -19,8 +19,10 @@ typedef struct sbk_merger sbk_merger;
 typedef struct sbk_input sbk_input;
 
 typedef struct sbk_merger_config {
-    bool reduce;            /* turn Operations into Summaries */
-    bool pass_answers;      /* copy Ready and Pong from inputs that have no conductor */
+    bool reduce;       /* turn Operations into Summaries */
+    bool pass_answers; /* copy Ready and Pong from inputs that have no conductor */
+    bool inner;        /* the output goes to a listener, which takes one stream and judges clocks */
+    bool notice_failures;   /* `notice` is also told when a remote node fails */
     uint64_t lag_ns;        /* how long windows wait for a slow or silent input */
     const char *class_name; /* turn away streams of other drivers; NULL takes all */
     /* Told at once of an input that is lost, turned away or left behind. May be NULL. */
@@ -44,6 +46,8 @@ sbk_input *sbk_merger_add(sbk_merger *merger, const char *name, sbk_input_kind k
 void sbk_merger_seal(sbk_merger *merger);
 /* Records a failure that belongs to no input, which makes the result incomplete. */
 void sbk_merger_fail(sbk_merger *merger, const char *cause, const char *text);
+/* Writes a Ready or Pong for a parent, unless the stream has ended. */
+void sbk_merger_answer(sbk_merger *merger, sbk_frame_type type, const void *body);
 
 /* Merges what it can. Returns when it is next due if nothing arrives, or SBK_NEVER. */
 uint64_t sbk_merger_advance(sbk_merger *merger, uint64_t now_ns);
@@ -56,7 +60,7 @@ bool sbk_merger_complete(const sbk_merger *merger);
 
 /* Reading only when this is true keeps inputs in time order and memory flat. */
 bool sbk_input_wants(const sbk_input *input);
-/* Takes any piece of the stream. Damage loses the input. */
+/* Takes any piece of the stream. Damage loses the input. Read `now_ns` after the bytes. */
 void sbk_input_feed(sbk_input *input, const void *data, size_t size, uint64_t now_ns);
 /*
  * Nothing more will come. If its End has not, the input is lost: named with `cause` (NULL for a

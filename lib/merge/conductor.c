@@ -1,0 +1,396 @@
+#include "merge/conductor.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "merge/offset.h"
+#include "merge/state.h"
+
+#define CLOCK_PROBES 8
+#define HEARTBEATS_PER_SILENCE 5
+/* The time that Go is given to reach everyone, on top of the slowest round trip. */
+#define START_LEAD_NS (20 * SBK_MILLISECOND)
+#define START_LEAD_PER_NODE_NS (100 * SBK_MICROSECOND)
+#define START_LEAD_OF_TREE_NS (200 * SBK_MILLISECOND)
+#define NOTABLE_OFFSET_NS (100 * SBK_MILLISECOND)
+
+typedef enum stage {
+    GATHERING,
+    PREPARING,
+    PREPARED,
+    OPENING,
+    OPENED,
+    RUNNING
+} stage;
+
+typedef struct member {
+    sbk_conductor *conductor;
+    sbk_input *input;
+    uint64_t rank, arrival, nodes;
+    bool ready[SBK_STEP_CLEANUP + 1];
+    sbk_offset clock;
+    uint64_t pongs, pinged_ns;
+    size_t unsent; /* orders that were waiting at the last look */
+} member;
+
+struct sbk_conductor {
+    sbk_merger *merger;
+    sbk_conductor_config config;
+    member **members;
+    size_t count, capacity;
+    uint64_t nodes;
+    bool begun, stopped;
+    stage stage;
+    sbk_stop_frame stop;
+    /* What the parent has ordered, or else what a root would. */
+    bool ordered[SBK_STEP_CLEANUP + 1], go_ordered, told_load;
+    sbk_go_frame go;
+    uint64_t first_place, places;
+};
+
+static uint64_t wall_at(const sbk_conductor *conductor, uint64_t now_ns)
+{
+    return conductor->config.wall_ns + (now_ns - conductor->config.now_ns);
+}
+
+static bool is_live(const member *each)
+{
+    return !each->input->stream.ended;
+}
+
+static void send_order(const member *to, sbk_frame_type type, const void *body)
+{
+    if (is_live(to))
+        sbk_put_message(&to->input->orders, type, SBK_WHOLE_STREAM, body);
+}
+
+static void ping(member *to, uint64_t now_ns)
+{
+    to->pinged_ns = now_ns;
+    send_order(to, SBK_FRAME_PING, &(sbk_ping_frame){now_ns, to->conductor->config.lost_ns});
+}
+
+static void take_pong(member *from, const sbk_pong_frame *pong, uint64_t now_ns)
+{
+    const sbk_conductor *conductor = from->conductor;
+    if (pong->token > now_ns)
+        return;
+    const sbk_offset sample = sbk_offset_sample(wall_at(conductor, pong->token),
+                                                wall_at(conductor, now_ns), pong->wall_ns);
+    if (conductor->stage == RUNNING) {
+        sbk_skew *skew = &conductor->merger->stream.skew;
+        skew->drift_ns = SBK_MAX(skew->drift_ns, sbk_offset_disagreement(&from->clock, &sample));
+        return;
+    }
+    sbk_offset_improve(&from->clock, &sample);
+    if (++from->pongs < CLOCK_PROBES)
+        ping(from, now_ns);
+}
+
+static void take_answer(void *from, const sbk_message *message, uint64_t now_ns)
+{
+    if (message->type == SBK_FRAME_PONG)
+        take_pong(from, &message->pong, now_ns);
+    else
+        ((member *)from)->ready[message->ready.step] = true;
+}
+
+sbk_conductor *sbk_conductor_new(sbk_merger *merger, const sbk_conductor_config *config)
+{
+    sbk_conductor *conductor = sbk_alloc(1, sizeof *conductor);
+    conductor->merger = merger;
+    conductor->config = *config;
+    return conductor;
+}
+
+void sbk_conductor_free(sbk_conductor *conductor)
+{
+    if (!conductor)
+        return;
+    for (size_t i = 0; i < conductor->count; i++) {
+        conductor->members[i]->input->answer = NULL;
+        free(conductor->members[i]);
+    }
+    free(conductor->members);
+    free(conductor);
+}
+
+void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
+                       uint64_t now_ns)
+{
+    member *added = sbk_alloc(1, sizeof *added);
+    *added = (member){conductor, input, rank, conductor->count, nodes};
+    conductor->members =
+        sbk_grow(conductor->members, &conductor->capacity, conductor->count + 1, sizeof(member *));
+    conductor->members[conductor->count++] = added;
+    conductor->nodes += nodes;
+    input->answer = take_answer;
+    input->member = added;
+    input->heard_ns = now_ns;
+    sbk_put_preamble(&input->orders);
+    ping(added, now_ns);
+    if (conductor->stopped)
+        send_order(added, SBK_FRAME_STOP, &conductor->stop);
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    const member *a = *(member *const *)left, *b = *(member *const *)right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return a->arrival < b->arrival ? -1 : 1;
+}
+
+void sbk_conductor_begin(sbk_conductor *conductor)
+{
+    conductor->begun = conductor->count > 0;
+    if (conductor->begun)
+        qsort(conductor->members, conductor->count, sizeof(member *), by_rank);
+}
+
+void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason)
+{
+    if (conductor->stopped)
+        return;
+    conductor->stopped = true;
+    conductor->stop.reason = reason;
+    for (size_t i = 0; i < conductor->count; i++)
+        send_order(conductor->members[i], SBK_FRAME_STOP, &conductor->stop);
+}
+
+void sbk_conductor_orphan(sbk_conductor *conductor)
+{
+    conductor->config.relay = false;
+    sbk_conductor_stop(conductor, SBK_REASON_STOP);
+}
+
+/* Nothing else is passed on: a parent on the network must not choose what a client writes to. */
+static void take_place(sbk_conductor *conductor, const sbk_pairs *options)
+{
+    const char *const names[] = {"partition-index", "partition-count", "run-id"};
+    uint64_t *const fields[] = {&conductor->first_place, &conductor->places,
+                                &conductor->config.run_id};
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
+        const char *value = sbk_pairs_get(options, names[i]);
+        if (value)
+            sbk_parse_count(value, fields[i]);
+    }
+}
+
+void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uint64_t now_ns)
+{
+    if (order->type == SBK_FRAME_STOP)
+        sbk_conductor_stop(conductor, order->stop.reason);
+    if (!conductor->config.relay)
+        return;
+    if (order->type == SBK_FRAME_OPTIONS) {
+        take_place(conductor, &order->options.options);
+    } else if (order->type == SBK_FRAME_PREPARE) {
+        conductor->ordered[order->prepare.step] = true;
+    } else if (order->type == SBK_FRAME_GO) {
+        conductor->go = order->go;
+        conductor->go_ordered = true;
+        conductor->config.relay = conductor->ordered[SBK_STEP_OPEN];
+    }
+    sbk_conductor_advance(conductor, now_ns);
+}
+
+static void add_count(sbk_pairs *options, const char *name, uint64_t count)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, count);
+    sbk_pairs_add(options, name, text);
+}
+
+static void deal_places(const sbk_conductor *conductor)
+{
+    uint64_t place = conductor->first_place;
+    for (size_t i = 0; i < conductor->count; i++) {
+        sbk_options_frame frame = {0};
+        if (!conductor->config.keep_places) {
+            add_count(&frame.options, "partition-index", place);
+            add_count(&frame.options, "partition-count",
+                      conductor->places ? conductor->places : conductor->nodes);
+        }
+        if (conductor->config.run_id)
+            add_count(&frame.options, "run-id", conductor->config.run_id);
+        send_order(conductor->members[i], SBK_FRAME_OPTIONS, &frame);
+        sbk_pairs_free(&frame.options);
+        place += conductor->members[i]->nodes;
+    }
+}
+
+static bool may_take(const sbk_conductor *conductor, sbk_step step)
+{
+    return !conductor->config.relay || conductor->ordered[step];
+}
+
+static void tell_parent(const sbk_conductor *conductor, sbk_step step)
+{
+    if (conductor->config.relay)
+        sbk_merger_answer(conductor->merger, SBK_FRAME_READY, &(sbk_ready_frame){step});
+}
+
+static bool all_are_open(const sbk_conductor *conductor)
+{
+    for (size_t i = 0; i < conductor->count; i++)
+        if (!conductor->members[i]->ready[SBK_STEP_OPEN] ||
+            conductor->members[i]->pongs < CLOCK_PROBES)
+            return false;
+    return true;
+}
+
+static uint64_t choose_start(const sbk_conductor *conductor, uint64_t now_ns)
+{
+    uint64_t trip_ns = 0;
+    for (size_t i = 0; i < conductor->count; i++)
+        trip_ns = SBK_MAX(trip_ns, 2 * conductor->members[i]->clock.error_ns);
+    uint64_t start_ns =
+        now_ns + START_LEAD_NS + trip_ns + conductor->nodes * START_LEAD_PER_NODE_NS;
+    if (conductor->nodes > conductor->count)
+        start_ns += START_LEAD_OF_TREE_NS;
+    sbk_input *first = conductor->members[0]->input;
+    if (first->kind == SBK_INPUT_JOINER)
+        start_ns = sbk_merger_place(conductor->merger, first, start_ns, 0);
+    return wall_at(conductor, start_ns);
+}
+
+static void report_offsets(const sbk_conductor *conductor)
+{
+    const member *worst = NULL;
+    uint64_t worst_ns = NOTABLE_OFFSET_NS, notable = 0;
+    for (size_t i = 0; i < conductor->count; i++) {
+        const member *each = conductor->members[i];
+        const uint64_t off_ns = sbk_offset_disagreement(&each->clock, &(sbk_offset){0});
+        notable += off_ns > NOTABLE_OFFSET_NS;
+        if (off_ns > worst_ns) {
+            worst = each;
+            worst_ns = off_ns;
+        }
+    }
+    if (!worst)
+        return;
+    char others[64] = "";
+    if (notable > 1)
+        snprintf(others, sizeof others, ", the furthest of %" PRIu64 " that are off", notable);
+    sbk_skew_put(&conductor->merger->output,
+                 "the clock of %s is %s %s the controller's%s; times were corrected to within %s",
+                 worst->input->name, sbk_show_duration(fabs((double)worst->clock.offset_ns)).text,
+                 worst->clock.offset_ns > 0 ? "ahead of" : "behind", others,
+                 sbk_show_duration((double)worst->clock.error_ns).text);
+}
+
+static void give_go(sbk_conductor *conductor, uint64_t now_ns)
+{
+    sbk_go_frame ours = conductor->go;
+    if (!conductor->config.relay)
+        ours = (sbk_go_frame){choose_start(conductor, now_ns)};
+    for (size_t i = 0; i < conductor->count; i++) {
+        member *each = conductor->members[i];
+        sbk_offset_settle(&each->clock);
+        const uint64_t offset_ns = (uint64_t)ours.clock_offset_ns + (uint64_t)each->clock.offset_ns;
+        send_order(each, SBK_FRAME_GO,
+                   &(sbk_go_frame){ours.start_wall_ns, (int64_t)offset_ns,
+                                   ours.clock_error_ns + each->clock.error_ns});
+    }
+    report_offsets(conductor);
+}
+
+static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
+{
+    const member *first = conductor->members[0];
+    if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_PREPARE)) {
+        deal_places(conductor);
+        send_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_PREPARE});
+        conductor->stage = PREPARING;
+    } else if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_OPEN)) {
+        deal_places(conductor);
+        conductor->stage = PREPARED;
+    }
+    if (conductor->stage == PREPARING && first->ready[SBK_STEP_PREPARE]) {
+        tell_parent(conductor, SBK_STEP_PREPARE);
+        conductor->stage = PREPARED;
+    }
+    if (conductor->stage == PREPARED && may_take(conductor, SBK_STEP_OPEN)) {
+        for (size_t i = 0; i < conductor->count; i++)
+            send_order(conductor->members[i], SBK_FRAME_PREPARE,
+                       &(sbk_prepare_frame){SBK_STEP_OPEN});
+        conductor->stage = OPENING;
+    }
+    if (conductor->stage == OPENING && all_are_open(conductor)) {
+        tell_parent(conductor, SBK_STEP_OPEN);
+        conductor->stage = OPENED;
+    }
+    if (conductor->stage == OPENED && (!conductor->config.relay || conductor->go_ordered)) {
+        give_go(conductor, now_ns);
+        conductor->stage = RUNNING;
+    }
+}
+
+/* Data may be removed only when no other node can still be using it. */
+static void lead_to_cleanup(sbk_conductor *conductor)
+{
+    member *first = conductor->members[0];
+    if (!first->ready[SBK_STEP_LOAD])
+        return;
+    for (size_t i = 1; i < conductor->count; i++)
+        if (is_live(conductor->members[i]))
+            return;
+    if (!conductor->told_load)
+        tell_parent(conductor, SBK_STEP_LOAD);
+    conductor->told_load = true;
+    if (may_take(conductor, SBK_STEP_CLEANUP)) {
+        send_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_CLEANUP});
+        first->ready[SBK_STEP_LOAD] = false;
+    }
+}
+
+/* Returns when the member next needs a look. */
+static uint64_t keep_in_touch(member *each, uint64_t now_ns)
+{
+    sbk_input *input = each->input;
+    const uint64_t lost_ns = each->conductor->config.lost_ns;
+    const uint64_t interval_ns = SBK_MIN(lost_ns / HEARTBEATS_PER_SILENCE, SBK_SECOND);
+    /* Silence proves nothing while we are not reading, or a long file is ahead of the Pings. */
+    if (!sbk_input_wants(input) || (input->orders.size > 0 && input->orders.size < each->unsent))
+        input->heard_ns = now_ns;
+    if (now_ns >= input->heard_ns + lost_ns) {
+        char *cause = sbk_format("it was silent for %g s", sbk_seconds(lost_ns));
+        sbk_input_lose(input, cause);
+        free(cause);
+        return now_ns;
+    }
+    if (now_ns >= each->pinged_ns + interval_ns)
+        ping(each, now_ns);
+    each->unsent = input->orders.size;
+    return SBK_MIN(each->pinged_ns + interval_ns, input->heard_ns + lost_ns);
+}
+
+uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
+{
+    uint64_t next_ns = SBK_NEVER;
+    const bool started = sbk_conductor_started(conductor);
+    for (size_t i = 0; i < conductor->count; i++) {
+        member *each = conductor->members[i];
+        if (is_live(each)) {
+            const uint64_t due_ns = keep_in_touch(each, now_ns);
+            next_ns = SBK_MIN(next_ns, due_ns);
+        }
+        const bool failed = each->input->stream.failed;
+        if (started ? failed && conductor->config.stop_on_failure : failed || !is_live(each))
+            sbk_conductor_stop(conductor, SBK_REASON_STOP);
+    }
+    if (conductor->begun && !conductor->stopped)
+        lead_to_start(conductor, now_ns);
+    if (conductor->begun)
+        lead_to_cleanup(conductor);
+    return next_ns;
+}
+
+bool sbk_conductor_started(const sbk_conductor *conductor)
+{
+    return conductor->stage == RUNNING;
+}

@@ -1,0 +1,395 @@
+/* Carries one input's frames into the merged stream. */
+#include "merge/state.h"
+
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "merge/shift.h"
+
+static sbk_merged_node *find_node(sbk_input *input, uint32_t number, sbk_error *error)
+{
+    sbk_input_stream *stream = &input->stream;
+    if (number >= stream->node_capacity)
+        stream->nodes =
+            sbk_grow(stream->nodes, &stream->node_capacity, number + 1, sizeof *stream->nodes);
+    sbk_merged_node *node = &stream->nodes[number];
+    if (node->ended) {
+        sbk_fail(error, "the stream goes on with a node that has ended");
+        return NULL;
+    }
+    if (node->number == 0 && input->merger->stream.nodes == SBK_MAX_NODES) {
+        sbk_fail(error, "the merged stream would have more than %d nodes", SBK_MAX_NODES);
+        return NULL;
+    }
+    if (node->number == 0)
+        node->number = ++input->merger->stream.nodes;
+    return node;
+}
+
+static void reach(sbk_input *input, uint64_t time_ns)
+{
+    sbk_input_stream *stream = &input->stream;
+    if (time_ns <= stream->time_ns)
+        return;
+    stream->time_ns = time_ns;
+    stream->left_behind = false;
+    stream->awaited_since_ns = 0;
+    input->merger->stream.reached_ns = SBK_MAX(input->merger->stream.reached_ns, time_ns);
+}
+
+static void count_end(sbk_input *input, const sbk_end_frame *end)
+{
+    sbk_end_frame *whole = &input->merger->stream.end;
+    whole->reason = SBK_MAX(whole->reason, end->reason);
+    whole->time_ns = SBK_MAX(whole->time_ns, end->time_ns);
+    whole->flushed_ns = SBK_MAX(whole->flushed_ns, end->flushed_ns);
+    if (!end->complete) {
+        whole->complete = 0;
+        input->stream.failed = input->merger->failed = true;
+    }
+}
+
+static void end_node(sbk_input *input, sbk_merged_node *node, const sbk_end_frame *end)
+{
+    if (node->reducer)
+        sbk_reducer_finish(node->reducer);
+    sbk_reducer_free(node->reducer);
+    node->reducer = NULL;
+    node->ended = true;
+    count_end(input, end);
+    sbk_put_message(&input->merger->output, SBK_FRAME_END, node->number, end);
+}
+
+static bool is_open(const sbk_merged_node *node)
+{
+    return node->number != 0 && !node->ended;
+}
+
+/* Gives each open node an End. Returns whether there was one. */
+static bool cut_nodes_off(sbk_input *input, const char *text)
+{
+    sbk_end_frame end = {.reason = SBK_REASON_TRUNCATED, .time_ns = input->stream.time_ns};
+    sbk_pairs_add(&end.failures, "lost-input", text);
+    bool any = false;
+    for (size_t i = 0; i < input->stream.node_capacity; i++) {
+        if (!is_open(&input->stream.nodes[i]))
+            continue;
+        end_node(input, &input->stream.nodes[i], &end);
+        sbk_pairs_free(&end.failures);
+        any = true;
+    }
+    count_end(input, &end);
+    sbk_pairs_free(&end.failures);
+    return any;
+}
+
+void sbk_input_lose(sbk_input *input, const char *cause)
+{
+    if (input->stream.ended)
+        return;
+    input->fault = sbk_strdup(cause);
+    input->stream.ended = input->stream.failed = true;
+    sbk_deframer_free(&input->deframer);
+    if (input->kind == SBK_INPUT_JOINER && !input->stream.started) {
+        sbk_merger_notice(input->merger, "%s did not join: %s", input->name, cause);
+        return;
+    }
+    char *text = sbk_format("lost %s: %s", input->name, cause);
+    if (input->stream.started)
+        sbk_merger_notice(input->merger, "%s", text);
+    if (!cut_nodes_off(input, text))
+        sbk_merger_fail(input->merger, "lost-input", text);
+    free(text);
+}
+
+static int check_run(const sbk_input *input, const sbk_run_frame *run, sbk_error *error)
+{
+    const sbk_merger *merger = input->merger;
+    const char *wanted = merger->config.class_name;
+    if (wanted && strcasecmp(wanted, run->class_name) != 0)
+        return sbk_fail(error, "its driver is %s, and only %s is taken", run->class_name, wanted);
+    if (!input->stream.started && merger->stream.started &&
+        run->warmup_ns != merger->stream.warmup_ns)
+        return sbk_fail(error,
+                        "its -warmup is %g s and the others' is %g s, so they cannot share "
+                        "windows",
+                        sbk_seconds(run->warmup_ns), sbk_seconds(merger->stream.warmup_ns));
+    return 0;
+}
+
+/* At an input's first Run, which may be the first of all. */
+static void start_input(sbk_input *input, const sbk_run_frame *run, uint64_t now_ns)
+{
+    sbk_merged_stream *merged = &input->merger->stream;
+    if (!merged->started)
+        merged->warmup_ns = run->warmup_ns;
+    /* It is already running, so the nearest second is the best that can be done. */
+    if (input->kind == SBK_INPUT_JOINER && !input->stream.placed)
+        sbk_merger_place(input->merger, input, now_ns, SBK_SECOND / 2);
+    if (input->kind != SBK_INPUT_JOINER && !input->answer)
+        sbk_skew_add_free_start(&merged->skew, run->wall_start_ns);
+    merged->started = input->stream.started = true;
+}
+
+static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_frame *run)
+{
+    node->started = true;
+    sbk_skew_add_node(&merger->stream.skew, run);
+    if (merger->config.reduce)
+        node->reducer = sbk_reducer_new(&merger->output, node->number, run->warmup_ns);
+}
+
+static void note_lateness(sbk_input *input)
+{
+    sbk_merger *merger = input->merger;
+    if (input->stream.was_late || input->stream.time_ns + SBK_SECOND >= merger->stream.tick.time_ns)
+        return;
+    input->stream.was_late = true;
+    sbk_skew_put(&merger->output,
+                 "%s fell behind the other inputs, so some of its operations count in later "
+                 "windows than they completed in; the totals are not affected",
+                 input->name);
+}
+
+/* A node that never sent a Run has no name of its own for the report to show. */
+static void name_failures(const sbk_input *input, const sbk_merged_node *node, sbk_end_frame *end)
+{
+    if (!sbk_input_is_remote(input) || end->failures.count == 0)
+        return;
+    sbk_pair *first = &end->failures.items[0];
+    char *text = sbk_format("%s: %s", input->name, first->value);
+    if (input->merger->config.notice_failures)
+        sbk_merger_notice(input->merger, "%s", text);
+    free(node->started ? text : first->value);
+    if (!node->started)
+        first->value = text;
+}
+
+static int check_order(const sbk_merged_node *node, const sbk_message *message, sbk_error *error)
+{
+    bool good = true;
+    if (message->type == SBK_FRAME_RUN)
+        good = !node->started;
+    else if (message->type == SBK_FRAME_OPERATIONS)
+        good = node->started;
+    else if (message->type == SBK_FRAME_SERIES)
+        good = node->started && message->series.id == node->series;
+    else if (message->type == SBK_FRAME_SUMMARY)
+        good = message->summary.series < node->series;
+    else if (message->type == SBK_FRAME_EXEMPLAR)
+        good = message->exemplar.series < node->series;
+    return good ? 0 : sbk_fail(error, "the stream has a frame out of order");
+}
+
+static int take_operations(sbk_input *input, const sbk_merged_node *node, sbk_frame frame,
+                           sbk_error *error)
+{
+    note_lateness(input);
+    if (input->stream.shift_ns)
+        sbk_shift_operations(&frame, input->stream.shift_ns, &input->merger->scratch);
+    if (node->reducer)
+        return sbk_reducer_add_operations(node->reducer, &frame, error);
+    if (frame.size > SBK_FRAME_MAX)
+        return sbk_fail(error, "an Operations frame is too long to be moved in time");
+    sbk_put_frame(&input->merger->output, &frame, node->number);
+    return 0;
+}
+
+static int take_node_frame(sbk_input *input, const sbk_frame *frame, sbk_message *message,
+                           bool changed, sbk_error *error)
+{
+    sbk_merger *merger = input->merger;
+    sbk_merged_node *node = find_node(input, frame->node, error);
+    if (!node || check_order(node, message, error) != 0)
+        return -1;
+    switch (frame->type) {
+    case SBK_FRAME_OPERATIONS:
+        return take_operations(input, node, *frame, error);
+    case SBK_FRAME_RUN:
+        start_node(merger, node, &message->run);
+        break;
+    case SBK_FRAME_SERIES:
+        node->series++;
+        merger->stream.skew.end_to_end |= message->series.role == SBK_ROLE_END_TO_END;
+        if (node->reducer)
+            sbk_reducer_add_series(node->reducer, &message->series);
+        break;
+    case SBK_FRAME_SUMMARY:
+        note_lateness(input);
+        break;
+    case SBK_FRAME_TICK:
+        if (!node->reducer)
+            break;
+        sbk_reducer_add_tick(node->reducer, &message->tick);
+        return 0;
+    case SBK_FRAME_END:
+        name_failures(input, node, &message->end);
+        end_node(input, node, &message->end);
+        return 0;
+    default:
+        break;
+    }
+    if (changed)
+        sbk_put_message(&merger->output, frame->type, node->number, &message->run);
+    else
+        sbk_put_frame(&merger->output, frame, node->number);
+    return 0;
+}
+
+static void take_whole_tick(sbk_input *input, const sbk_tick_frame *tick)
+{
+    sbk_input_stream *stream = &input->stream;
+    sbk_merged_stream *merged = &input->merger->stream;
+    stream->connections = tick->connections;
+    merged->max_connections = SBK_MAX(merged->max_connections, tick->max_connections);
+    reach(input, tick->time_ns);
+    for (size_t i = 0; input->merger->config.reduce && i < stream->node_capacity; i++)
+        if (stream->nodes[i].reducer)
+            sbk_reducer_flush(stream->nodes[i].reducer, tick->time_ns);
+}
+
+static int take_whole_end(sbk_input *input, const sbk_end_frame *end, sbk_error *error)
+{
+    for (size_t i = 0; i < input->stream.node_capacity; i++)
+        if (is_open(&input->stream.nodes[i]))
+            return sbk_fail(error, "the stream ends before one of its nodes does");
+    for (size_t i = 0; i < end->failures.count; i++)
+        sbk_merger_fail(input->merger, end->failures.items[i].name, end->failures.items[i].value);
+    count_end(input, end);
+    reach(input, end->time_ns);
+    input->stream.ended = true;
+    return 0;
+}
+
+static void take_answer(sbk_input *input, const sbk_frame *frame, const sbk_message *message,
+                        uint64_t now_ns)
+{
+    if (input->answer)
+        input->answer(input->member, message, now_ns);
+    else if (input->merger->config.pass_answers)
+        sbk_put_frame(&input->merger->output, frame, frame->node);
+}
+
+static int take_message(sbk_input *input, const sbk_frame *frame, sbk_message *message,
+                        uint64_t now_ns, sbk_error *error)
+{
+    if (frame->type == SBK_FRAME_READY || frame->type == SBK_FRAME_PONG) {
+        take_answer(input, frame, message, now_ns);
+        return 0;
+    }
+    if (frame->type == SBK_FRAME_RUN) {
+        if (check_run(input, &message->run, error) != 0)
+            return -1;
+        if (!input->stream.started)
+            start_input(input, &message->run, now_ns);
+    }
+    const bool moved = input->stream.shift_ns && sbk_shift_message(message, input->stream.shift_ns);
+    if (frame->node != SBK_WHOLE_STREAM)
+        return take_node_frame(input, frame, message, moved, error);
+    if (frame->type == SBK_FRAME_END)
+        return take_whole_end(input, &message->end, error);
+    if (frame->type == SBK_FRAME_TICK)
+        take_whole_tick(input, &message->tick);
+    else if (frame->type <= SBK_FRAME_SUMMARY || frame->type == SBK_FRAME_EXEMPLAR)
+        return sbk_fail(error, "the stream has a frame that belongs to no node");
+    else
+        sbk_put_frame(&input->merger->output, frame, SBK_WHOLE_STREAM);
+    return 0;
+}
+
+static int take_frame(sbk_input *input, const sbk_frame *frame, uint64_t now_ns, sbk_error *error)
+{
+    if (input->stream.begun == (frame->type == SBK_FRAME_PREAMBLE))
+        return sbk_fail(error, input->stream.begun ? "another stream begins before this one's End"
+                                                   : "the stream goes on after its End");
+    input->stream.begun = true;
+    if (frame->type == SBK_FRAME_PREAMBLE)
+        return 0;
+    sbk_message message;
+    if (sbk_message_decode(&message, frame, error) != 0)
+        return -1;
+    const int result = take_message(input, frame, &message, now_ns, error);
+    sbk_message_free(&message);
+    return result;
+}
+
+static void lose_at_close(sbk_input *input)
+{
+    sbk_error error;
+    if (input->close_cause)
+        sbk_input_lose(input, input->close_cause);
+    else if (sbk_deframer_finish(&input->deframer, &error) != 0)
+        sbk_input_lose(input, error.text);
+    else
+        sbk_input_lose(input, input->stream.begun ? "the stream is truncated: it has no End"
+                                                  : "the stream is empty");
+}
+
+bool sbk_input_drain(sbk_input *input, uint64_t now_ns)
+{
+    bool changed = false;
+    while (!input->stream.ended && !input->starved && !sbk_merger_holds(input->merger, input)) {
+        sbk_frame frame;
+        sbk_error error;
+        const int found = sbk_deframer_next(&input->deframer, &frame, &error);
+        input->starved = found == 0;
+        changed |= found != 0;
+        if (found < 0 || (found > 0 && take_frame(input, &frame, now_ns, &error) != 0))
+            sbk_input_lose(input, error.text);
+    }
+    if (input->stream.ended || !input->starved || !input->closed)
+        return changed;
+    lose_at_close(input);
+    return true;
+}
+
+bool sbk_input_wants(const sbk_input *input)
+{
+    if (input->closed || sbk_input_done(input) || sbk_merger_is_blocked(input->merger))
+        return false;
+    return input->stream.ended ? !sbk_input_has_more(input) : input->starved;
+}
+
+void sbk_input_feed(sbk_input *input, const void *data, size_t size, uint64_t now_ns)
+{
+    if (size == 0 || input->closed || sbk_input_done(input))
+        return;
+    input->heard_ns = now_ns;
+    input->starved = false;
+    sbk_deframer_feed(&input->deframer, data, size);
+    sbk_input_drain(input, now_ns);
+}
+
+void sbk_input_close(sbk_input *input, const char *cause)
+{
+    if (input->closed)
+        return;
+    input->closed = true;
+    input->close_cause = cause ? sbk_strdup(cause) : NULL;
+    sbk_input_drain(input, input->merger->now_ns);
+}
+
+bool sbk_input_done(const sbk_input *input)
+{
+    return input->stream.ended && (input->fault || sbk_input_is_remote(input) ||
+                                   (input->closed && !sbk_input_has_more(input)));
+}
+
+const char *sbk_input_fault(const sbk_input *input)
+{
+    return input->fault;
+}
+
+sbk_buffer *sbk_input_orders(sbk_input *input)
+{
+    return &input->orders;
+}
+
+void sbk_input_forget_stream(sbk_input *input)
+{
+    for (size_t i = 0; i < input->stream.node_capacity; i++)
+        sbk_reducer_free(input->stream.nodes[i].reducer);
+    free(input->stream.nodes);
+    input->stream = (sbk_input_stream){0};
+}
