@@ -1,4 +1,5 @@
-lib_libsbk_la_SOURCES += lib/cli/publish.c lib/cli/publish.h lib/web/page.h
+lib_libsbk_la_SOURCES += lib/cli/publish.c lib/cli/publish.h lib/web/page.h \
+    lib/web/http.h lib/web/rendezvous.h
 
 # Each script follows those that it imports.
 PAGE_PARTS = \
@@ -19,4 +20,7 @@ page-markup.c: build-aux/make-page lib/web/page/page.html $(PAGE_PARTS)
 if HAVE_JANSSON
 lib_libsbk_la_SOURCES += lib/web/page.c
 nodist_lib_libsbk_la_SOURCES = page-markup.c
+endif
+if HAVE_MICROHTTPD
+lib_libsbk_la_SOURCES += lib/web/http.c lib/web/rendezvous.c
 endif
