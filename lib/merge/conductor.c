@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "merge/counts.h"
 #include "merge/offset.h"
 #include "merge/state.h"
 
@@ -41,7 +42,7 @@ struct sbk_conductor {
     sbk_conductor_config config;
     member **members;
     size_t count, capacity;
-    uint64_t nodes;
+    uint64_t nodes, arrivals;
     bool begun, stopped;
     stage stage;
     sbk_stop_frame stop;
@@ -63,7 +64,8 @@ static bool is_live(const member *each)
 
 static void send_order(const member *to, sbk_frame_type type, const void *body)
 {
-    if (is_live(to))
+    const bool concerns_all = type == SBK_FRAME_PING || type == SBK_FRAME_STOP;
+    if (is_live(to) && (to->nodes > 0 || concerns_all))
         sbk_put_message(&to->input->orders, type, SBK_WHOLE_STREAM, body);
 }
 
@@ -76,7 +78,7 @@ static void ping(member *to, uint64_t now_ns)
 static void take_pong(member *from, const sbk_pong_frame *pong, uint64_t now_ns)
 {
     const sbk_conductor *conductor = from->conductor;
-    if (pong->token > now_ns)
+    if (from->nodes == 0 || pong->token > now_ns)
         return;
     const sbk_offset sample = sbk_offset_sample(wall_at(conductor, pong->token),
                                                 wall_at(conductor, now_ns), pong->wall_ns);
@@ -122,7 +124,7 @@ void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank
                        uint64_t now_ns)
 {
     member *added = sbk_alloc(1, sizeof *added);
-    *added = (member){conductor, input, rank, conductor->count, nodes};
+    *added = (member){conductor, input, nodes ? rank : UINT64_MAX, conductor->arrivals++, nodes};
     conductor->members =
         sbk_grow(conductor->members, &conductor->capacity, conductor->count + 1, sizeof(member *));
     conductor->members[conductor->count++] = added;
@@ -130,10 +132,28 @@ void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank
     input->answer = take_answer;
     input->member = added;
     input->heard_ns = now_ns;
+    input->conducted = nodes > 0;
+    if (nodes == 0) {
+        added->ready[SBK_STEP_PREPARE] = added->ready[SBK_STEP_OPEN] = true;
+        added->pongs = CLOCK_PROBES;
+        input->paused = !conductor->stopped;
+    }
     sbk_put_preamble(&input->orders);
     ping(added, now_ns);
     if (conductor->stopped)
         send_order(added, SBK_FRAME_STOP, &conductor->stop);
+}
+
+void sbk_conductor_remove(sbk_conductor *conductor, sbk_input *input)
+{
+    member *leaver = input->member;
+    size_t at = 0;
+    while (conductor->members[at] != leaver)
+        at++;
+    conductor->members[at] = conductor->members[--conductor->count];
+    conductor->nodes -= leaver->nodes;
+    input->answer = NULL;
+    free(leaver);
 }
 
 static int by_rank(const void *left, const void *right)
@@ -151,12 +171,19 @@ void sbk_conductor_begin(sbk_conductor *conductor)
         qsort(conductor->members, conductor->count, sizeof(member *), by_rank);
 }
 
+static void let_all_flow(const sbk_conductor *conductor)
+{
+    for (size_t i = 0; i < conductor->count; i++)
+        conductor->members[i]->input->paused = false;
+}
+
 void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason)
 {
     if (conductor->stopped)
         return;
     conductor->stopped = true;
     conductor->stop.reason = reason;
+    let_all_flow(conductor);
     for (size_t i = 0; i < conductor->count; i++)
         send_order(conductor->members[i], SBK_FRAME_STOP, &conductor->stop);
 }
@@ -170,14 +197,9 @@ void sbk_conductor_orphan(sbk_conductor *conductor)
 /* Nothing else is passed on: a parent on the network must not choose what a client writes to. */
 static void take_place(sbk_conductor *conductor, const sbk_pairs *options)
 {
-    const char *const names[] = {"partition-index", "partition-count", "run-id"};
-    uint64_t *const fields[] = {&conductor->first_place, &conductor->places,
-                                &conductor->config.run_id};
-    for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
-        const char *value = sbk_pairs_get(options, names[i]);
-        if (value)
-            sbk_parse_count(value, fields[i]);
-    }
+    conductor->first_place = sbk_counts_get(options, "partition-index", conductor->first_place);
+    conductor->places = sbk_counts_get(options, "partition-count", conductor->places);
+    conductor->config.run_id = sbk_counts_get(options, "run-id", conductor->config.run_id);
 }
 
 void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uint64_t now_ns)
@@ -198,25 +220,18 @@ void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uin
     sbk_conductor_advance(conductor, now_ns);
 }
 
-static void add_count(sbk_pairs *options, const char *name, uint64_t count)
-{
-    char text[24];
-    snprintf(text, sizeof text, "%" PRIu64, count);
-    sbk_pairs_add(options, name, text);
-}
-
 static void deal_places(const sbk_conductor *conductor)
 {
     uint64_t place = conductor->first_place;
     for (size_t i = 0; i < conductor->count; i++) {
         sbk_options_frame frame = {0};
         if (!conductor->config.keep_places) {
-            add_count(&frame.options, "partition-index", place);
-            add_count(&frame.options, "partition-count",
-                      conductor->places ? conductor->places : conductor->nodes);
+            sbk_counts_add(&frame.options, "partition-index", place);
+            sbk_counts_add(&frame.options, "partition-count",
+                           conductor->places ? conductor->places : conductor->nodes);
         }
         if (conductor->config.run_id)
-            add_count(&frame.options, "run-id", conductor->config.run_id);
+            sbk_counts_add(&frame.options, "run-id", conductor->config.run_id);
         send_order(conductor->members[i], SBK_FRAME_OPTIONS, &frame);
         sbk_pairs_free(&frame.options);
         place += conductor->members[i]->nodes;
@@ -253,7 +268,7 @@ static uint64_t choose_start(const sbk_conductor *conductor, uint64_t now_ns)
     if (conductor->nodes > conductor->count)
         start_ns += START_LEAD_OF_TREE_NS;
     sbk_input *first = conductor->members[0]->input;
-    if (first->kind == SBK_INPUT_JOINER)
+    if (first->kind == SBK_INPUT_JOINER && first->conducted)
         start_ns = sbk_merger_place(conductor->merger, first, start_ns, 0);
     return wall_at(conductor, start_ns);
 }
@@ -297,6 +312,7 @@ static void give_go(sbk_conductor *conductor, uint64_t now_ns)
                                    ours.clock_error_ns + each->clock.error_ns});
     }
     report_offsets(conductor);
+    let_all_flow(conductor);
 }
 
 static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
@@ -369,25 +385,42 @@ static uint64_t keep_in_touch(member *each, uint64_t now_ns)
     return SBK_MIN(each->pinged_ns + interval_ns, input->heard_ns + lost_ns);
 }
 
+static bool ends_the_run(const member *each)
+{
+    const sbk_conductor *conductor = each->conductor;
+    const bool failed = each->input->stream.failed;
+    if (conductor->stage == RUNNING)
+        return failed && conductor->config.stop_on_failure;
+    /* Another may yet take the place of a joiner. */
+    return (failed || !is_live(each)) && each->input->kind != SBK_INPUT_JOINER;
+}
+
 uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
 {
     uint64_t next_ns = SBK_NEVER;
-    const bool started = sbk_conductor_started(conductor);
+
     for (size_t i = 0; i < conductor->count; i++) {
         member *each = conductor->members[i];
         if (is_live(each)) {
             const uint64_t due_ns = keep_in_touch(each, now_ns);
             next_ns = SBK_MIN(next_ns, due_ns);
         }
-        const bool failed = each->input->stream.failed;
-        if (started ? failed && conductor->config.stop_on_failure : failed || !is_live(each))
+        if (ends_the_run(each))
             sbk_conductor_stop(conductor, SBK_REASON_STOP);
     }
-    if (conductor->begun && !conductor->stopped)
+    if (conductor->begun && !conductor->stopped && conductor->stage != RUNNING) {
         lead_to_start(conductor, now_ns);
+        if (conductor->stage == RUNNING)
+            next_ns = now_ns; /* paused inputs can be merged now */
+    }
     if (conductor->begun)
         lead_to_cleanup(conductor);
     return next_ns;
+}
+
+uint64_t sbk_conductor_nodes(const sbk_conductor *conductor)
+{
+    return conductor->nodes;
 }
 
 bool sbk_conductor_started(const sbk_conductor *conductor)

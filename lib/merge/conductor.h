@@ -29,10 +29,13 @@ void sbk_conductor_free(sbk_conductor *conductor);
 /*
  * Adds an input whose other end has just been started, and stands for `nodes` nodes (1 for an
  * sbk-run). Its orders now hold a preamble, to which the caller may append Options and File frames.
- * Partitions are dealt out in rising order of `rank`; the first one prepares.
+ * Partitions are dealt out in rising order of `rank`; the first one prepares. With no nodes,
+ * it is a stream already under way: it gets heartbeats and Stop, and is not read until the start.
  */
 void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
                        uint64_t now_ns);
+/* Only before sbk_conductor_begin. */
+void sbk_conductor_remove(sbk_conductor *conductor, sbk_input *input);
 /* All have been added. Until this call they only exchange heartbeats. */
 void sbk_conductor_begin(sbk_conductor *conductor);
 /* Ends the load, or keeps it from starting. `reason` is that of a Stop frame. */
@@ -44,6 +47,7 @@ void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uin
 
 /* Takes the steps that are due. Returns when it is next due if nothing arrives, or SBK_NEVER. */
 uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns);
+uint64_t sbk_conductor_nodes(const sbk_conductor *conductor);
 /* Whether Go has been given. */
 bool sbk_conductor_started(const sbk_conductor *conductor);
 

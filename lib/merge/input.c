@@ -99,7 +99,7 @@ void sbk_input_lose(sbk_input *input, const char *cause)
     if (input->stream.started)
         sbk_merger_notice(input->merger, "%s", text);
     if (!cut_nodes_off(input, text))
-        sbk_merger_fail(input->merger, "lost-input", text);
+        sbk_merger_fail_for(input->merger, SBK_REASON_TRUNCATED, "lost-input", text);
     free(text);
 }
 
@@ -127,7 +127,7 @@ static void start_input(sbk_input *input, const sbk_run_frame *run, uint64_t now
     /* It is already running, so the nearest second is the best that can be done. */
     if (input->kind == SBK_INPUT_JOINER && !input->stream.placed)
         sbk_merger_place(input->merger, input, now_ns, SBK_SECOND / 2);
-    if (input->kind != SBK_INPUT_JOINER && !input->answer)
+    if (input->kind != SBK_INPUT_JOINER && !input->conducted)
         sbk_skew_add_free_start(&merged->skew, run->wall_start_ns);
     merged->started = input->stream.started = true;
 }
@@ -254,8 +254,9 @@ static int take_whole_end(sbk_input *input, const sbk_end_frame *end, sbk_error 
     for (size_t i = 0; i < input->stream.node_capacity; i++)
         if (is_open(&input->stream.nodes[i]))
             return sbk_fail(error, "the stream ends before one of its nodes does");
-    for (size_t i = 0; i < end->failures.count; i++)
-        sbk_merger_fail(input->merger, end->failures.items[i].name, end->failures.items[i].value);
+    for (size_t i = 0; !end->complete && i < end->failures.count; i++)
+        sbk_merger_fail_for(input->merger, (sbk_reason)end->reason, end->failures.items[i].name,
+                            end->failures.items[i].value);
     count_end(input, end);
     reach(input, end->time_ns);
     input->stream.ended = true;
@@ -278,6 +279,10 @@ static int take_message(sbk_input *input, const sbk_frame *frame, sbk_message *m
         take_answer(input, frame, message, now_ns);
         return 0;
     }
+    if (frame->type == SBK_FRAME_END && input->kind == SBK_INPUT_JOINER && !input->stream.started)
+        return sbk_fail(error, "%s",
+                        message->end.failures.count ? message->end.failures.items[0].value
+                                                    : "it was stopped");
     if (frame->type == SBK_FRAME_RUN) {
         if (check_run(input, &message->run, error) != 0)
             return -1;
@@ -346,7 +351,8 @@ bool sbk_input_drain(sbk_input *input, uint64_t now_ns)
 
 bool sbk_input_wants(const sbk_input *input)
 {
-    if (input->closed || sbk_input_done(input) || sbk_merger_is_blocked(input->merger))
+    if (input->closed || input->paused || sbk_input_done(input) ||
+        sbk_merger_is_blocked(input->merger))
         return false;
     return input->stream.ended ? !sbk_input_has_more(input) : input->starved;
 }
@@ -366,6 +372,7 @@ void sbk_input_close(sbk_input *input, const char *cause)
     if (input->closed)
         return;
     input->closed = true;
+    input->paused = false;
     input->close_cause = cause ? sbk_strdup(cause) : NULL;
     sbk_input_drain(input, input->merger->now_ns);
 }
@@ -374,6 +381,11 @@ bool sbk_input_done(const sbk_input *input)
 {
     return input->stream.ended && (input->fault || sbk_input_is_remote(input) ||
                                    (input->closed && !sbk_input_has_more(input)));
+}
+
+void sbk_input_enlist(sbk_input *input)
+{
+    input->kind = SBK_INPUT_LINK;
 }
 
 const char *sbk_input_fault(const sbk_input *input)

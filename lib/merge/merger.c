@@ -66,15 +66,19 @@ void sbk_merger_seal(sbk_merger *merger)
     merger->sealed = true;
 }
 
-void sbk_merger_fail(sbk_merger *merger, const char *cause, const char *text)
+void sbk_merger_fail_for(sbk_merger *merger, sbk_reason reason, const char *cause, const char *text)
 {
     sbk_end_frame *end = &merger->stream.end;
     merger->failed = true;
     end->complete = 0;
-    if (strcmp(cause, "lost-input") != 0)
-        end->reason = SBK_REASON_ERROR;
+    end->reason = SBK_MAX(end->reason, reason);
     if (end->failures.count < MAX_FAILURES)
         sbk_pairs_add(&end->failures, cause, text);
+}
+
+void sbk_merger_fail(sbk_merger *merger, const char *cause, const char *text)
+{
+    sbk_merger_fail_for(merger, SBK_REASON_ERROR, cause, text);
 }
 
 void sbk_merger_notice(const sbk_merger *merger, const char *format, ...)
@@ -99,7 +103,8 @@ bool sbk_merger_holds(const sbk_merger *merger, const sbk_input *input)
 {
     const uint64_t lead_ns =
         input->kind == SBK_INPUT_FILE ? 0 : merger->config.lag_ns + LEAD_MARGIN_NS;
-    return step_of(input->stream.time_ns) > step_of(merger->stream.time_ns + lead_ns);
+    return input->paused ||
+           step_of(input->stream.time_ns) > step_of(merger->stream.time_ns + lead_ns);
 }
 
 bool sbk_merger_is_blocked(const sbk_merger *merger)
@@ -284,7 +289,7 @@ uint64_t sbk_merger_advance(sbk_merger *merger, uint64_t now_ns)
         next_ns = take_step(merger, waited_ns);
     merger->was_blocked = sbk_merger_is_blocked(merger);
     /* Frames that are at hand can be merged as soon as the output has been written. */
-    return merger->was_blocked ? SBK_MIN(next_ns, now_ns + SBK_MILLISECOND) : next_ns;
+    return merger->was_blocked ? SBK_MIN(next_ns, now_ns + 10 * SBK_MILLISECOND) : next_ns;
 }
 
 sbk_buffer *sbk_merger_output(sbk_merger *merger)

@@ -46,6 +46,8 @@ sbk_input *sbk_merger_add(sbk_merger *merger, const char *name, sbk_input_kind k
 void sbk_merger_seal(sbk_merger *merger);
 /* Records a failure that belongs to no input, which makes the result incomplete. */
 void sbk_merger_fail(sbk_merger *merger, const char *cause, const char *text);
+void sbk_merger_fail_for(sbk_merger *merger, sbk_reason reason, const char *cause,
+                         const char *text);
 /* Writes a Ready or Pong for a parent, unless the stream has ended. */
 void sbk_merger_answer(sbk_merger *merger, sbk_frame_type type, const void *body);
 
@@ -69,6 +71,8 @@ void sbk_input_feed(sbk_input *input, const void *data, size_t size, uint64_t no
 void sbk_input_close(sbk_input *input, const char *cause);
 /* Whether it has ended or is lost, so that its connection can be closed. */
 bool sbk_input_done(const sbk_input *input);
+/* Makes a link of a joiner that has not started. Until then, it could leave without harm. */
+void sbk_input_enlist(sbk_input *input);
 /* Why it was lost or turned away, or NULL. */
 const char *sbk_input_fault(const sbk_input *input);
 /* Control bytes for the other end, from its conductor. Drop what has been sent. */

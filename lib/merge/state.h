@@ -41,6 +41,8 @@ struct sbk_input {
     /* Set by a conductor, which is given each Ready and Pong. */
     void (*answer)(void *member, const sbk_message *message, uint64_t now_ns);
     void *member;
+    bool conducted; /* it starts on Go */
+    bool paused;    /* it does not, and waits unread for those that do */
 };
 
 /* The stream that is being written. Inputs that hold several streams give several of these. */

@@ -1,0 +1,51 @@
+#include "merge/hello.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "merge/counts.h"
+
+void sbk_put_hello(sbk_buffer *out, const sbk_hello *hello)
+{
+    sbk_options_frame frame = {0};
+    sbk_pairs_add(&frame.options, "client", hello->host);
+    sbk_counts_add(&frame.options, "nodes", hello->nodes);
+    if (hello->rank != SBK_NO_RANK)
+        sbk_counts_add(&frame.options, "rank", hello->rank);
+    sbk_put_preamble(out);
+    sbk_put_message(out, SBK_FRAME_OPTIONS, SBK_WHOLE_STREAM, &frame);
+    sbk_pairs_free(&frame.options);
+}
+
+static int read_fields(sbk_hello *hello, const sbk_frame *frame, sbk_error *error)
+{
+    sbk_message message;
+    if (frame->type != SBK_FRAME_OPTIONS)
+        return sbk_fail(error, "it sent a bare stream; send it with sbk-aggregate -connect");
+    if (sbk_message_decode(&message, frame, error) != 0)
+        return -1;
+    const sbk_pairs *fields = &message.options.options;
+    const char *host = sbk_pairs_get(fields, "client");
+    hello->nodes = sbk_counts_get(fields, "nodes", UINT64_MAX);
+    hello->rank = sbk_counts_get(fields, "rank", SBK_NO_RANK);
+    const bool good = host && hello->nodes <= SBK_MAX_NODES && hello->rank <= SBK_NO_RANK;
+    sbk_text_copy(hello->host, sizeof hello->host, good ? host : "");
+    sbk_text_make_printable(hello->host);
+    sbk_message_free(&message);
+    return good ? 0 : sbk_fail(error, "its greeting is malformed");
+}
+
+ssize_t sbk_hello_parse(sbk_hello *hello, const uint8_t *data, size_t size, sbk_error *error)
+{
+    sbk_deframer deframer = {0};
+    sbk_frame frame;
+    sbk_deframer_feed(&deframer, data, SBK_MIN(size, SBK_HELLO_MAX));
+    ssize_t result = sbk_deframer_next(&deframer, &frame, error);
+    if (result > 0)
+        result = sbk_deframer_next(&deframer, &frame, error);
+    if (result > 0)
+        result = read_fields(hello, &frame, error) == 0 ? (ssize_t)deframer.offset : -1;
+    sbk_deframer_free(&deframer);
+    if (result == 0 && size >= SBK_HELLO_MAX)
+        return sbk_fail(error, "its greeting is longer than %d bytes", SBK_HELLO_MAX);
+    return result;
+}
