@@ -1,0 +1,220 @@
+#include "nodes.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <strings.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "files.h"
+#include "net/address.h"
+
+#define SEPARATORS ", \t\r\n"
+#define DIGITS "0123456789"
+#define MAX_ENTRY 1024
+#define MAX_LIST_FILE (4 * SBK_MIB)
+
+typedef struct parser {
+    gem_nodes *nodes;
+    const char *user;
+    uint16_t port;
+    sbk_error *error;
+} parser;
+
+/* Names reach the command line of -rsh, so none may look like an option or hold shell syntax. */
+static bool is_name(const char *text, const char *punctuation)
+{
+    for (const char *at = text; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr(punctuation, *at))
+            return false;
+    return *text && *text != '-';
+}
+
+static int add_node(parser *list, const char *entry)
+{
+    char copy[MAX_ENTRY + 1];
+    sbk_text_copy(copy, sizeof copy, entry);
+    const char *user = list->user;
+    char *host = strrchr(copy, '@');
+    if (host) {
+        *host++ = '\0';
+        user = copy;
+    } else {
+        host = copy;
+    }
+    if (user && !is_name(user, "._-@\\$"))
+        return sbk_fail(list->error, "the user name for '%s' is not valid", host);
+
+    uint64_t port = list->port;
+    const char *port_text = sbk_address_cut_port(&host);
+    if (port_text && (!sbk_parse_count(port_text, &port) || port < 1 || port > UINT16_MAX))
+        return sbk_fail(list->error, "the port of '%s' is not a number from 1 to 65535", entry);
+    if (!is_name(host, sbk_address_is_ipv6(host) ? ":.%_-" : "._-/"))
+        return sbk_fail(list->error, "'%s' is not a host name or address", entry);
+
+    gem_nodes *nodes = list->nodes;
+    if (nodes->count == GEM_MAX_NODES)
+        return sbk_fail(list->error, "there are more than %d nodes", GEM_MAX_NODES);
+    nodes->items = sbk_grow(nodes->items, &nodes->capacity, nodes->count + 1, sizeof *nodes->items);
+    nodes->items[nodes->count++] = (gem_address){.user = user ? sbk_strdup(user) : NULL,
+                                                 .host = sbk_strdup(host),
+                                                 .port = (uint16_t)port,
+                                                 .name = sbk_strdup(entry)};
+    return 0;
+}
+
+/* Reads the "7" or "01-16" at *text, and steps past it. */
+static bool read_span(const char **text, uint64_t *low, uint64_t *high, int *width)
+{
+    uint64_t *const bounds[] = {low, high};
+    *width = (int)strspn(*text, DIGITS);
+    for (size_t i = 0; i < SBK_COUNT_OF(bounds); i++) {
+        const size_t digits = strspn(*text, DIGITS);
+        if (digits == 0 || digits > 9)
+            return false;
+        *high = *bounds[i] = strtoull(*text, NULL, 10);
+        *text += digits;
+        if (i == 1 || **text != '-')
+            break;
+        ++*text;
+    }
+    return *low <= *high && (**text == ',' || **text == ']');
+}
+
+/* Adds every node that an entry stands for; the leftmost range changes slowest. */
+static int expand(parser *list, const char *entry)
+{
+    const char *open = strchr(entry, '[');
+    if (open && sbk_address_is_ipv6(open + 1))
+        open = strchr(open + 1, '[');
+    if (!open)
+        return add_node(list, entry);
+
+    const char *close = strchr(open, ']');
+    for (const char *at = open; at != close;) {
+        uint64_t low, high;
+        int width;
+        at += 1 + strspn(at + 1, " ");
+        if (!close || !read_span(&at, &low, &high, &width))
+            return sbk_fail(list->error, "'%s' has no rising range such as [01-16] or [1,3,5-8]",
+                            entry);
+        for (uint64_t number = low; number <= high; number++) {
+            char *one = sbk_format("%.*s%0*" PRIu64 "%s", (int)(open - entry), entry, width, number,
+                                   close + 1);
+            const int result = expand(list, one);
+            free(one);
+            if (result < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+/* As sbk_text_next_item, except that nothing separates inside brackets. */
+static char *next_entry(char **rest)
+{
+    char *entry = *rest + strspn(*rest, SEPARATORS), *end = entry;
+    for (bool inside = false; *end && (inside || !strchr(SEPARATORS, *end)); end++)
+        inside = *end == '[' || (inside && *end != ']');
+    *rest = *end ? end + 1 : end;
+    *end = '\0';
+    return *entry ? entry : NULL;
+}
+
+static int add_entry(parser *list, const char *entry)
+{
+    if (strlen(entry) > MAX_ENTRY)
+        return sbk_fail(list->error, "'%.40s...' is longer than %d bytes", entry, MAX_ENTRY);
+    return expand(list, entry);
+}
+
+static int add_lines(parser *list, const char *path, char *text)
+{
+    for (unsigned number = 1; *text; number++) {
+        char *line = text;
+        text += strcspn(text, "\r\n");
+        text += strncmp(text, "\r\n", 2) == 0 ? 2 : *text != '\0';
+        line[strcspn(line, "#\r\n")] = '\0';
+        for (char *entry; (entry = next_entry(&line));)
+            if (add_entry(list, entry) < 0)
+                return sbk_fail(list->error, "%s, line %u: %s", path, number, list->error->text);
+    }
+    return 0;
+}
+
+static int add_file(parser *list, const char *path)
+{
+    sbk_buffer contents = {0};
+    int result = gem_read_file(path, MAX_LIST_FILE, &contents, list->error);
+    char *text = sbk_buffer_text(&contents);
+    if (result == 0 && strlen(text) != contents.size)
+        result = sbk_fail(list->error, "%s is not plain text; save it as UTF-8", path);
+    if (result == 0)
+        result = add_lines(list, path, text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
+    sbk_buffer_free(&contents);
+    return result;
+}
+
+static int compare_logins(const gem_address *a, const gem_address *b)
+{
+    int order = strcasecmp(a->host, b->host);
+    if (order == 0)
+        order = a->port - b->port;
+    return order ? order : strcmp(a->user ? a->user : "", b->user ? b->user : "");
+}
+
+static int compare_for_sorting(const void *left, const void *right)
+{
+    const gem_address *a = *(gem_address *const *)left, *b = *(gem_address *const *)right;
+    const int order = compare_logins(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static void mark_repeats(gem_nodes *nodes)
+{
+    gem_address **sorted = sbk_alloc(nodes->count, sizeof(gem_address *));
+    for (size_t i = 0; i < nodes->count; i++)
+        sorted[i] = &nodes->items[i];
+    qsort(sorted, nodes->count, sizeof(gem_address *), compare_for_sorting);
+    for (size_t i = 0, first = 0; i < nodes->count; i++) {
+        if (compare_logins(sorted[first], sorted[i]) != 0)
+            first = i;
+        sorted[i]->first = (size_t)(sorted[first] - nodes->items);
+        if (i > first) {
+            free(sorted[i]->name);
+            sorted[i]->name = sbk_format("%s#%zu", sorted[first]->name, i - first + 1);
+        }
+    }
+    free(sorted);
+}
+
+int gem_nodes_parse(gem_nodes *nodes, const char *list, const char *user, uint16_t port,
+                    sbk_error *error)
+{
+    parser reading = {nodes, user, port, error};
+    char *copy = sbk_strdup(list), *rest = copy;
+    int result = 0;
+    for (char *entry; result == 0 && (entry = next_entry(&rest));)
+        result = *entry == '@' ? add_file(&reading, entry + 1) : add_entry(&reading, entry);
+    free(copy);
+    if (result < 0)
+        return sbk_fail(error, "-nodes: %s", error->text);
+    if (nodes->count == 0)
+        return sbk_fail(error, "-nodes names no host");
+    mark_repeats(nodes);
+    return 0;
+}
+
+void gem_nodes_free(gem_nodes *nodes)
+{
+    for (size_t i = 0; i < nodes->count; i++) {
+        free(nodes->items[i].user);
+        free(nodes->items[i].host);
+        free(nodes->items[i].name);
+    }
+    free(nodes->items);
+    *nodes = (gem_nodes){0};
+}

@@ -1,0 +1,29 @@
+/* The list that -nodes gives. */
+#ifndef GEM_NODES_H
+#define GEM_NODES_H
+
+#include <stdint.h>
+
+#include <sbk/error.h>
+
+#define GEM_MAX_NODES 10000
+
+typedef struct gem_address {
+    char *user; /* NULL if the entry names none */
+    char *host;
+    uint16_t port; /* 0 if the entry names none */
+    char *name;    /* in reports and messages; a repeated entry gets #2, #3 and so on */
+    size_t first;  /* the position of the first entry with this user, host and port */
+} gem_address;
+
+typedef struct gem_nodes {
+    gem_address *items;
+    size_t count, capacity;
+} gem_nodes;
+
+/* `user` and `port`, which may be NULL and 0, serve the entries that name none. */
+int gem_nodes_parse(gem_nodes *nodes, const char *list, const char *user, uint16_t port,
+                    sbk_error *error);
+void gem_nodes_free(gem_nodes *nodes);
+
+#endif
