@@ -12,8 +12,7 @@ const sbk_option sbk_gem_option_table[] = {
     {"gemport", SBK_COUNT, AT(port), "PORT", NULL,
      "The SSH port of nodes that name none, if not 22.", .min = 1, .max = 65535},
     {"gempass", SBK_TEXT, AT(password), "PASSWORD", NULL,
-     "The login password, or the passphrase of a key. SBK_GEM_SSH_PASSWD keeps it out of the "
-     "process list.",
+     "The login password. SBK_GEM_SSH_PASSWD keeps it out of the process list.",
      .flags = SBK_OPT_SECRET},
     {"identity", SBK_TEXTS, AT(identities), "FILE", NULL,
      "A private key to use in place of the agent and the default key files."},

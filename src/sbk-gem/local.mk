@@ -20,6 +20,7 @@ bin_sbk_gem_SOURCES = \
     src/sbk-gem/rsh.c \
     src/sbk-gem/script.c src/sbk-gem/script.h
 bin_sbk_gem_LDADD = lib/libsbk.la $(SSH2_LIBS) $(OPENSSL_LIBS)
+man_MANS += man/sbk-gem.1
 
 if HAVE_SSH2
 bin_sbk_gem_SOURCES += \
@@ -27,4 +28,11 @@ bin_sbk_gem_SOURCES += \
     src/sbk-gem/login.c src/sbk-gem/login.h \
     src/sbk-gem/ssh.c
 endif
+endif
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/gem-nodes.test
+TESTS += tests/unit/gem-nodes.test
+tests_unit_gem_nodes_test_SOURCES = tests/unit/gem-nodes.c src/sbk-gem/files.c src/sbk-gem/nodes.c
+tests_unit_gem_nodes_test_LDADD = $(UNIT_LIBS)
 endif
