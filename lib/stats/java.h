@@ -18,9 +18,11 @@ void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk
 /* Appends the SystemLogger line, printable and without a newline. */
 void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
                    const sbk_row *row);
-/* Appends a CSV line, or the header, with its newline. */
-void sbk_java_csv_header(sbk_buffer *out, const sbk_settings *settings);
-void sbk_java_csv(sbk_buffer *out, uint64_t id, const sbk_results *results,
-                  const sbk_period *period, const sbk_row *row);
+
+/* A latency in the unit of -time, with the decimals that keep its nanoseconds. */
+sbk_shown sbk_java_latency(const sbk_settings *settings, uint64_t ns);
+sbk_shown sbk_java_mean(const sbk_settings *settings, double ns);
+/* The local time at which a period ended, in a format of strftime. */
+sbk_shown sbk_java_date(const sbk_results *results, const sbk_period *period, const char *format);
 
 #endif

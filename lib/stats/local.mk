@@ -1,1 +1,23 @@
-lib_libsbk_la_SOURCES += lib/cli/report.c lib/cli/report.h
+lib_libsbk_la_SOURCES += \
+    lib/cli/report.c lib/cli/report.h \
+    lib/stats/files.c lib/stats/files.h \
+    lib/stats/goals.c lib/stats/goals.h \
+    lib/stats/inputs.c lib/stats/inputs.h \
+    lib/stats/java.c lib/stats/java.h \
+    lib/stats/loads.c lib/stats/loads.h \
+    lib/stats/metric.c lib/stats/metric.h \
+    lib/stats/names.c lib/stats/names.h \
+    lib/stats/notes.c lib/stats/notes.h \
+    lib/stats/row.c lib/stats/row.h \
+    lib/stats/settings.c lib/stats/settings.h \
+    lib/stats/stats.c lib/stats/stats.h \
+    lib/stats/steady.c lib/stats/steady.h \
+    lib/stats/table.c lib/stats/table.h \
+    lib/stats/verdicts.c lib/stats/verdicts.h \
+    lib/stats/walk.c lib/stats/walk.h \
+    lib/stats/windows.c lib/stats/windows.h \
+    lib/stats/output.h lib/stats/results.h
+
+if HAVE_JANSSON
+lib_libsbk_la_SOURCES += lib/stats/json.c lib/stats/json.h
+endif

@@ -38,7 +38,8 @@ int sbk_metric_parse(sbk_metric *metric, const char *text, sbk_error *error);
 /* Without the operation: "p99", "rate". */
 sbk_shown sbk_metric_name(const sbk_metric *metric);
 bool sbk_metric_is_time(const sbk_metric *metric);
-bool sbk_metric_applies(const sbk_metric *metric, const char *op);
+/* Without an operation, rates and counts of records pass over the row of sync. */
+bool sbk_metric_applies(const sbk_metric *metric, const struct sbk_row *row);
 /* Times are in nanoseconds, and are response times if the row is paced. */
 double sbk_metric_value(const sbk_metric *metric, const struct sbk_row *row);
 /* How many samples a time rests on, and how many it should. */

@@ -16,6 +16,7 @@ typedef int sbk_output_hook(sbk_output *self, const sbk_results *results, sbk_er
 struct sbk_output {
     sbk_output_hook *begin;  /* results->run is ready */
     sbk_output_hook *window; /* so is results->window */
+    sbk_output_hook *steady; /* -steady has just been met */
     sbk_output_hook *end;    /* so is all the rest */
     /* After the last run, or none: finishes and frees the output. A FILE is its opener's. */
     int (*close)(sbk_output *self, sbk_error *error);

@@ -20,7 +20,8 @@ typedef struct sbk_row {
     const char *op;
     const char *endpoint, *node; /* NULL unless rows are split by it */
     sbk_role role;
-    bool paced;
+    size_t schedule; /* the load whose offered rate it serves, if it is paced */
+    bool paced, misses_allowed;
     uint64_t start_ns, span_ns; /* rates divide by the span */
     sbk_tally done;             /* successes; its response times include the overdue */
     uint64_t errors, misses, overdue;
@@ -38,6 +39,7 @@ typedef struct sbk_load {
     sbk_gauges gauges; /* issued and timeouts count within the period; the rest are at its end */
     uint64_t issued_ever, issued_bytes_ever;
     double offered_rate, offered_bytes; /* per second, or 0; under -mix all is the writers' */
+    uint64_t max_backlog;
     /* Totals only, per second, and 0 unless ramps or stragglers set them apart from the rows. */
     double full_load_rate, full_load_bytes;
 } sbk_load;
@@ -51,7 +53,8 @@ typedef struct sbk_rows {
 typedef struct sbk_period {
     bool is_total;
     uint64_t start_ns, span_ns;
-    sbk_rows rows; /* idle ones too; later periods may have more */
+    sbk_rows rows;  /* idle ones too; later periods may have more */
+    sbk_rows by_op; /* the same, not split by endpoint or node */
     sbk_load load[SBK_DIRECTIONS];
     uint64_t connections, max_connections; /* 0 unless the stream was merged */
     uint64_t cpu_ns;                       /* used by the clients */
@@ -140,6 +143,9 @@ static inline uint64_t sbk_results_wall_ns(const sbk_results *results, uint64_t 
 {
     return results->run.wall_start_ns + results->run.warmup_ns + time_ns;
 }
+
+/* Successful operations and bytes per second, to set beside what a load was offered. */
+void sbk_period_achieved(const sbk_period *period, size_t schedule, double *rate, double *bytes);
 
 /* The mean number of operations in flight, by Little's law. */
 double sbk_row_depth(const sbk_row *row);

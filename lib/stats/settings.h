@@ -9,6 +9,11 @@
 
 #define SBK_MAX_PERCENTILES 100
 
+#define SBK_STANDARD_PERCENTILES 28
+
+/* Java SBK's, which are the default. */
+extern const uint32_t sbk_standard_percentiles[SBK_STANDARD_PERCENTILES];
+
 typedef enum sbk_report_format {
     SBK_REPORT_TEXT,
     SBK_REPORT_SYSTEM,

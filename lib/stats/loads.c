@@ -1,0 +1,159 @@
+#include "stats/loads.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* Below these, a rate under full load is noise, or no news. */
+#define SHORTEST_FULL_LOAD_NS (50 * SBK_MILLISECOND)
+#define NOTABLE_DIFFERENCE 0.02
+
+typedef struct sbk_node_load {
+    bool started, ramping, reached_full_load, drained;
+    sbk_tick_frame tick;
+    sbk_phase_frame full_load, drain;
+} node_load;
+
+static bool has_ramp(const sbk_pairs *options, const char *name)
+{
+    const char *value = sbk_pairs_get(options, name);
+    uint64_t ns;
+    return value && sbk_parse_duration(value, SBK_SECOND, &ns) && ns > 0;
+}
+
+static void take_run(sbk_loads *loads, node_load *node, const sbk_run_frame *run)
+{
+    node->started = true;
+    node->ramping = has_ramp(&run->options, "wsec") || has_ramp(&run->options, "rsec");
+    loads->ramping += node->ramping;
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
+        loads->offered_rate[d] += run->offered_rate[d];
+        loads->offered_bytes[d] += run->offered_bytes[d];
+    }
+    uint64_t *largest = loads->clock_errors_ns;
+    largest[1] = SBK_MAX(largest[1], SBK_MIN(largest[0], run->clock_error_ns));
+    largest[0] = SBK_MAX(largest[0], run->clock_error_ns);
+}
+
+static void replace_gauges(sbk_gauges *sum, const sbk_gauges *old, const sbk_gauges *fresh)
+{
+    sum->workers += fresh->workers - old->workers;
+    sum->max_workers += fresh->max_workers - old->max_workers;
+    sum->issued += fresh->issued - old->issued;
+    sum->issued_bytes += fresh->issued_bytes - old->issued_bytes;
+    sum->pending += fresh->pending - old->pending;
+    sum->pending_bytes += fresh->pending_bytes - old->pending_bytes;
+    sum->timeouts += fresh->timeouts - old->timeouts;
+    sum->backlog += fresh->backlog - old->backlog;
+}
+
+static void take_node_tick(sbk_loads *loads, node_load *node, const sbk_tick_frame *tick)
+{
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        replace_gauges(&loads->now.gauges[d], &node->tick.gauges[d], &tick->gauges[d]);
+    loads->now.cpu_ns += tick->cpu_ns - node->tick.cpu_ns;
+    node->tick = *tick;
+}
+
+static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint64_t origin_ns)
+{
+    /* Ticks are never exactly on time: the one nearest to the origin is taken for it. */
+    if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2)
+        loads->at_origin = loads->at_window = loads->now;
+    loads->now.connections = tick->connections;
+    loads->now.max_connections = SBK_MAX(loads->now.max_connections, tick->max_connections);
+    for (size_t d = 0; d < SBK_DIRECTIONS && tick->time_ns >= origin_ns; d++) {
+        const uint64_t backlog = loads->now.gauges[d].backlog;
+        loads->window_backlog[d] = SBK_MAX(loads->window_backlog[d], backlog);
+        loads->max_backlog[d] = SBK_MAX(loads->max_backlog[d], backlog);
+    }
+}
+
+static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame *phase)
+{
+    if (phase->phase == SBK_PHASE_FULL_LOAD) {
+        loads->ramping -= node->ramping;
+        node->ramping = false;
+        node->reached_full_load = true;
+        node->full_load = *phase;
+    } else if (phase->phase == SBK_PHASE_DRAIN && !node->drained) {
+        node->drained = true;
+        node->drain = *phase;
+    }
+}
+
+void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns)
+{
+    loads->nodes = sbk_grow(loads->nodes, &loads->capacity, message->node + 1, sizeof(node_load));
+    node_load *node = &loads->nodes[message->node];
+    if (message->type == SBK_FRAME_RUN)
+        take_run(loads, node, &message->run);
+    else if (message->type == SBK_FRAME_PHASE)
+        take_phase(loads, node, &message->phase);
+    else if (message->type == SBK_FRAME_TICK && message->node == SBK_WHOLE_STREAM)
+        take_stream_tick(loads, &message->tick, origin_ns);
+    else if (message->type == SBK_FRAME_TICK)
+        take_node_tick(loads, node, &message->tick);
+}
+
+static uint64_t since(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
+{
+    const sbk_tick_frame *before = period->is_total ? &loads->at_origin : &loads->at_window;
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
+        const sbk_gauges *now = &loads->now.gauges[d];
+        sbk_load *load = &period->load[d];
+        *load = (sbk_load){.gauges = *now,
+                           .issued_ever = now->issued,
+                           .issued_bytes_ever = now->issued_bytes,
+                           .offered_rate = loads->offered_rate[d],
+                           .offered_bytes = loads->offered_bytes[d],
+                           .max_backlog =
+                               period->is_total ? loads->max_backlog[d] : loads->window_backlog[d]};
+        load->gauges.issued = since(now->issued, before->gauges[d].issued);
+        load->gauges.issued_bytes = since(now->issued_bytes, before->gauges[d].issued_bytes);
+        load->gauges.timeouts = since(now->timeouts, before->gauges[d].timeouts);
+        loads->window_backlog[d] = 0;
+    }
+    period->connections = loads->now.connections;
+    period->max_connections = loads->now.max_connections;
+    period->cpu_ns = since(loads->now.cpu_ns, before->cpu_ns);
+    loads->at_window = loads->now;
+}
+
+void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t direction,
+                             uint64_t last_ns)
+{
+    double rate = 0, bytes = 0, records = 0;
+    for (const node_load *node = loads->nodes; node < loads->nodes + loads->capacity; node++) {
+        if (!node->started)
+            continue;
+        const sbk_phase_frame *from = &node->full_load, *to = &node->drain;
+        const uint64_t span_ns = since(to->time_ns, from->time_ns);
+        if (!node->reached_full_load || span_ns < SHORTEST_FULL_LOAD_NS)
+            return;
+        rate += sbk_per_second((double)since(to->records[direction], from->records[direction]),
+                               span_ns);
+        bytes +=
+            sbk_per_second((double)since(to->bytes[direction], from->bytes[direction]), span_ns);
+    }
+    for (size_t i = 0; i < total->by_op.count; i++)
+        if (total->by_op.items[i]->role == direction)
+            records += (double)total->by_op.items[i]->done.totals.records;
+    const double overall = sbk_per_second(records, last_ns);
+    const uint64_t workers = total->load[0].gauges.max_workers + total->load[1].gauges.max_workers;
+    if (workers > 1 && fabs(rate - overall) > overall * NOTABLE_DIFFERENCE) {
+        total->load[direction].full_load_rate = rate;
+        total->load[direction].full_load_bytes = bytes;
+    }
+}
+
+void sbk_loads_free(sbk_loads *loads)
+{
+    free(loads->nodes);
+    *loads = (sbk_loads){0};
+}

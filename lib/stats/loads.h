@@ -1,0 +1,27 @@
+/* What Run, Tick and Phase frames say about the workers of all nodes; private to lib/stats. */
+#ifndef SBK_LOADS_H
+#define SBK_LOADS_H
+
+#include "stats/results.h"
+
+typedef struct sbk_loads {
+    struct sbk_node_load *nodes; /* by number */
+    size_t capacity;
+    size_t ramping;     /* nodes that have workers yet to start */
+    sbk_tick_frame now; /* the sum of each node's latest, and the stream's connections */
+    sbk_tick_frame at_origin, at_window;
+    double offered_rate[SBK_DIRECTIONS], offered_bytes[SBK_DIRECTIONS];
+    uint64_t window_backlog[SBK_DIRECTIONS], max_backlog[SBK_DIRECTIONS];
+    uint64_t clock_errors_ns[2]; /* the two largest */
+} sbk_loads;
+
+/* Takes any message; `origin_ns` is where the results begin. */
+void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns);
+/* Fills in the loads and connections. For a window, also begins the next. */
+void sbk_loads_describe(sbk_loads *loads, sbk_period *period);
+/* Sets the rate under full load, where it differs from that up to the last completion. */
+void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t direction,
+                             uint64_t last_ns);
+void sbk_loads_free(sbk_loads *loads);
+
+#endif

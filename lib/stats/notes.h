@@ -1,0 +1,23 @@
+/* Counters, exemplars and findings, gathered for the ending; private to lib/stats. */
+#ifndef SBK_NOTES_H
+#define SBK_NOTES_H
+
+#include "stats/results.h"
+#include "stats/walk.h"
+
+typedef struct sbk_notes {
+    sbk_names counter_names, codes;
+    size_t counter_capacity;
+    struct sbk_raised *raised; /* by the number of the code */
+    size_t raised_capacity;
+} sbk_notes;
+
+/* Takes any message. */
+void sbk_notes_take(sbk_notes *notes, sbk_results *results, const sbk_books *books,
+                    const sbk_message *message);
+/* Once the totals are ready: completes the findings, with those that only totals can show. */
+void sbk_notes_finish(sbk_notes *notes, sbk_results *results, const sbk_books *books);
+/* Also frees what it has put in the ending. */
+void sbk_notes_free(sbk_notes *notes, sbk_ending *ending);
+
+#endif

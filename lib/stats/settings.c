@@ -1,0 +1,174 @@
+#include "stats/settings.h"
+
+#include <strings.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/publish.h"
+#include "histogram/histogram.h"
+#include "options/options.h"
+
+#define P(percent) (uint32_t)((percent)*SBK_PERCENT + 0.5)
+
+const uint32_t sbk_standard_percentiles[SBK_STANDARD_PERCENTILES] = {
+    P(5),    P(10), P(15),    P(20),   P(25),    P(30),   P(35),    P(40),   P(45),   P(50),
+    P(55),   P(60), P(65),    P(70),   P(75),    P(80),   P(85),    P(90),   P(92.5), P(95),
+    P(97.5), P(99), P(99.25), P(99.5), P(99.75), P(99.9), P(99.95), P(99.99)};
+
+typedef int item_reader(sbk_settings *settings, const char *item, sbk_error *error);
+
+static int read_list(sbk_settings *settings, const char *name, const char *list, item_reader *read,
+                     sbk_error *error)
+{
+    if (!list)
+        return 0;
+    char *copy = sbk_strdup(list), *rest = copy;
+    int result = sbk_fail(error, "the list is empty");
+    for (char *item; (item = sbk_text_next_item(&rest, ", "));)
+        if ((result = read(settings, item, error)) != 0)
+            break;
+    free(copy);
+    return result == 0 ? 0 : sbk_fail(error, "-%s: %s", name, error->text);
+}
+
+static int read_percentile(sbk_settings *settings, const char *item, sbk_error *error)
+{
+    uint32_t percentile, *list = settings->percentiles;
+    if (!sbk_parse_percentile(item, &percentile))
+        return sbk_fail(error, "'%s' is not above 0 and at most 100, with up to six decimals",
+                        item);
+    size_t at = 0;
+    while (at < settings->percentile_count && list[at] < percentile)
+        at++;
+    if (at < settings->percentile_count && list[at] == percentile)
+        return 0;
+    if (settings->percentile_count == SBK_MAX_PERCENTILES)
+        return sbk_fail(error, "at most %d can be given", SBK_MAX_PERCENTILES);
+    memmove(list + at + 1, list + at, (settings->percentile_count++ - at) * sizeof *list);
+    list[at] = percentile;
+    return 0;
+}
+
+static int read_split(sbk_settings *settings, const char *item, sbk_error *error)
+{
+    if (strcasecmp(item, "endpoint") == 0)
+        settings->by_endpoint = true;
+    else if (strcasecmp(item, "node") == 0)
+        settings->by_node = true;
+    else if (strcasecmp(item, "op") != 0)
+        return sbk_fail(error, "'%s' is neither endpoint nor node", item);
+    return 0;
+}
+
+static int read_bound(const sbk_settings *settings, const char *name, const char *text,
+                      uint64_t *ns, sbk_error *error)
+{
+    if (text && !sbk_parse_duration(text, settings->unit_ns, ns))
+        return sbk_fail(error, "-%s: '%s' is not a time", name, text);
+    return 0;
+}
+
+static int read_bounds(sbk_settings *settings, sbk_error *error)
+{
+    static const uint64_t units_ns[] = {
+        [SBK_TIME_MS] = SBK_MILLISECOND, [SBK_TIME_MCS] = SBK_MICROSECOND, [SBK_TIME_NS] = 1};
+    const sbk_report_options *given = &settings->options;
+    settings->unit_ns = units_ns[given->time_unit];
+    settings->max_latency_ns = UINT64_MAX;
+    if (read_bound(settings, "minlatency", given->min_latency, &settings->min_latency_ns, error) ||
+        read_bound(settings, "maxlatency", given->max_latency, &settings->max_latency_ns, error))
+        return -1;
+    settings->bounded = settings->min_latency_ns > 0 || given->max_latency;
+    if (settings->min_latency_ns > settings->max_latency_ns)
+        return sbk_fail(error, "-minlatency is above -maxlatency");
+    return 0;
+}
+
+static int read_steady(sbk_settings *settings, sbk_error *error)
+{
+    const char *text = settings->options.steady;
+    double percent;
+    if (!text)
+        return 0;
+    if (!(sbk_parse_number(text, &percent) || sbk_parse_percent(text, &percent)) || percent <= 0 ||
+        percent > 100)
+        return sbk_fail(error, "-steady: '%s' is not a percentage above 0 and at most 100", text);
+    settings->steady_band = percent / 100;
+    return 0;
+}
+
+static bool is(const char *text, const char *word)
+{
+    return text && strcasecmp(text, word) == 0;
+}
+
+/* A file named "-" is stdout. */
+static void resolve_file(const char **path, bool *on_stdout)
+{
+    *on_stdout |= is(*path, "-");
+    if (is(*path, "-") || is(*path, "no"))
+        *path = NULL;
+}
+
+static int read_format(sbk_settings *settings, sbk_error *error)
+{
+    sbk_report_options *given = &settings->options;
+    const char *logger = given->out;
+    const bool long_line = is(logger, "SystemLogger");
+    if (logger && !long_line && !is(logger, "CSVLogger") &&
+        sbk_publisher_named(given->out) == SBK_PUBLISH_NOTHING)
+        return sbk_fail(error,
+                        "-out: '%s' is not SystemLogger, CSVLogger, PrometheusLogger, WebLogger, "
+                        "Sl4jLogger or syslog%s",
+                        given->out, is(logger, "GrpcLogger") ? "; sbk takes that one" : "");
+    given->csv |= is(logger, "CSVLogger") && !given->csv_file;
+    resolve_file(&given->csv_file, &given->csv);
+    resolve_file(&given->json_file, &given->json);
+    if (given->csv + given->json + long_line > 1)
+        return sbk_fail(error, "only one of -csv, -json and -out SystemLogger can have standard "
+                               "output; -csvfile and -jsonfile write beside it");
+    settings->format = given->csv    ? SBK_REPORT_CSV
+                       : given->json ? SBK_REPORT_JSON
+                       : long_line   ? SBK_REPORT_SYSTEM
+                                     : SBK_REPORT_TEXT;
+#ifndef HAVE_JANSSON
+    if (given->json || given->json_file)
+        return sbk_fail(error, "this SBK was built without JSON: it needs libjansson-dev");
+#endif
+    return 0;
+}
+
+static int read_goals(sbk_settings *settings, sbk_error *error)
+{
+    const sbk_texts *lists = &settings->options.assertions;
+    for (size_t i = 0; i < lists->count; i++)
+        if (sbk_goals_parse(&settings->goals, lists->items[i], error) != 0)
+            return sbk_fail(error, "-assert: %s", error->text);
+    return 0;
+}
+
+int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_error *error)
+{
+    *settings = (sbk_settings){0};
+    const sbk_report_options *given = &settings->options;
+    if (sbk_options_apply(sbk_report_option_table, options, &settings->options, error) ||
+        read_list(settings, "percentiles", given->percentiles, read_percentile, error) ||
+        read_list(settings, "by", given->by, read_split, error) || read_bounds(settings, error) ||
+        read_steady(settings, error) || read_format(settings, error) ||
+        read_goals(settings, error)) {
+        sbk_settings_free(settings);
+        return -1;
+    }
+    if (!given->percentiles) {
+        memcpy(settings->percentiles, sbk_standard_percentiles, sizeof sbk_standard_percentiles);
+        settings->percentile_count = SBK_STANDARD_PERCENTILES;
+    }
+    return 0;
+}
+
+void sbk_settings_free(sbk_settings *settings)
+{
+    sbk_goals_free(&settings->goals);
+    sbk_options_release(sbk_report_option_table, &settings->options);
+}

@@ -1,0 +1,257 @@
+#include "stats/stats.h"
+
+#include "base/memory.h"
+#include "stats/notes.h"
+#include "stats/verdicts.h"
+#include "stats/windows.h"
+
+/* How many operations go by between two looks at the memory of -exact. */
+#define EXACT_CHECK_EVERY 1000000
+
+typedef struct engine {
+    sbk_visitor visitor;
+    sbk_windows windows;
+    sbk_notes notes;
+    uint64_t flushed_ns, unchecked;
+    bool goal_missed;
+} engine;
+
+static int stop(engine *state, enum sbk_exit status)
+{
+    state->visitor.fatal = status;
+    return -1;
+}
+
+static uint64_t since_origin(const engine *state, uint64_t time_ns)
+{
+    return time_ns - SBK_MIN(time_ns, state->visitor.books.origin_ns);
+}
+
+static int begin(engine *state, const sbk_run_frame *run, sbk_error *error)
+{
+    sbk_names *names = &state->visitor.books.names;
+    sbk_run_frame *kept = &state->windows.results.run;
+    *kept = *run;
+    kept->node_name = sbk_names_keep(names, run->node_name);
+    kept->class_name = sbk_names_keep(names, run->class_name);
+    kept->title = sbk_names_keep(names, run->title);
+    kept->command = sbk_names_keep(names, run->command);
+    kept->options = kept->facts = (sbk_pairs){0};
+    sbk_pairs_add_all(&kept->options, &run->options);
+    sbk_pairs_add_all(&kept->facts, &run->facts);
+    bool breakdown = false;
+    for (const sbk_output *output = state->windows.outputs; output; output = output->next)
+        breakdown |= output->wants_breakdown;
+    sbk_table_start(&state->windows.table, state->windows.results.settings, run, breakdown);
+    return SBK_TELL(&state->windows, begin, error) == 0 ? 0 : stop(state, SBK_EXIT_FAILED);
+}
+
+static int take_run(engine *state, const sbk_run_frame *run, sbk_error *error)
+{
+    sbk_results *results = &state->windows.results;
+    const uint64_t *errors_ns = state->windows.loads.clock_errors_ns;
+    results->node_count = state->visitor.books.started;
+    results->clock_error_ns = results->node_count > 1 ? errors_ns[0] + errors_ns[1] : 0;
+    return results->node_count == 1 ? begin(state, run, error) : 0;
+}
+
+static int take_series(engine *state, const sbk_node *node, sbk_error *error)
+{
+    sbk_series *series = &node->series[node->series_count - 1];
+    series->data = sbk_table_cell(&state->windows.table, series, node->name, error);
+    return series->data ? 0 : stop(state, SBK_EXIT_FAILED);
+}
+
+static int seek(engine *state, sbk_cell *cell, uint64_t time_ns, sbk_error *error)
+{
+    time_ns = since_origin(state, time_ns);
+    if (time_ns >= cell->from_ns && time_ns < cell->until_ns)
+        return 0;
+    return sbk_windows_seek(&state->windows, cell, time_ns, error) == 0
+               ? 0
+               : stop(state, SBK_EXIT_FAILED);
+}
+
+static void note_completion(engine *state, const sbk_series *series, uint64_t time_ns)
+{
+    uint64_t *last_ns = &state->windows.last_ns[sbk_direction_of(series->role)];
+    *last_ns = SBK_MAX(*last_ns, since_origin(state, time_ns));
+}
+
+static void add_bounded(sbk_share *share, const sbk_settings *settings, const sbk_record *record,
+                        bool paced)
+{
+    sbk_tally_add(&share->tally, record, paced);
+    if (record->latency_ns < settings->min_latency_ns)
+        share->lower += record->records;
+    else if (record->latency_ns > settings->max_latency_ns)
+        share->higher += record->records;
+    else
+        sbk_histogram_add(&share->in_range, record->latency_ns, record->records);
+}
+
+/* Counts block->last, and any run of records like it. */
+static int take_records(engine *state, const sbk_node *node, sbk_block *block, sbk_error *error)
+{
+    const sbk_settings *settings = state->windows.results.settings;
+    const sbk_series *series = sbk_node_series(node, block->last.series, error);
+    if (!series)
+        return -1;
+    if (block->last.end_ns < node->warmup_ns) {
+        uint64_t unused[SBK_TALLY_BATCH];
+        sbk_block_alike(block, node->warmup_ns, unused, SBK_COUNT_OF(unused));
+        return 0;
+    }
+    sbk_cell *cell = series->data;
+    if (seek(state, cell, block->last.end_ns, error) != 0)
+        return -1;
+    if (settings->bounded)
+        add_bounded(cell->share, settings, &block->last, series->paced);
+    else
+        sbk_tally_add_run(&cell->share->tally, block, series->paced,
+                          cell->until_ns + state->visitor.books.origin_ns);
+    note_completion(state, series, block->last.end_ns);
+    return 0;
+}
+
+static int check_exact_limit(engine *state, uint64_t operations, sbk_error *error)
+{
+    state->unchecked += operations;
+    if (!state->windows.results.settings->options.exact || state->unchecked < EXACT_CHECK_EVERY)
+        return 0;
+    state->unchecked = 0;
+    if (sbk_windows_distinct(&state->windows) <= SBK_MAX_EXACT_VALUES)
+        return 0;
+    sbk_fail(error, "-exact holds at most %d distinct values; report this stream without it",
+             SBK_MAX_EXACT_VALUES);
+    return stop(state, SBK_EXIT_FAILED);
+}
+
+static int take_block(engine *state, sbk_node *node, const sbk_frame *frame, sbk_error *error)
+{
+    sbk_block block;
+    sbk_block_open(&block, frame);
+    const uint64_t operations = block.left;
+    for (uint64_t left = block.left; sbk_block_next(&block); left = block.left) {
+        if (take_records(state, node, &block, error) != 0)
+            return -1;
+        const uint64_t count = left - block.left;
+        sbk_totals_add(&node->totals,
+                       &(sbk_totals){count, count * block.last.records, count * block.last.bytes});
+    }
+    return sbk_block_finish(&block, error) != 0 ? -1 : check_exact_limit(state, operations, error);
+}
+
+static const char *needs_single_records(const sbk_settings *settings)
+{
+    if (settings->options.exact)
+        return "-exact";
+    if (settings->bounded)
+        return "-minlatency or -maxlatency";
+    if (settings->options.interval_ns % SBK_SECOND)
+        return "a fractional -interval";
+    if (settings->steady_band > 0 && sbk_steady_sample_ns(settings) % SBK_SECOND)
+        return "-steady-seconds below 3";
+    return NULL;
+}
+
+static int take_summary(engine *state, const sbk_node *node, const sbk_summary_frame *summary,
+                        sbk_error *error)
+{
+    const char *obstacle = needs_single_records(state->windows.results.settings);
+    if (obstacle) {
+        sbk_fail(error,
+                 "%s needs single records, and this stream is reduced to a summary a second; make "
+                 "it with -reduce false",
+                 obstacle);
+        return stop(state, SBK_EXIT_USAGE);
+    }
+    if (summary->start_ns < node->warmup_ns)
+        return 0;
+    const sbk_series *series = &node->series[summary->series];
+    sbk_cell *cell = series->data;
+    if (seek(state, cell, summary->start_ns, error) != 0)
+        return -1;
+    note_completion(state, series, SBK_MAX(summary->start_ns, summary->last_ns));
+    return sbk_tally_merge_summary(&cell->share->tally, summary, error);
+}
+
+static int take_tick(engine *state, const sbk_message *message, sbk_error *error)
+{
+    if (message->node != SBK_WHOLE_STREAM || state->visitor.books.started == 0)
+        return 0;
+    const uint64_t time_ns = since_origin(state, message->tick.time_ns);
+    return sbk_windows_advance(&state->windows, time_ns, error) == 0 ? 0
+                                                                     : stop(state, SBK_EXIT_FAILED);
+}
+
+static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *message,
+                sbk_error *error)
+{
+    engine *state = (engine *)self;
+    sbk_node *node = &self->books.nodes[message->node];
+    sbk_loads_take(&state->windows.loads, message, self->books.origin_ns);
+    sbk_notes_take(&state->notes, &state->windows.results, &self->books, message);
+    switch (message->type) {
+    case SBK_FRAME_RUN:
+        return take_run(state, &message->run, error);
+    case SBK_FRAME_SERIES:
+        return take_series(state, node, error);
+    case SBK_FRAME_OPERATIONS:
+        return take_block(state, node, frame, error);
+    case SBK_FRAME_SUMMARY:
+        return take_summary(state, node, &message->summary, error);
+    case SBK_FRAME_TICK:
+        return take_tick(state, message, error);
+    case SBK_FRAME_END:
+        state->flushed_ns = SBK_MAX(state->flushed_ns, message->end.flushed_ns);
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static void reset(engine *state)
+{
+    sbk_results *results = &state->windows.results;
+    sbk_pairs_free(&results->run.options);
+    sbk_pairs_free(&results->run.facts);
+    sbk_verdicts_free(&results->ending);
+    sbk_notes_free(&state->notes, &results->ending);
+    sbk_windows_free(&state->windows);
+    state->windows =
+        (sbk_windows){.results.settings = results->settings, .outputs = state->windows.outputs};
+    state->flushed_ns = 0;
+}
+
+static int finish(sbk_visitor *self, sbk_error *error)
+{
+    static const sbk_run_frame none = {"", "", "", ""};
+    engine *state = (engine *)self;
+    sbk_results *results = &state->windows.results;
+    if ((self->books.started == 0 && begin(state, &none, error) != 0) ||
+        sbk_windows_finish(&state->windows, since_origin(state, state->flushed_ns), error) != 0)
+        return -1;
+    results->ending.complete = !self->books.incomplete;
+    results->ending.reason = self->books.reason;
+    results->ending.failures = self->books.failures;
+    sbk_notes_finish(&state->notes, results, &self->books);
+    state->goal_missed |= !sbk_verdicts_reach(results);
+    const int result = SBK_TELL(&state->windows, end, error);
+    reset(state);
+    return result;
+}
+
+int sbk_stats_read(const sbk_settings *settings, sbk_output *outputs, const char *const *paths,
+                   size_t path_count)
+{
+    engine state = {.visitor = {.take = take, .finish = finish},
+                    .windows = {.results.settings = settings, .outputs = outputs}};
+    int status = SBK_EXIT_OK;
+    for (size_t i = 0; i < path_count && !state.visitor.fatal; i++) {
+        const int result = sbk_walk(&state.visitor, paths[i]);
+        status = SBK_MAX(status, result);
+    }
+    reset(&state);
+    return status == SBK_EXIT_OK && state.goal_missed ? SBK_EXIT_VERDICT : status;
+}

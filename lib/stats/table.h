@@ -1,0 +1,55 @@
+/*
+ * Where the records of each series go; private to lib/stats. Series that no row tells apart share a
+ * cell, so a thousand nodes cost no more memory than one unless rows are split by node.
+ */
+#ifndef SBK_TABLE_H
+#define SBK_TABLE_H
+
+#include "stats/row.h"
+
+#define SBK_MAX_CELLS 100000
+
+/* The lists of rows that a cell feeds. */
+typedef enum sbk_view {
+    SBK_VIEW_WINDOW,
+    SBK_VIEW_TOTAL,
+    SBK_VIEW_SPLIT_WINDOW,
+    SBK_VIEW_SPLIT_TOTAL,
+    SBK_VIEW_BY_ENDPOINT,
+    SBK_VIEW_BY_NODE,
+    SBK_VIEW_STEADY,
+    SBK_VIEWS
+} sbk_view;
+
+typedef struct sbk_cell {
+    size_t number;
+    sbk_series series;
+    sbk_row *rows[SBK_VIEWS]; /* NULL in a view that is off */
+    /* The share that it last used, and the times which that stands for. */
+    sbk_share *share;
+    uint64_t from_ns, until_ns;
+} sbk_cell;
+
+typedef struct sbk_table {
+    struct sbk_grouping {
+        bool on, by_endpoint, by_node;
+        sbk_names keys;
+        sbk_rows rows; /* by the number of their key */
+    } views[SBK_VIEWS];
+    bool bounded, misses_allowed, one_schedule;
+    sbk_names keys;
+    sbk_cell **cells;
+    size_t cell_count, cell_capacity;
+} sbk_table;
+
+void sbk_table_start(sbk_table *table, const sbk_settings *settings, const sbk_run_frame *run,
+                     bool breakdown);
+/* The strings are those of sbk_books, which are told apart by address. NULL past the limit. */
+sbk_cell *sbk_table_cell(sbk_table *table, const sbk_series *series, const char *node,
+                         sbk_error *error);
+/* The rows of the view that -by asks for, given the unsplit one of a window or the total. */
+sbk_rows sbk_table_shown(const sbk_table *table, sbk_view view);
+void sbk_table_clear(sbk_table *table, sbk_view view);
+void sbk_table_free(sbk_table *table);
+
+#endif

@@ -1,0 +1,99 @@
+#include "stats/verdicts.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+static void add(sbk_ending *ending, sbk_verdict verdict)
+{
+    ending->verdicts = sbk_resize(ending->verdicts, ending->verdict_count + 1, sizeof verdict);
+    ending->verdicts[ending->verdict_count++] = verdict;
+}
+
+/* What keeps every goal from passing, or NULL. */
+static const char *spoiler(const sbk_ending *ending)
+{
+    if (!ending->complete)
+        return "the run is incomplete";
+    return sbk_pairs_get(&ending->findings, "target-missed") ? "the target rate was missed" : NULL;
+}
+
+static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, double value,
+                  const char *figure)
+{
+    const char *reason = spoiler(ending);
+    const bool met = value < goal->limit   ? goal->below
+                     : value > goal->limit ? goal->above
+                                           : goal->equal;
+    add(ending,
+        (sbk_verdict){.goal = goal->text,
+                      .op = op,
+                      .passed = met && !reason,
+                      .measured = true,
+                      .value = value,
+                      .text = reason ? sbk_format("%s, %s %s", figure, met ? "but" : "and", reason)
+                                     : sbk_strdup(figure)});
+}
+
+static void judge_row(sbk_ending *ending, const sbk_goal *goal, const sbk_row *row)
+{
+    const sbk_metric *metric = &goal->metric;
+    const bool is_time = sbk_metric_is_time(metric);
+    const uint64_t attempts = row->done.totals.operations + row->errors + row->misses;
+    const uint64_t samples = is_time ? sbk_metric_samples(row) : attempts;
+    const uint64_t needed = is_time || goal->relative ? sbk_metric_samples_needed(metric) : 0;
+    if (samples < needed) {
+        add(ending, (sbk_verdict){.goal = goal->text,
+                                  .op = row->op,
+                                  .text = sbk_format("%s has too few samples: %" PRIu64
+                                                     " of the %" PRIu64 " needed",
+                                                     row->op, samples, needed)});
+        return;
+    }
+    double value = sbk_metric_value(metric, row);
+    sbk_shown shown = sbk_metric_show(metric, value);
+    if (goal->relative) {
+        value = value * 100 / (double)attempts;
+        snprintf(shown.text, sizeof shown.text, "%.3g%%", value);
+    }
+    char *figure = sbk_format("%s %s%s is %s", row->op, is_time && row->paced ? "response " : "",
+                              sbk_metric_name(metric).text, shown.text);
+    judge(ending, goal, row->op, value, figure);
+    free(figure);
+}
+
+static void judge_goal(sbk_results *results, const sbk_goal *goal)
+{
+    sbk_ending *ending = &results->ending;
+    const size_t before = ending->verdict_count;
+    if (goal->metric.figure == SBK_FIGURE_FINDINGS) {
+        const size_t count = ending->findings.count;
+        char *figure = sbk_format("%zu finding%s", count, count == 1 ? "" : "s");
+        judge(ending, goal, NULL, (double)count, figure);
+        free(figure);
+        return;
+    }
+    for (size_t i = 0; i < results->total.by_op.count; i++)
+        if (sbk_metric_applies(&goal->metric, results->total.by_op.items[i]))
+            judge_row(ending, goal, results->total.by_op.items[i]);
+    if (ending->verdict_count == before)
+        add(ending, (sbk_verdict){.goal = goal->text, .text = sbk_strdup("it matches no row")});
+}
+
+bool sbk_verdicts_reach(sbk_results *results)
+{
+    const sbk_goals *goals = &results->settings->goals;
+    for (size_t i = 0; i < goals->count; i++)
+        judge_goal(results, &goals->items[i]);
+    for (size_t i = 0; i < results->ending.verdict_count; i++)
+        if (!results->ending.verdicts[i].passed)
+            return false;
+    return true;
+}
+
+void sbk_verdicts_free(sbk_ending *ending)
+{
+    for (size_t i = 0; i < ending->verdict_count; i++)
+        free(ending->verdicts[i].text);
+    free(ending->verdicts);
+}

@@ -1,0 +1,264 @@
+#include "stats/windows.h"
+
+#include "base/memory.h"
+#include "histogram/exact.h"
+
+/* Past this many, the oldest is closed without a tick. */
+#define MAX_OPEN_SLICES 4096
+/* A longer stretch without a record or a tick is reported as one window. */
+#define MAX_IDLE_SLICES 1000
+
+typedef struct sbk_slice {
+    uint64_t end_ns;
+    sbk_share **shares; /* by the number of the cell */
+    size_t capacity;
+} slice;
+
+int sbk_windows_tell(const sbk_windows *windows, size_t hook_offset, sbk_error *error)
+{
+    for (sbk_output *output = windows->outputs; output; output = output->next) {
+        sbk_output_hook *hook = *(sbk_output_hook **)((char *)output + hook_offset);
+        if (hook && hook(output, &windows->results, error) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+static uint64_t window_length(const sbk_windows *windows)
+{
+    return windows->results.settings->options.interval_ns;
+}
+
+static uint64_t sample_length(const sbk_windows *windows)
+{
+    const sbk_settings *settings = windows->results.settings;
+    return settings->steady_band > 0 ? sbk_steady_sample_ns(settings) : window_length(windows);
+}
+
+static uint64_t round_down(uint64_t time_ns, uint64_t step_ns)
+{
+    return time_ns - time_ns % step_ns;
+}
+
+static uint64_t slice_start(const sbk_windows *windows, uint64_t time_ns)
+{
+    return SBK_MAX(round_down(time_ns, window_length(windows)),
+                   round_down(time_ns, sample_length(windows)));
+}
+
+static uint64_t slice_end(const sbk_windows *windows, uint64_t time_ns)
+{
+    const uint64_t window_ns = window_length(windows), sample_ns = sample_length(windows);
+    return SBK_MIN(round_down(time_ns, window_ns) + window_ns,
+                   round_down(time_ns, sample_ns) + sample_ns);
+}
+
+static void free_slice(slice *which)
+{
+    for (size_t i = 0; i < which->capacity; i++)
+        if (which->shares[i])
+            sbk_share_free(which->shares[i]);
+    free(which->shares);
+}
+
+/* Moves the records of the oldest open slice into the rows. */
+static void empty_oldest(sbk_windows *windows)
+{
+    slice *oldest = windows->open;
+    for (size_t i = 0; i < oldest->capacity; i++) {
+        if (!oldest->shares[i])
+            continue;
+        sbk_cell *cell = windows->table.cells[i];
+        for (size_t view = 0; view < SBK_VIEWS; view++)
+            if (cell->rows[view])
+                sbk_row_add(cell->rows[view], &cell->series, oldest->shares[i]);
+        if (cell->share == oldest->shares[i])
+            cell->until_ns = 0;
+    }
+    free_slice(oldest);
+    memmove(oldest, oldest + 1, --windows->open_count * sizeof *oldest);
+    windows->window_has_records = true;
+}
+
+static void set_spans(const sbk_rows *rows, uint64_t start_ns, const uint64_t *spans_ns)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        rows->items[i]->start_ns = start_ns;
+        rows->items[i]->span_ns = spans_ns[sbk_direction_of(rows->items[i]->role)];
+    }
+}
+
+static void describe(sbk_windows *windows, sbk_period *period, sbk_view view, uint64_t start_ns,
+                     const uint64_t *spans_ns)
+{
+    *period = (sbk_period){.is_total = view == SBK_VIEW_TOTAL,
+                           .start_ns = start_ns,
+                           .span_ns = SBK_MAX(spans_ns[0], spans_ns[1]),
+                           .rows = sbk_table_shown(&windows->table, view),
+                           .by_op = windows->table.views[view].rows};
+    set_spans(&period->rows, start_ns, spans_ns);
+    set_spans(&period->by_op, start_ns, spans_ns);
+    sbk_loads_describe(&windows->loads, period);
+}
+
+static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
+{
+    const uint64_t span_ns = end_ns - windows->window_ns;
+    describe(windows, &windows->results.window, SBK_VIEW_WINDOW, windows->window_ns,
+             (uint64_t[]){span_ns, span_ns});
+    const int result = SBK_TELL(windows, window, error);
+    sbk_table_clear(&windows->table, SBK_VIEW_WINDOW);
+    sbk_table_clear(&windows->table, SBK_VIEW_SPLIT_WINDOW);
+    windows->window_ns = end_ns;
+    windows->window_has_records = false;
+    return result;
+}
+
+static int close_sample(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
+{
+    sbk_ending *ending = &windows->results.ending;
+    const struct sbk_grouping *view = &windows->table.views[SBK_VIEW_STEADY];
+    if (windows->loads.ramping > 0)
+        sbk_steady_free(&windows->steady);
+    const bool met = view->on && !ending->steady &&
+                     sbk_steady_take(&windows->steady, windows->results.settings, &view->rows);
+    sbk_table_clear(&windows->table, SBK_VIEW_STEADY);
+    windows->sample_ns = end_ns;
+    if (!met)
+        return 0;
+    ending->steady = true;
+    ending->steady_ns = end_ns;
+    return SBK_TELL(windows, steady, error);
+}
+
+/* The end of the next slice, or of a long stretch of idle ones before `time_ns`. */
+static uint64_t next_stop(const sbk_windows *windows, uint64_t time_ns)
+{
+    if (windows->open_count > 0)
+        time_ns = SBK_MIN(time_ns, windows->open->end_ns - 1);
+    const uint64_t idle_until_ns = slice_start(windows, time_ns);
+    const uint64_t shortest_ns = SBK_MIN(window_length(windows), sample_length(windows));
+    if (idle_until_ns > windows->closed_ns &&
+        (idle_until_ns - windows->closed_ns) / shortest_ns > MAX_IDLE_SLICES)
+        return idle_until_ns;
+    return slice_end(windows, windows->closed_ns);
+}
+
+int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error)
+{
+    for (uint64_t stop_ns; (stop_ns = next_stop(windows, time_ns)) <= time_ns;) {
+        if (windows->open_count > 0 && windows->open->end_ns == stop_ns)
+            empty_oldest(windows);
+        windows->closed_ns = stop_ns;
+        const uint64_t window_ns = round_down(stop_ns, window_length(windows));
+        const uint64_t sample_ns = round_down(stop_ns, sample_length(windows));
+        if (window_ns > windows->window_ns && close_window(windows, window_ns, error) != 0)
+            return -1;
+        if (sample_ns > windows->sample_ns && close_sample(windows, sample_ns, error) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+static slice *slice_ending(sbk_windows *windows, uint64_t end_ns)
+{
+    size_t at = windows->open_count;
+    while (at > 0 && windows->open[at - 1].end_ns >= end_ns)
+        at--;
+    if (at < windows->open_count && windows->open[at].end_ns == end_ns)
+        return &windows->open[at];
+    windows->open =
+        sbk_grow(windows->open, &windows->open_capacity, windows->open_count + 1, sizeof(slice));
+    memmove(&windows->open[at + 1], &windows->open[at],
+            (windows->open_count++ - at) * sizeof(slice));
+    windows->open[at] = (slice){.end_ns = end_ns};
+    return &windows->open[at];
+}
+
+static sbk_share *new_share(bool exact)
+{
+    sbk_share *share = sbk_alloc(1, sizeof *share);
+    if (exact) {
+        sbk_histogram_keep_values(&share->tally.latency);
+        sbk_histogram_keep_values(&share->tally.response);
+        sbk_histogram_keep_values(&share->tally.ttfb);
+        sbk_histogram_keep_values(&share->in_range);
+    }
+    return share;
+}
+
+int sbk_windows_seek(sbk_windows *windows, sbk_cell *cell, uint64_t time_ns, sbk_error *error)
+{
+    if (windows->open_count > MAX_OPEN_SLICES &&
+        sbk_windows_advance(windows, windows->open->end_ns, error) != 0)
+        return -1;
+    time_ns = SBK_MAX(time_ns, windows->closed_ns);
+    slice *found = slice_ending(windows, slice_end(windows, time_ns));
+    found->shares =
+        sbk_grow(found->shares, &found->capacity, cell->number + 1, sizeof(sbk_share *));
+    if (!found->shares[cell->number])
+        found->shares[cell->number] = new_share(windows->results.settings->options.exact);
+    const uint64_t start_ns = slice_start(windows, time_ns);
+    cell->share = found->shares[cell->number];
+    cell->from_ns = start_ns > windows->closed_ns ? start_ns : 0;
+    cell->until_ns = found->end_ns;
+    return 0;
+}
+
+static void describe_total(sbk_windows *windows, const uint64_t *spans_ns)
+{
+    sbk_results *results = &windows->results;
+    describe(windows, &results->total, SBK_VIEW_TOTAL, 0, spans_ns);
+    results->by_endpoint = windows->table.views[SBK_VIEW_BY_ENDPOINT].rows;
+    results->by_node = windows->table.views[SBK_VIEW_BY_NODE].rows;
+    set_spans(&results->by_endpoint, 0, spans_ns);
+    set_spans(&results->by_node, 0, spans_ns);
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        sbk_loads_add_full_load(&windows->loads, &results->total, d, windows->last_ns[d]);
+}
+
+int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *error)
+{
+    uint64_t spans_ns[] = {SBK_MAX(windows->last_ns[SBK_ROLE_WRITE], flushed_ns),
+                           windows->last_ns[SBK_ROLE_READ]};
+    const uint64_t end_ns = SBK_MAX(spans_ns[0], spans_ns[1]);
+    if (sbk_windows_advance(windows, end_ns, error) != 0)
+        return -1;
+    while (windows->open_count > 0)
+        empty_oldest(windows);
+    if (windows->window_has_records &&
+        close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
+        return -1;
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        spans_ns[d] = spans_ns[d] ? spans_ns[d] : end_ns;
+    describe_total(windows, spans_ns);
+    return 0;
+}
+
+size_t sbk_windows_distinct(const sbk_windows *windows)
+{
+    const sbk_rows *totals = &windows->table.views[SBK_VIEW_TOTAL].rows;
+    size_t distinct = 0;
+    for (size_t i = 0; i < totals->count; i++)
+        distinct += sbk_row_distinct(totals->items[i]);
+    for (size_t i = 0; i < windows->open_count; i++) {
+        for (size_t j = 0; j < windows->open[i].capacity; j++) {
+            const sbk_share *share = windows->open[i].shares[j];
+            if (share)
+                distinct += sbk_histogram_distinct(&share->tally.latency) +
+                            sbk_histogram_distinct(&share->tally.response) +
+                            sbk_histogram_distinct(&share->tally.ttfb);
+        }
+    }
+    return distinct;
+}
+
+void sbk_windows_free(sbk_windows *windows)
+{
+    for (size_t i = 0; i < windows->open_count; i++)
+        free_slice(&windows->open[i]);
+    free(windows->open);
+    sbk_table_free(&windows->table);
+    sbk_loads_free(&windows->loads);
+    sbk_steady_free(&windows->steady);
+}

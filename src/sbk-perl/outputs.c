@@ -1,0 +1,117 @@
+#include "outputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/memory.h"
+#include "formats.h"
+#include "publish.h"
+#include "stats/files.h"
+
+int outputs_check(const sbk_settings *settings, const sbk_publish_options *publish,
+                  const sbk_texts *inputs, sbk_error *error)
+{
+    const char *const files[MAX_REPORT_FILES][2] = {{"csvfile", settings->options.csv_file},
+                                                    {"jsonfile", settings->options.json_file},
+                                                    {"html", publish->html},
+                                                    {"hlog", publish->hlog}};
+    sbk_texts taken = {sbk_alloc(inputs->count + MAX_REPORT_FILES, sizeof(char *)), inputs->count};
+    memcpy(taken.items, inputs->items, inputs->count * sizeof(char *));
+    int result = publish_check(settings, publish, error);
+    for (size_t i = 0; i < MAX_REPORT_FILES && result == 0; i++) {
+        if (files[i][1]) {
+            result = sbk_report_file_check(files[i][0], files[i][1], &taken, error);
+            taken.items[taken.count++] = files[i][1];
+        }
+    }
+    free(taken.items);
+    return result;
+}
+
+int outputs_add(output_list *list, sbk_output *output)
+{
+    sbk_output **last = &list->first;
+    while (*last)
+        last = &(*last)->next;
+    *last = output;
+    return output ? 0 : -1;
+}
+
+FILE *outputs_file(output_list *list, const char *path, sbk_error *error)
+{
+    FILE *file = fopen(path, "w");
+    if (!file) {
+        sbk_fail_errno(error, errno, "%s", path);
+        return NULL;
+    }
+    fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
+    list->files[list->file_count++] = (struct report_file){file, path, false};
+    return file;
+}
+
+/* Reports the failure of a file once. */
+static int settle(struct report_file *each, int (*action)(FILE *), sbk_error *error)
+{
+    const bool was_bad = ferror(each->file);
+    errno = 0;
+    if ((action(each->file) == 0 && !was_bad) || each->failed)
+        return 0;
+    each->failed = true;
+    return sbk_fail(error, "%s: %s", each->name, errno ? strerror(errno) : "write error");
+}
+
+static int flush_files(sbk_output *self, const sbk_results *results, sbk_error *error)
+{
+    (void)results;
+    output_list *list = (output_list *)self;
+    for (size_t i = 0; i < list->file_count; i++)
+        if (settle(&list->files[i], fflush, error) != 0)
+            return -1;
+    return 0;
+}
+
+static int add_format(output_list *list, sbk_report_format kind, FILE *file)
+{
+    static sbk_output *(*const constructors[SBK_REPORT_JSON + 1])(FILE *) = {
+        [SBK_REPORT_TEXT] = text_output,
+        [SBK_REPORT_SYSTEM] = system_output,
+        [SBK_REPORT_CSV] = csv_output,
+#ifdef HAVE_JANSSON
+        [SBK_REPORT_JSON] = json_output
+#endif
+    };
+    return file ? outputs_add(list, constructors[kind](file)) : -1;
+}
+
+int outputs_open(output_list *list, const sbk_settings *settings,
+                 const sbk_publish_options *publish, sbk_error *error)
+{
+    const sbk_report_options *given = &settings->options;
+    list->files[list->file_count++] = (struct report_file){stdout, "standard output", false};
+    add_format(list, settings->format, stdout);
+    if ((given->csv_file &&
+         add_format(list, SBK_REPORT_CSV, outputs_file(list, given->csv_file, error)) != 0) ||
+        (given->json_file &&
+         add_format(list, SBK_REPORT_JSON, outputs_file(list, given->json_file, error)) != 0) ||
+        publish_open(list, settings, publish, error) != 0)
+        return -1;
+    list->flusher = (sbk_output){.begin = flush_files, .window = flush_files, .end = flush_files};
+    if (given->stop_fd)
+        outputs_add(list, stop_output());
+    outputs_add(list, &list->flusher);
+    return outputs_add(list, remarks_output());
+}
+
+int outputs_close(output_list *list, sbk_error *error)
+{
+    int result = 0;
+    for (sbk_output *output = list->first, *next; output; output = next) {
+        next = output->next;
+        if (output->close && output->close(output, error) != 0)
+            result = -1;
+    }
+    for (size_t i = 0; i < list->file_count; i++)
+        if (settle(&list->files[i], i == 0 ? fflush : fclose, error) != 0)
+            result = -1;
+    return result;
+}

@@ -1,0 +1,142 @@
+/* The text report: how the run went. */
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "text.h"
+
+static void put_pacing(sbk_buffer *out, const sbk_period *total, size_t direction, const char *who)
+{
+    const sbk_load *load = &total->load[direction];
+    const bool by_rate = load->offered_rate > 0;
+    const char *unit = by_rate ? "/s" : " MB/s";
+    double rate, bytes;
+    sbk_period_achieved(total, direction, &rate, &bytes);
+    if (by_rate || load->offered_bytes > 0)
+        text_line(out, 4, "%s: offered %s%s, achieved %s%s, backlog at most %" PRIu64, who,
+                  text_number(by_rate ? load->offered_rate : load->offered_bytes / SBK_MIB).text,
+                  unit, text_number(by_rate ? rate : bytes / SBK_MIB).text, unit,
+                  load->max_backlog);
+}
+
+static void put_load(sbk_buffer *out, const sbk_results *results, size_t direction)
+{
+    const sbk_report_options *given = &results->settings->options;
+    const sbk_load *load = &results->total.load[direction];
+    const bool writes = direction == SBK_ROLE_WRITE;
+    const char *who = writes ? "Writes" : "Reads";
+    put_pacing(out, &results->total, direction,
+               sbk_pairs_get(&results->run.options, "mix") ? "Operations" : who);
+    if (load->full_load_rate > 0)
+        text_line(out, 4, "%s under full load: %s records/s, %s MB/s", who,
+                  text_number(load->full_load_rate).text,
+                  text_number(load->full_load_bytes / SBK_MIB).text);
+    if (writes ? given->write_requests : given->read_requests)
+        text_line(out, 4, "%s: %" PRIu64 " requests of %s, %" PRIu64 " pending at the end", who,
+                  load->gauges.issued, sbk_show_size((double)load->gauges.issued_bytes).text,
+                  load->gauges.pending);
+    if (load->gauges.timeouts)
+        text_line(out, 4, "%s: %" PRIu64 " %s", who, load->gauges.timeouts,
+                  writes ? "timed out" : "found no data yet");
+}
+
+static void put_clients(sbk_buffer *out, const sbk_results *results)
+{
+    const sbk_period *total = &results->total;
+    sbk_buffer line = {0};
+    if (results->node_count > 1)
+        sbk_buffer_printf(&line, ", %zu nodes", results->node_count);
+    if (total->max_connections)
+        sbk_buffer_printf(&line, ", %" PRIu64 " connections at most", total->max_connections);
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
+        const uint64_t workers = total->load[d].gauges.max_workers;
+        if (workers)
+            sbk_buffer_printf(&line, ", %" PRIu64 " %s%s", workers,
+                              d == SBK_ROLE_WRITE ? "writer" : "reader", workers == 1 ? "" : "s");
+    }
+    if (total->cpu_ns)
+        sbk_buffer_printf(&line, ", %s of CPU", sbk_show_duration((double)total->cpu_ns).text);
+    if (line.size)
+        text_line(out, 4, "Client:%s", sbk_buffer_text(&line) + 1);
+    sbk_buffer_free(&line);
+}
+
+static void put_counters(sbk_buffer *out, const sbk_ending *ending)
+{
+    sbk_buffer line = {0};
+    for (size_t i = 0; i < ending->counter_count; i++)
+        sbk_buffer_printf(&line, "%s %s %" PRIu64, i ? "," : "", ending->counters[i].name,
+                          ending->counters[i].amount);
+    if (line.size)
+        text_line(out, 4, "Counters:%s", sbk_buffer_text(&line));
+    sbk_buffer_free(&line);
+}
+
+static void put_detail(sbk_buffer *line, const char *lead, const char *text)
+{
+    if (*text)
+        sbk_buffer_printf(line, "%s%s", lead, text);
+}
+
+static void put_examples(sbk_buffer *out, const sbk_results *results, const char *heading,
+                         const sbk_examples *examples)
+{
+    if (examples->count > 0)
+        sbk_buffer_printf(out, "\n%s:\n", heading);
+    for (size_t i = 0; i < examples->count; i++) {
+        const sbk_example *example = &examples->items[i];
+        sbk_buffer line = {0};
+        sbk_buffer_printf(&line, "  %8s  %s at %.3f s, worker %" PRIu64,
+                          sbk_show_duration((double)example->latency_ns).text, example->op,
+                          sbk_seconds(example->end_ns), example->worker);
+        put_detail(&line, " of ", results->node_count > 1 ? example->node : "");
+        put_detail(&line, ", ", example->endpoint);
+        put_detail(&line, ", ", example->key);
+        put_detail(&line, ", request ", example->request_id);
+        put_detail(&line, ": ", *example->message ? example->message : example->cause);
+        text_line(out, 12, "%s", sbk_buffer_text(&line));
+        sbk_buffer_free(&line);
+    }
+}
+
+static void put_steady(sbk_buffer *out, const sbk_results *results)
+{
+    const double percent = results->settings->steady_band * 100;
+    const double seconds = sbk_seconds(results->settings->options.steady_ns);
+    if (results->ending.steady)
+        text_line(out, 4, "Steady at %g s: throughput and p99 stayed within %g%% for %g s.",
+                  sbk_seconds(results->ending.steady_ns), percent, seconds);
+    else if (percent > 0)
+        text_line(out, 4, "Never steady: throughput and p99 did not stay within %g%% for %g s.",
+                  percent, seconds);
+}
+
+static void put_outcome(sbk_buffer *out, const sbk_ending *ending)
+{
+    text_line(out, 4, "%s (reason: %s)", ending->complete ? "Complete" : "INCOMPLETE",
+              sbk_reason_name(ending->reason));
+    for (size_t i = 0; i < ending->failures.count; i++)
+        text_line(out, 4, "  %s%s", i ? "then " : "", ending->failures.items[i].value);
+    if (ending->findings.count > 0)
+        sbk_buffer_append_text(out, "Findings:\n");
+    for (size_t i = 0; i < ending->findings.count; i++)
+        text_line(out, 4, "  %s: %s", ending->findings.items[i].name,
+                  ending->findings.items[i].value);
+    for (size_t i = 0; i < ending->verdict_count; i++) {
+        const sbk_verdict *verdict = &ending->verdicts[i];
+        text_line(out, 5, "%s %s: %s", verdict->passed ? "PASS" : "FAIL", verdict->goal,
+                  verdict->text);
+    }
+}
+
+void text_ending(sbk_buffer *out, const sbk_results *results)
+{
+    put_examples(out, results, "Slowest operations", &results->ending.slowest);
+    put_examples(out, results, "First failures", &results->ending.first_failed);
+    sbk_buffer_append_text(out, "\n");
+    put_clients(out, results);
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        put_load(out, results, d);
+    put_counters(out, &results->ending);
+    put_steady(out, results);
+    put_outcome(out, &results->ending);
+}
