@@ -34,6 +34,10 @@ typedef struct sbk_embedded_store {
      .flags = SBK_OPT_SETTINGS | SBK_OPT_LIST}
 /* clang-format on */
 
+/* As sbk_store_configure. */
+int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
+                           const sbk_library *library, const sbk_job *job, sbk_error *error);
+
 /* The outcome of a call that left `problem`, which is NULL or a message to be freed. */
 sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);
 
@@ -41,5 +45,9 @@ sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);
 int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error);
 int sbk_embedded_cleanup(void *store, sbk_error *error);
 int sbk_embedded_close(void *store, sbk_error *error);
+
+#define SBK_EMBEDDED_HOOKS                                                                         \
+    .operations = sbk_store_operations, .open = sbk_embedded_open, SBK_STORE_WORKER_HOOKS,         \
+    .sync = sbk_store_sync, .cleanup = sbk_embedded_cleanup
 
 #endif

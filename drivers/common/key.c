@@ -44,3 +44,12 @@ bool sbk_key_matches(const sbk_key *key, const char *text, size_t size)
             return false;
     return true;
 }
+
+bool sbk_key_of_any_dataset(const char *text)
+{
+    const char *const colon = strchr(text, ':');
+    if (!colon || (strncmp(text, "sbk:", 4) != 0 && strncmp(text, "sbk.", 4) != 0))
+        return false;
+    const size_t digits = strspn(colon + 1, "0123456789");
+    return digits >= MIN_DIGITS && colon[1 + digits] == '\0';
+}

@@ -24,5 +24,6 @@ sbk_key sbk_key_end(const sbk_key *key);
 void sbk_key_set(sbk_key *key, uint64_t index);
 /* Whether `text` is a key of the same data set. */
 bool sbk_key_matches(const sbk_key *key, const char *text, size_t size);
+bool sbk_key_of_any_dataset(const char *text);
 
 #endif

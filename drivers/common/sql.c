@@ -34,11 +34,8 @@ int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_
                              dialect->key_parameter);
     /* A server would cut a longer name short, and might so reach another table. */
     if (!*sql->table || strlen(sql->table) > dialect->max_name)
-        sbk_fail(error, "-table must have from 1 to %zu bytes", dialect->max_name);
-    else if (sbk_settings_parse(sql->settings_text, &sql->settings, error) == 0)
-        return 0;
-    sbk_sql_close(sql, error);
-    return -1;
+        return sbk_fail(error, "-table must have from 1 to %zu bytes", dialect->max_name);
+    return sbk_settings_parse(sql->settings_text, &sql->settings, error);
 }
 
 static const sbk_sql_store *sql_of(const sbk_session *session)
@@ -82,6 +79,11 @@ sbk_status sbk_sql_prepare(sbk_session *session)
                             "the table %s was not made by SBK; name another with -table, or "
                             "replace it by writing with -recreate true",
                             table);
+}
+
+sbk_status sbk_sql_stored_nothing(sbk_session *session)
+{
+    return sbk_session_fail(session, "ignored", "the INSERT stored no row: a trigger discards it");
 }
 
 sbk_status sbk_sql_commit(sbk_session *session)

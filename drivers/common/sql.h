@@ -44,7 +44,7 @@ typedef struct sbk_sql_store {
      .flags = SBK_OPT_SECRET}
 /* clang-format on */
 
-/* As sbk_store_configure. */
+/* As sbk_store_configure. Even a failure leaves work for sbk_sql_close. */
 int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_dialect *dialect,
                       const sbk_job *job, char *name, sbk_error *error);
 
@@ -53,6 +53,9 @@ static inline bool sbk_sql_groups_writes(const sbk_session *session)
 {
     return session->writes && session->store->job->sync_every > 0;
 }
+
+/* Fails a write that the server accepted without storing it. */
+sbk_status sbk_sql_stored_nothing(sbk_session *session);
 
 /* For sbk_backend. */
 sbk_status sbk_sql_prepare(sbk_session *session);

@@ -26,7 +26,10 @@ typedef struct sbk_backend {
     uint64_t max_value; /* in bytes */
     sbk_step *connect;
     void (*disconnect)(sbk_session *session); /* also follows a failed connect */
-    /* These address session->key. `read` gets a NULL request when only existence matters. */
+    /*
+     * These address session->key. `read` gets a NULL request when only existence matters, which is
+     * all that a driver with an sbk_protocol needs of the two.
+     */
     sbk_status (*write)(sbk_session *session, const sbk_request *request);
     sbk_status (*read)(sbk_session *session, sbk_request *request);
     sbk_step *sync;

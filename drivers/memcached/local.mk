@@ -1,0 +1,7 @@
+if HAVE_MEMCACHED
+driver_LTLIBRARIES += modules/memcached.la
+modules_memcached_la_SOURCES = drivers/memcached/memcached.c
+modules_memcached_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MEMCACHED_CFLAGS)
+modules_memcached_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_memcached_la_LIBADD = drivers/common/libcommon.la $(MEMCACHED_LIBS)
+endif

@@ -1,0 +1,10 @@
+if HAVE_MONGODB
+driver_LTLIBRARIES += modules/mongodb.la
+modules_mongodb_la_SOURCES = \
+    drivers/mongodb/mongodb.c \
+    drivers/mongodb/mongodb.h \
+    drivers/mongodb/session.c
+modules_mongodb_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MONGODB_CFLAGS)
+modules_mongodb_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_mongodb_la_LIBADD = drivers/common/libcommon.la $(MONGODB_LIBS)
+endif

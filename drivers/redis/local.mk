@@ -1,0 +1,12 @@
+if HAVE_REDIS
+driver_LTLIBRARIES += modules/redis.la
+modules_redis_la_SOURCES = \
+    drivers/redis/commands.c \
+    drivers/redis/connection.c \
+    drivers/redis/data.c \
+    drivers/redis/redis.c \
+    drivers/redis/redis.h
+modules_redis_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(REDIS_CFLAGS)
+modules_redis_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_redis_la_LIBADD = drivers/common/libcommon.la $(REDIS_LIBS)
+endif

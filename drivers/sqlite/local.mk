@@ -1,0 +1,7 @@
+if HAVE_SQLITE
+driver_LTLIBRARIES += modules/sqlite.la
+modules_sqlite_la_SOURCES = drivers/sqlite/sqlite.c
+modules_sqlite_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(SQLITE_CFLAGS)
+modules_sqlite_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_sqlite_la_LIBADD = drivers/common/libcommon.la $(SQLITE_LIBS)
+endif
