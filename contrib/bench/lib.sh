@@ -1,20 +1,12 @@
 # shellcheck shell=sh
 # Shared by the benchmarks, which use the SBK programs on PATH and work in a scratch directory
 # under BENCH_DIR (default: the current one).
-set -eu
-LC_ALL=C AWS_EC2_METADATA_DISABLED=true
-export LC_ALL AWS_EC2_METADATA_DISABLED
-PATH=${SBK_TOOLS:+$SBK_TOOLS/bin:}$PATH:/usr/sbin
-
-scratch=$(mktemp -d "${BENCH_DIR:-$PWD}/sbk-bench.XXXXXX")
-exit_commands=:
-trap 'result=$?; set +e; eval "$exit_commands"; cd /; rm -rf "$scratch"; exit $result' EXIT
-trap 'exit 143' TERM INT HUP
-cd "$scratch"
-
-at_exit() {
-    exit_commands="$1; $exit_commands"
-}
+SBK_SRCDIR=$(cd "$(dirname "$0")/../.." && pwd)
+export SBK_SRCDIR
+PATH=${SBK_TOOLS:+$SBK_TOOLS/bin:}$PATH
+scratch_parent=${BENCH_DIR:-$PWD}
+# shellcheck source=contrib/scratch.sh
+. "$SBK_SRCDIR/contrib/scratch.sh"
 
 # median COMMAND...: the middle one of the numbers that BENCH_RUNS runs print.
 median() {

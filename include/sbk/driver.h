@@ -64,13 +64,19 @@ typedef struct sbk_job {
     uint64_t bytes;      /* the same for an absolute -bytes */
     uint64_t sync_every; /* -sync */
     bool async;          /* -async, or implied by the depth; configure may set it */
-    uint32_t depth;      /* operations in flight per worker; configure may lower it */
+    uint32_t depth;      /* operations in flight per worker; configure may change it */
     uint64_t stall_ns;   /* give up on a server that is silent for this long; 0: never */
     bool overwrite, recreate, cleanup;
     const char *dataset; /* letters, digits, '_', '.' and '-'; NULL if not given */
     uint64_t run_id;     /* the same on every node: the start in ms since the epoch */
     uint64_t seed;
     uint32_t partition_index, partition_count; /* this node's place in the cluster */
+    uint64_t cluster_records;                  /* `records`, summed over all nodes */
+    /*
+     * For configure to set where every node has a store of its own: prepare and cleanup then run
+     * on each, and each has all keys to itself.
+     */
+    bool local;
 } sbk_job;
 
 /* What the driver found */
@@ -102,6 +108,7 @@ typedef struct sbk_target {
     bool streams;     /* large payloads may come without a buffer: see host->fill */
     const char *const *endpoints; /* names without secrets, for request->endpoint */
     uint32_t endpoint_count;
+    bool transactional; /* others cannot read a write until its writer's next sync */
 } sbk_target;
 
 /* Writers and readers are each numbered from 0. */

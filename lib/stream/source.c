@@ -38,15 +38,12 @@ sbk_source *sbk_source_open(const char *path, sbk_error *error)
     return source;
 }
 
-static ssize_t read_more(sbk_source *source, sbk_error *error)
+ssize_t sbk_source_read(sbk_source *source, void *into, size_t size, sbk_error *error)
 {
-    uint8_t *room = sbk_deframer_room(&source->deframer, READ_SIZE);
-    const ssize_t got = source->file ? gzread(source->file, room, READ_SIZE)
-                                     : sbk_read_some(source->fd, room, READ_SIZE);
-    if (got > 0) {
-        source->deframer.bytes.size += (size_t)got;
+    const ssize_t got = source->file ? gzread(source->file, into, (unsigned)size)
+                                     : sbk_read_some(source->fd, into, size);
+    if (got > 0)
         return got;
-    }
     int code = got < 0 ? Z_ERRNO : Z_OK;
     if (source->file)
         gzerror(source->file, &code);
@@ -55,7 +52,16 @@ static ssize_t read_more(sbk_source *source, sbk_error *error)
     if (code != Z_OK)
         return sbk_fail(error, "the gzip data is %s",
                         code == Z_BUF_ERROR ? "truncated" : "damaged");
-    return sbk_deframer_finish(&source->deframer, error);
+    return 0;
+}
+
+static ssize_t read_more(sbk_source *source, sbk_error *error)
+{
+    uint8_t *room = sbk_deframer_room(&source->deframer, READ_SIZE);
+    const ssize_t got = sbk_source_read(source, room, READ_SIZE, error);
+    if (got > 0)
+        source->deframer.bytes.size += (size_t)got;
+    return got == 0 ? sbk_deframer_finish(&source->deframer, error) : got;
 }
 
 int sbk_source_next(sbk_source *source, sbk_frame *frame, sbk_error *error)

@@ -2,6 +2,8 @@
 #ifndef SBK_SOURCE_H
 #define SBK_SOURCE_H
 
+#include <sys/types.h>
+
 #include "stream/frame.h"
 
 typedef struct sbk_source sbk_source;
@@ -13,6 +15,8 @@ sbk_source *sbk_source_open(const char *path, sbk_error *error);
  * -1 with an error that names the source.
  */
 int sbk_source_next(sbk_source *source, sbk_frame *frame, sbk_error *error);
+/* Instead of frames: the next bytes, unzipped, as read() gives them. The error has no name. */
+ssize_t sbk_source_read(sbk_source *source, void *into, size_t size, sbk_error *error);
 /* The path, or "standard input". */
 const char *sbk_source_name(const sbk_source *source);
 void sbk_source_close(sbk_source *source);
