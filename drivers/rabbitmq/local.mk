@@ -1,0 +1,9 @@
+if HAVE_RABBITMQ
+driver_LTLIBRARIES += modules/rabbitmq.la
+modules_rabbitmq_la_SOURCES = \
+    drivers/rabbitmq/connection.c drivers/rabbitmq/queues.c drivers/rabbitmq/rabbitmq.c \
+    drivers/rabbitmq/rabbitmq.h
+modules_rabbitmq_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(RABBITMQ_CFLAGS)
+modules_rabbitmq_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_rabbitmq_la_LIBADD = drivers/common/libcommon.la $(RABBITMQ_LIBS)
+endif

@@ -1,0 +1,206 @@
+/* The nats driver: core publish and subscribe, and JetStream. */
+#include "nats/driver.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/units.h"
+
+#define SHUTDOWN_MS 1000
+
+/* An ordered consumer is private, needs no acknowledgements, and vanishes by itself. */
+static natsStatus subscribe_to_stream(const nats_store *store, nats_client *client)
+{
+    jsSubOptions options;
+    jsSubOptions_Init(&options);
+    options.Stream = store->stream;
+    options.Ordered = true;
+    options.Config.DeliverPolicy = store->broker.store.job->mixed ? js_DeliverNew : js_DeliverAll;
+    const natsStatus status = js_SubscribeSync(&client->subscription, client->jetstream,
+                                               store->broker.topic, NULL, &options, NULL);
+    /* The server's flow control bounds what is pending. */
+    return status == NATS_OK ? natsSubscription_SetPendingLimits(client->subscription, -1, -1)
+                             : status;
+}
+
+static sbk_status open_subscriber(nats_link *self, nats_client *client)
+{
+    const nats_store *store = nats_store_of(self);
+    if (nats_client_open(self, client, NULL, NULL) != SBK_OK)
+        return SBK_FAILED;
+    const natsStatus status =
+        store->jetstream ? subscribe_to_stream(store, client)
+                         : natsConnection_SubscribeSync(&client->subscription, client->connection,
+                                                        store->broker.topic);
+    /* The answer to a ping proves that the subscription is in place before anyone writes. */
+    return status == NATS_OK ? nats_ping(&self->link.session)
+                             : nats_check(self, status, "subscribe");
+}
+
+static bool shares_stream(const nats_store *store)
+{
+    return store->jetstream && !store->broker.store.job->writes;
+}
+
+static sbk_status connect_link(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    const nats_store *store = nats_store_of(self);
+    if (session->writes)
+        return nats_open_publisher(self);
+    if (!session->reads)
+        return nats_client_open(self, &self->own, NULL, NULL);
+    if (!shares_stream(store))
+        return open_subscriber(self, &self->own);
+    self->client = &store->shared;
+    return SBK_OK;
+}
+
+static void disconnect_link(sbk_session *session)
+{
+    nats_client_close(&((nats_link *)session)->own);
+}
+
+static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
+{
+    nats_link *self = (nats_link *)link;
+    natsMsg *message = NULL;
+    const natsStatus status =
+        natsSubscription_NextMsg(&message, self->client->subscription, sbk_timeout_ms(timeout_ns));
+    if (status == NATS_SLOW_CONSUMER)
+        link->session.host->count("slow-consumer", 1);
+    if (status == NATS_TIMEOUT || status == NATS_SLOW_CONSUMER)
+        return SBK_EMPTY;
+    if (status != NATS_OK)
+        return nats_check(self, status, "receive");
+    sbk_link_deliver(link, request, natsMsg_GetData(message),
+                     (size_t)natsMsg_GetDataLength(message));
+    natsMsg_Destroy(message);
+    return SBK_OK;
+}
+
+static sbk_status drained(sbk_link *link)
+{
+    nats_link *self = (nats_link *)link;
+    natsSubscription *subscription = self->client->subscription;
+    jsConsumerInfo *consumer = NULL;
+    const natsStatus status = natsSubscription_GetConsumerInfo(&consumer, subscription, NULL, NULL);
+    if (status != NATS_OK)
+        return nats_check(self, status, "ask for the backlog");
+    uint64_t arrived = 0;
+    natsSubscription_QueuedMsgs(subscription, &arrived);
+    const bool none = consumer->NumPending == 0 && arrived == 0;
+    jsConsumerInfo_Destroy(consumer);
+    return none ? SBK_END : SBK_EMPTY;
+}
+
+static sbk_status open_stream(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    nats_store *store = nats_store_of(self);
+    const sbk_status status = nats_find_own_stream(session);
+    return status == SBK_OK && shares_stream(store) ? open_subscriber(self, &store->shared)
+                                                    : status;
+}
+
+static int open_target(void *opaque, sbk_target *target, sbk_error *error)
+{
+    nats_store *store = opaque;
+    const sbk_host *host = store->broker.store.job->host;
+    if (store->jetstream && sbk_store_administer(opaque, open_stream, host->stopping, error) != 0)
+        return -1;
+    sbk_broker_opened(&store->broker, target, store->has_messages);
+    target->fanout = !shares_stream(store);
+    target->title = store->jetstream ? "NatsStream" : NULL;
+    host->fact("libnats", "%s", nats_GetVersion());
+    return 0;
+}
+
+static int close_target(void *opaque, sbk_error *error)
+{
+    nats_store *store = opaque;
+    nats_client_close(&store->shared);
+    natsOptions_Destroy(store->options);
+    if (store->options && nats_CloseAndWait(SHUTDOWN_MS) == NATS_OK)
+        nats_free_mailboxes(store);
+    free(store->stream);
+    free(store->addresses);
+    sbk_url_free(&store->login);
+    return sbk_broker_close(store, error);
+}
+
+/* The library writes a subject into its commands as it is. */
+static bool is_literal_subject(const char *subject)
+{
+    for (const char *at = subject; *at; at++)
+        if ((unsigned char)*at <= ' ' || strchr("*>\x7F", *at))
+            return false;
+    return !strchr(".$", *subject) && subject[strlen(subject) - 1] != '.' && !strstr(subject, "..");
+}
+
+static int configure(void *opaque, sbk_job *job, sbk_error *error)
+{
+    static const sbk_transport transport = {{.session_size = sizeof(nats_link),
+                                             .max_value = 64 * SBK_MIB,
+                                             .connect = connect_link,
+                                             .disconnect = disconnect_link,
+                                             .sync = nats_ping,
+                                             .prepare = nats_prepare,
+                                             .remove_keys = nats_remove},
+                                            .topic_per_node = true,
+                                            .send = nats_send,
+                                            .await = nats_await,
+                                            .take = take,
+                                            .drained = drained};
+    nats_store *store = opaque;
+    store->jetstream |= strcmp(job->class_name, "natsstream") == 0;
+    int result = nats_parse_uri(store, error);
+    if (result == 0)
+        result = sbk_broker_configure(&store->broker, &transport, job, store->addresses, error);
+    if (result == 0 && !is_literal_subject(store->broker.topic))
+        result = sbk_fail(error, "a NATS -topic is words joined by dots, without spaces, wildcards "
+                                 "or a leading $");
+    if (result == 0 && !store->jetstream && job->once)
+        result = sbk_fail(error, "core NATS stores nothing to read -once: add -jetstream true");
+    if (result == 0)
+        result = nats_make_options(store, error);
+    if (result != 0)
+        close_target(store, error);
+    return result;
+}
+
+#define AT(field) offsetof(nats_store, field)
+
+static const sbk_option options[] = {
+    {"uri", SBK_TEXT, AT(uri), "URL,...", "nats://127.0.0.1:4222",
+     "The server, or several of one cluster.", .flags = SBK_OPT_URL | SBK_OPT_LIST},
+    {"topic", SBK_TEXT, AT(broker.topic_option), "SUBJECT", "sbk", "The subject of the messages."},
+    {"jetstream", SBK_BOOL, AT(jetstream), NULL, NULL,
+     "Store messages in a stream, as the class natsstream does."},
+    {"memory", SBK_BOOL, AT(memory), NULL, NULL, "A new stream is kept in memory, not in files."},
+    {"replica", SBK_COUNT, AT(replicas), "N", "1", "The copies of a new stream.", .min = 1,
+     .max = 5},
+    {"max-bytes", SBK_SIZE, AT(max_bytes), "BYTES", NULL,
+     "A new stream drops its oldest messages beyond this size.", .max = 0x1p62},
+    {"domain", SBK_TEXT, AT(domain), "NAME", NULL, "The JetStream domain."},
+    {"cluster", SBK_IGNORED, 0, "NAME", NULL,
+     "Names a NATS Streaming cluster in Java SBK; accepted, with no effect."},
+    {"token", SBK_TEXT, AT(token), "TEXT", NULL, "Log in with a token.", .flags = SBK_OPT_SECRET},
+    {"credentials", SBK_TEXT, AT(credentials), "FILE", NULL, "Log in with a .creds file.",
+     .flags = SBK_OPT_INPUT},
+    SBK_BROKER_OPTIONS,
+    {0}};
+
+const sbk_driver *sbk_driver_entry(void)
+{
+    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
+                                      .size = sizeof driver,
+                                      .title = "Nats",
+                                      .summary = "NATS, core and JetStream",
+                                      .options = options,
+                                      .store_size = sizeof(nats_store),
+                                      .configure = configure,
+                                      .open = open_target,
+                                      .close = close_target,
+                                      SBK_BROKER_HOOKS};
+    return &driver;
+}

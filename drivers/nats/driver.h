@@ -1,0 +1,64 @@
+/* What the parts of the NATS driver share. */
+#ifndef SBK_NATS_H
+#define SBK_NATS_H
+
+#include <nats/nats.h>
+
+#include "common/broker.h"
+#include "common/url.h"
+
+typedef struct nats_client {
+    natsConnection *connection;
+    jsCtx *jetstream;
+    natsSubscription *subscription;
+} nats_client;
+
+typedef struct nats_store {
+    sbk_broker broker;
+    const char *uri, *token, *credentials, *domain;
+    bool jetstream, memory;
+    uint64_t replicas, max_bytes;
+
+    char *addresses;      /* HOST:PORT,... */
+    sbk_url login;        /* from -uri */
+    natsOptions *options; /* copied by each connection */
+    char *stream;         /* the one that stores this node's subject */
+    bool has_messages;    /* when it was opened */
+    nats_client shared;   /* by readers that share out a stream */
+    _Atomic(struct nats_mailbox *) mailboxes;
+} nats_store;
+
+typedef struct nats_link {
+    sbk_link link;
+    nats_client own;
+    const nats_client *client; /* `own`, or the store's */
+    struct nats_mailbox *mailbox;
+} nats_link;
+
+static inline nats_store *nats_store_of(const nats_link *self)
+{
+    return (nats_store *)self->link.session.store;
+}
+
+/* client.c */
+int nats_parse_uri(nats_store *store, sbk_error *error);
+int nats_make_options(nats_store *store, sbk_error *error);
+sbk_status nats_client_open(nats_link *self, nats_client *client, jsPubAckHandler on_ack,
+                            void *context);
+void nats_client_close(nats_client *client);
+/* SBK_OK for NATS_OK; otherwise fails, and loses a connection that is of no more use. */
+sbk_status nats_check(nats_link *self, natsStatus status, const char *doing);
+int64_t nats_stall_ms(const nats_link *self);
+
+/* stream.c */
+sbk_step nats_prepare, nats_find_own_stream, nats_remove;
+
+/* publish.c */
+sbk_status nats_open_publisher(nats_link *self);
+sbk_status nats_send(sbk_link *link, sbk_request *const *requests, uint32_t count);
+sbk_status nats_await(sbk_link *link, uint64_t timeout_ns);
+sbk_step nats_ping;
+/* Only once the library has stopped its threads. */
+void nats_free_mailboxes(nats_store *store);
+
+#endif

@@ -1,0 +1,163 @@
+/* Finds, guards, creates and removes the JetStream stream that stores a subject. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "nats/driver.h"
+
+#define MADE_BY_SBK "Made by SBK"
+
+static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
+{
+    jsOptions filter;
+    jsOptions_Init(&filter);
+    filter.Stream.Info.SubjectsFilter = nats_store_of(self)->broker.topic;
+    jsStreamNamesList *names = NULL;
+    natsStatus status = js_StreamNames(&names, self->own.jetstream, &filter, NULL);
+    if (status == NATS_OK)
+        status = names->Count > 0
+                     ? js_GetStreamInfo(found, self->own.jetstream, names->List[0], NULL, NULL)
+                     : NATS_NOT_FOUND;
+    jsStreamNamesList_Destroy(names);
+    return status;
+}
+
+static sbk_status explain_search(nats_link *self, natsStatus status)
+{
+    if (status == NATS_NO_RESPONDERS)
+        return sbk_session_fail(&self->link.session, "no JetStream", "JetStream is not enabled");
+    if (status == NATS_NOT_FOUND)
+        return sbk_session_fail(&self->link.session, "no stream", "no stream stores the subject %s",
+                                nats_store_of(self)->broker.topic);
+    return nats_check(self, status, "find the stream");
+}
+
+/* Fetching by number consumes nothing. */
+static bool is_own_message(const nats_link *self, const char *stream, uint64_t number)
+{
+    natsMsg *message = NULL;
+    if (js_GetMsg(&message, self->own.jetstream, stream, number, NULL, NULL) != NATS_OK)
+        return false;
+    const int size = natsMsg_GetDataLength(message);
+    const bool ours =
+        size > 0 && self->link.session.host->is_ours(natsMsg_GetData(message), (size_t)size);
+    natsMsg_Destroy(message);
+    return ours;
+}
+
+static bool is_foreign(const nats_link *self, const jsStreamInfo *stream)
+{
+    const char *name = stream->Config->Name;
+    return stream->State.Msgs > 0 && !(is_own_message(self, name, stream->State.FirstSeq) &&
+                                       is_own_message(self, name, stream->State.LastSeq));
+}
+
+/* A stream's name allows fewer characters than a subject, so a hash keeps the names apart. */
+static sbk_status create(nats_link *self)
+{
+    const nats_store *store = nats_store_of(self);
+    const char *subject = store->broker.topic;
+    char *name =
+        sbk_format("sbk-%.64s-%08" PRIx32, subject, (uint32_t)sbk_hash(subject, strlen(subject)));
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '-';
+    jsStreamConfig stream;
+    jsStreamConfig_Init(&stream);
+    stream.Name = name;
+    stream.Description = MADE_BY_SBK;
+    stream.Subjects = &subject;
+    stream.SubjectsLen = 1;
+    stream.Storage = store->memory ? js_MemoryStorage : js_FileStorage;
+    stream.Replicas = (int64_t)store->replicas;
+    stream.MaxBytes = store->max_bytes > 0 ? (int64_t)store->max_bytes : -1;
+    const natsStatus status = js_AddStream(NULL, self->own.jetstream, &stream, NULL, NULL);
+    free(name);
+    return nats_check(self, status, "create the stream");
+}
+
+static bool is_made_by_sbk(const jsStreamInfo *stream)
+{
+    return stream->Config->Description && strcmp(stream->Config->Description, MADE_BY_SBK) == 0;
+}
+
+/* Deletes a stream of SBK's. Any other keeps its settings and its other subjects. */
+static sbk_status clear(nats_link *self, const jsStreamInfo *stream)
+{
+    jsOptions subject;
+    jsOptions_Init(&subject);
+    subject.Stream.Purge.Subject = nats_store_of(self)->broker.topic;
+    const char *name = stream->Config->Name;
+    return nats_check(self,
+                      is_made_by_sbk(stream)
+                          ? js_DeleteStream(self->own.jetstream, name, NULL, NULL)
+                          : js_PurgeStream(self->own.jetstream, name, &subject, NULL),
+                      "empty the stream");
+}
+
+static sbk_status use_existing(nats_link *self, const jsStreamInfo *stream)
+{
+    const nats_store *store = nats_store_of(self);
+    const sbk_job *job = store->broker.store.job;
+    /* Under any other policy, delivering a message may remove it. */
+    const bool changes = job->writes || stream->Config->Retention != js_LimitsPolicy;
+    if (changes && !sbk_broker_may_overwrite(&store->broker) && is_foreign(self, stream))
+        return sbk_broker_refuse(&self->link.session, "the stream", stream->Config->Name);
+    if (!job->writes || !job->recreate || !store->jetstream)
+        return SBK_OK;
+    if (clear(self, stream) != SBK_OK)
+        return SBK_FAILED;
+    return is_made_by_sbk(stream) ? create(self) : SBK_OK;
+}
+
+/* A stream also stores what core NATS publishes, so those writers look for one too. */
+sbk_status nats_prepare(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    const nats_store *store = nats_store_of(self);
+    if (!store->jetstream && !session->store->job->writes)
+        return SBK_OK;
+    jsStreamInfo *stream = NULL;
+    const natsStatus found = find_stream(self, &stream);
+    if (found == NATS_OK) {
+        const sbk_status status = use_existing(self, stream);
+        jsStreamInfo_Destroy(stream);
+        return status;
+    }
+    if (!store->jetstream)
+        return SBK_OK;
+    return found == NATS_NOT_FOUND && session->store->job->writes ? create(self)
+                                                                  : explain_search(self, found);
+}
+
+sbk_status nats_find_own_stream(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    nats_store *store = nats_store_of(self);
+    jsStreamInfo *stream = NULL;
+    const natsStatus found = find_stream(self, &stream);
+    if (found != NATS_OK)
+        return explain_search(self, found);
+    store->stream = sbk_strdup(stream->Config->Name);
+    store->has_messages = stream->State.Msgs > 0;
+    session->host->fact("stream", "%s", store->stream);
+    session->host->fact("storage", "%s",
+                        stream->Config->Storage == js_FileStorage ? "file" : "memory");
+    session->host->fact("replicas", "%" PRId64, stream->Config->Replicas);
+    jsStreamInfo_Destroy(stream);
+    return SBK_OK;
+}
+
+sbk_status nats_remove(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    jsStreamInfo *stream = NULL;
+    const natsStatus found =
+        nats_store_of(self)->jetstream ? find_stream(self, &stream) : NATS_NOT_FOUND;
+    if (found != NATS_OK)
+        return found == NATS_NOT_FOUND ? SBK_OK : explain_search(self, found);
+    const sbk_status status = is_foreign(self, stream) ? SBK_OK : clear(self, stream);
+    jsStreamInfo_Destroy(stream);
+    return status;
+}
