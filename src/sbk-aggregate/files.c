@@ -1,0 +1,154 @@
+#include "files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/memory.h"
+
+/* Shared by all inputs, each of which may have to keep one read for later. */
+#define READ_BUDGET (16U << 20)
+#define READ_MIN (16U << 10)
+
+typedef struct agg_file {
+    sbk_input *input;
+    gzFile source; /* a regular file */
+    int fd;        /* or anything else; otherwise -1 */
+    bool has_spoken;
+    agg_slot slot;
+} agg_file;
+
+static int inspect(const char *path, struct stat *status, sbk_error *error)
+{
+    struct stat output;
+    if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, status) : stat(path, status)) != 0)
+        return sbk_fail_errno(error, errno, "%s", path);
+    if (S_ISDIR(status->st_mode))
+        return sbk_fail_errno(error, EISDIR, "%s", path);
+    if (S_ISREG(status->st_mode) && fstat(STDOUT_FILENO, &output) == 0 &&
+        output.st_dev == status->st_dev && output.st_ino == status->st_ino)
+        return sbk_fail(error, "%s is both an input and the output", path);
+    return 0;
+}
+
+static int open_file(agg_file *file, sbk_merger *merger, const char *path, sbk_error *error)
+{
+    const bool is_stdin = strcmp(path, "-") == 0;
+    struct stat status;
+    file->fd = -1;
+    if (inspect(path, &status, error) != 0)
+        return -1;
+    if (S_ISREG(status.st_mode)) {
+        file->source = is_stdin ? gzdopen(STDIN_FILENO, "rb") : gzopen(path, "rbe");
+        if (!file->source)
+            return sbk_fail_errno(error, errno, "%s", path);
+    } else {
+        /* Waiting here for a FIFO's writer would hold up all the other inputs. */
+        file->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        if (file->fd < 0)
+            return sbk_fail_errno(error, errno, "%s", path);
+    }
+    file->input = sbk_merger_add(merger, is_stdin ? "standard input" : path,
+                                 file->source ? SBK_INPUT_FILE : SBK_INPUT_PIPE);
+    return 0;
+}
+
+int agg_files_open(agg_files *files, agg_shared *shared, const sbk_texts *paths, sbk_error *error)
+{
+    files->items = sbk_alloc(paths->count, sizeof *files->items);
+    files->read_size = SBK_MIN(SBK_MAX(READ_BUDGET / paths->count, READ_MIN), AGG_READ_MAX);
+    for (; files->count < paths->count; files->count++)
+        if (open_file(&files->items[files->count], shared->merger, paths->items[files->count],
+                      error) != 0)
+            return -1;
+    sbk_merger_seal(shared->merger);
+    if (!shared->options->child_control_fd)
+        return 0;
+    files->orders_fd = (int)shared->options->child_control_fd;
+    sbk_conductor_add(shared->conductor, files->items[0].input, 0, 1, sbk_monotonic_ns());
+    sbk_conductor_begin(shared->conductor);
+    return 0;
+}
+
+static void close_file(agg_file *file)
+{
+    if (file->source)
+        gzclose(file->source);
+    if (file->fd >= 0)
+        close(file->fd);
+    file->source = NULL;
+    file->fd = -1;
+}
+
+/* A child that has gone is found out by its stream. */
+static void send_orders(agg_files *files, agg_shared *shared)
+{
+    sbk_buffer *orders = sbk_input_orders(files->items[0].input);
+    struct pollfd room = {.fd = files->orders_fd, .events = POLLOUT};
+    if (orders->size > 0 && poll(&room, 1, 0) > 0) {
+        sbk_write_all(files->orders_fd, orders->data, orders->size);
+        orders->size = 0;
+    }
+    agg_wait_for(&shared->waits, files->orders_fd, orders->size > 0 ? POLLOUT : 0);
+}
+
+void agg_files_prepare(agg_files *files, agg_shared *shared)
+{
+    if (files->orders_fd >= 0)
+        send_orders(files, shared);
+    for (size_t i = 0; i < files->count; i++) {
+        agg_file *file = &files->items[i];
+        if (sbk_input_done(file->input))
+            close_file(file);
+        const bool wanted = sbk_input_wants(file->input);
+        file->slot = agg_wait_for(&shared->waits, file->fd, wanted ? POLLIN : 0);
+        if (wanted && file->source)
+            agg_wait_until(&shared->waits, 0);
+    }
+}
+
+static void read_file(agg_file *file, agg_shared *shared, size_t size)
+{
+    const ssize_t got = file->source ? gzread(file->source, shared->room, (unsigned)size)
+                                     : sbk_read_some(file->fd, shared->room, size);
+    if (got > 0) {
+        file->has_spoken = true;
+        sbk_input_feed(file->input, shared->room, (size_t)got, sbk_monotonic_ns());
+    } else if (got == 0 || file->source) {
+        sbk_input_close(file->input, got == 0 ? NULL : gzerror(file->source, NULL));
+    } else if (errno != EAGAIN) {
+        sbk_input_close(file->input, strerror(errno));
+    }
+}
+
+void agg_files_read(agg_files *files, agg_shared *shared)
+{
+    const size_t first = files->next;
+    for (size_t i = 0; i < files->count; i++) {
+        const size_t at = (first + i) % files->count;
+        agg_file *file = &files->items[at];
+        const bool ready = file->source || agg_waits_result(&shared->waits, file->slot);
+        if (!ready || !sbk_input_wants(file->input))
+            continue;
+        read_file(file, shared, files->read_size);
+        files->next = at + 1;
+    }
+}
+
+void agg_files_abandon(agg_files *files, bool all, const char *cause)
+{
+    for (size_t i = 0; i < files->count && files->orders_fd < 0; i++)
+        if (all || files->items[i].source || !files->items[i].has_spoken)
+            sbk_input_close(files->items[i].input, cause);
+}
+
+void agg_files_close(agg_files *files)
+{
+    for (size_t i = 0; i < files->count; i++)
+        close_file(&files->items[i]);
+    free(files->items);
+}
