@@ -4,11 +4,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "stream/source.h"
 
 /* Shared by all inputs, each of which may have to keep one read for later. */
 #define READ_BUDGET (16U << 20)
@@ -16,8 +16,8 @@
 
 typedef struct agg_file {
     sbk_input *input;
-    gzFile source; /* a regular file */
-    int fd;        /* or anything else; otherwise -1 */
+    sbk_source *source; /* a regular file */
+    int fd;             /* or anything else; otherwise -1 */
     bool has_spoken;
     agg_slot slot;
 } agg_file;
@@ -43,9 +43,9 @@ static int open_file(agg_file *file, sbk_merger *merger, const char *path, sbk_e
     if (inspect(path, &status, error) != 0)
         return -1;
     if (S_ISREG(status.st_mode)) {
-        file->source = is_stdin ? gzdopen(STDIN_FILENO, "rb") : gzopen(path, "rbe");
+        file->source = sbk_source_open(path, error);
         if (!file->source)
-            return sbk_fail_errno(error, errno, "%s", path);
+            return -1;
     } else {
         /* Waiting here for a FIFO's writer would hold up all the other inputs. */
         file->fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -77,7 +77,7 @@ int agg_files_open(agg_files *files, agg_shared *shared, const sbk_texts *paths,
 static void close_file(agg_file *file)
 {
     if (file->source)
-        gzclose(file->source);
+        sbk_source_close(file->source);
     if (file->fd >= 0)
         close(file->fd);
     file->source = NULL;
@@ -113,13 +113,14 @@ void agg_files_prepare(agg_files *files, agg_shared *shared)
 
 static void read_file(agg_file *file, agg_shared *shared, size_t size)
 {
-    const ssize_t got = file->source ? gzread(file->source, shared->room, (unsigned)size)
+    sbk_error error;
+    const ssize_t got = file->source ? sbk_source_read(file->source, shared->room, size, &error)
                                      : sbk_read_some(file->fd, shared->room, size);
     if (got > 0) {
         file->has_spoken = true;
         sbk_input_feed(file->input, shared->room, (size_t)got, sbk_monotonic_ns());
     } else if (got == 0 || file->source) {
-        sbk_input_close(file->input, got == 0 ? NULL : gzerror(file->source, NULL));
+        sbk_input_close(file->input, got == 0 ? NULL : error.text);
     } else if (errno != EAGAIN) {
         sbk_input_close(file->input, strerror(errno));
     }
