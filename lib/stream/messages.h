@@ -147,6 +147,9 @@ typedef struct sbk_end_frame {
     sbk_pairs failures;  /* cause and text, the first one first */
 } sbk_end_frame;
 
+/* The cause of a node that was given bad options. */
+#define SBK_CAUSE_USAGE "usage"
+
 /* Control. Later options replace earlier ones, and those of the command line, by name. */
 typedef struct sbk_options_frame {
     sbk_pairs options;

@@ -1,1 +1,46 @@
 lib_libsbk_la_SOURCES += lib/cli/run.c lib/cli/run.h
+
+# The parts that stand alone, so that unit tests can link them.
+noinst_LTLIBRARIES += src/sbk-run/libparts.la
+src_sbk_run_libparts_la_SOURCES = \
+    src/sbk-run/cycle.c src/sbk-run/cycle.h \
+    src/sbk-run/keyspace.c src/sbk-run/keyspace.h \
+    src/sbk-run/payload.c src/sbk-run/payload.h \
+    src/sbk-run/picker.c src/sbk-run/picker.h \
+    src/sbk-run/ring.c src/sbk-run/ring.h \
+    src/sbk-run/scatter.c src/sbk-run/scatter.h \
+    src/sbk-run/schedule.c src/sbk-run/schedule.h \
+    src/sbk-run/sizes.c src/sbk-run/sizes.h \
+    src/sbk-run/verify.c src/sbk-run/verify.h
+
+bin_PROGRAMS += bin/sbk-run
+bin_sbk_run_LDADD = src/sbk-run/libparts.la lib/libsbk.la
+bin_sbk_run_SOURCES = \
+    src/sbk-run/collector.c src/sbk-run/collector.h \
+    src/sbk-run/command.c src/sbk-run/command.h \
+    src/sbk-run/cpus.c src/sbk-run/cpus.h \
+    src/sbk-run/findings.c src/sbk-run/findings.h \
+    src/sbk-run/follow.c src/sbk-run/follow.h \
+    src/sbk-run/host.c src/sbk-run/host.h \
+    src/sbk-run/issue.c src/sbk-run/issue.h \
+    src/sbk-run/journal.c src/sbk-run/journal.h \
+    src/sbk-run/layout.c src/sbk-run/layout.h \
+    src/sbk-run/loop-async.c \
+    src/sbk-run/loop-plain.c \
+    src/sbk-run/loop.c src/sbk-run/loop.h \
+    src/sbk-run/main.c \
+    src/sbk-run/nap.c src/sbk-run/nap.h \
+    src/sbk-run/patience.c src/sbk-run/patience.h \
+    src/sbk-run/plan-groups.c \
+    src/sbk-run/plan-limits.c \
+    src/sbk-run/plan.c src/sbk-run/plan.h \
+    src/sbk-run/progress.c src/sbk-run/progress.h \
+    src/sbk-run/record.c src/sbk-run/record.h \
+    src/sbk-run/run.c src/sbk-run/run.h \
+    src/sbk-run/session.c src/sbk-run/session.h \
+    src/sbk-run/slot.c src/sbk-run/slot.h \
+    src/sbk-run/start.c src/sbk-run/start.h \
+    src/sbk-run/supervisor.c src/sbk-run/supervisor.h \
+    src/sbk-run/timer.c src/sbk-run/timer.h \
+    src/sbk-run/watch.c src/sbk-run/watch.h \
+    src/sbk-run/worker.c src/sbk-run/worker.h

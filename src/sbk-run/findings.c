@@ -1,0 +1,143 @@
+#include "findings.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cpus.h"
+#include "journal.h"
+#include "supervisor.h"
+#include "worker.h"
+
+/* Falling behind by less than both of these is a hiccup, not a missed target. */
+#define TOLERATED_LAG_NS (50 * SBK_MILLISECOND)
+#define TOLERATED_LAG_SHARE 0.01
+#define BUSY_SHARE 0.9
+#define SHORTEST_TO_JUDGE_NS (200 * SBK_MILLISECOND)
+#define TOLERATED_STALL_SHARE 0.01
+
+/* A worker that is stuck in the driver still owns its state, unless that was taken over. */
+static bool has_settled(const sbk_worker *worker)
+{
+    return atomic_load(&worker->state) >= SBK_WORKER_FLUSHING ||
+           atomic_load(&worker->custody) == SBK_ABANDONED;
+}
+
+static bool missed_target(const sbk_run *run, const sbk_group *group, uint64_t span_ns)
+{
+    const sbk_plan *plan = &run->plan;
+    double issued = 0, late_ns = 0, workers = 0;
+    for (const sbk_worker *worker = group->workers; worker < group->workers + group->plan->workers;
+         worker++) {
+        if (!has_settled(worker) || worker->issued + worker->overdue == 0)
+            continue;
+        issued += (double)worker->issued;
+        late_ns += (double)worker->late_ns;
+        workers++;
+    }
+    if (workers == 0 ||
+        late_ns / workers <= SBK_MAX(TOLERATED_LAG_SHARE * (double)span_ns, TOLERATED_LAG_NS))
+        return false;
+    const double scale = plan->pace.by_bytes ? plan->pace.mean_size / (double)SBK_MIB : 1;
+    const double offered = 1e9 / sbk_pace_interval_ns(&plan->pace, plan->job.partition_count);
+    const char *unit = plan->pace.by_bytes ? "MB/s" : "operations/s";
+    sbk_journal_finding("target-missed",
+                        "the %s were asked for %.6g %s and reached %.4g %s, ending %s behind",
+                        !group->plan->writes ? "readers"
+                        : group->plan->reads ? "workers"
+                                             : "writers",
+                        offered * scale, unit, issued * scale / sbk_seconds(span_ns), unit,
+                        sbk_show_duration(late_ns / workers).text);
+    return true;
+}
+
+static void check_client(const sbk_run *run, const sbk_usage *usage)
+{
+    const uint32_t allowed = run->plan.cpu_count ? (uint32_t)run->plan.cpu_count : UINT32_MAX;
+    const uint32_t cpus = SBK_MIN(SBK_MIN(run->worker_count, allowed), sbk_cpus_available());
+    const double share = (double)usage->cpu_ns / (double)usage->span_ns / cpus;
+    if (usage->span_ns >= SHORTEST_TO_JUDGE_NS && share >= BUSY_SHARE)
+        sbk_journal_finding("client-bound",
+                            "the workers kept their %u CPU%s %.0f%% busy, so the client may be the "
+                            "limit rather than the storage",
+                            (unsigned)cpus, cpus > 1 ? "s" : "", 100 * SBK_MIN(share, 1));
+}
+
+static void check_consumer(sbk_run *run, uint64_t span_ns)
+{
+    pthread_mutex_lock(&run->hub.lock);
+    const uint64_t stalled_ns = run->hub.stalled_ns;
+    pthread_mutex_unlock(&run->hub.lock);
+    const double each_ns = (double)stalled_ns / run->worker_count;
+    if (stalled_ns > 0)
+        sbk_journal_count("consumer-stall-ns", stalled_ns);
+    if (each_ns > TOLERATED_STALL_SHARE * (double)span_ns)
+        sbk_journal_finding("consumer-stall",
+                            "workers waited %s each for the stream's reader, which lowered the "
+                            "rate; no record was lost",
+                            sbk_show_duration(each_ns).text);
+}
+
+static void check_rereads(const sbk_run *run, const sbk_group *group, uint32_t choice)
+{
+    const uint32_t flags = run->driver.hooks.operations[group->plan->ops[choice]].flags;
+    if (!(flags & SBK_OP_RECEIVES) || run->target.addressing == SBK_MESSAGES)
+        return;
+    double covered = 0, items = 0;
+    for (uint32_t i = 0; i < group->plan->workers; i++) {
+        const sbk_worker *worker = &group->workers[i];
+        if (!has_settled(worker))
+            return;
+        covered += (double)worker->pickers[choice].covered;
+        if (i == 0 || worker->info.extent.length > 0)
+            items += (double)worker->pickers[choice].space.items;
+    }
+    if (covered > items)
+        sbk_journal_finding("reread",
+                            "the data was read %.3g times over, so caches may have served the "
+                            "repeats; use more data, or -once true",
+                            covered / items);
+}
+
+static sbk_reason reason_for_ending(const sbk_run *run)
+{
+    bool dry = false, timed_out = false;
+    for (const sbk_worker *worker = run->workers; worker < run->workers + run->worker_count;
+         worker++) {
+        if (!has_settled(worker)) {
+            timed_out = true;
+            continue;
+        }
+        if (worker->exhausted)
+            sbk_journal_finding("targets-exhausted", "workers stopped early, having used every "
+                                                     "item that their operation can use only once");
+        if (run->follows && worker->group == &run->groups[SBK_READERS])
+            continue;
+        const bool counted_out = worker->pooled
+                                     ? run->groups[SBK_READERS].pool_used == run->plan.records
+                                     : worker->records == 0 || worker->bytes == 0;
+        dry |= worker->ran_dry && !counted_out;
+        timed_out |= !worker->ran_dry && !counted_out;
+    }
+    return timed_out && run->plan.duration_ns != SBK_UNLIMITED ? SBK_REASON_SECONDS
+           : dry                                               ? SBK_REASON_END_OF_DATA
+                                                               : SBK_REASON_RECORDS;
+}
+
+sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage)
+{
+    bool flat_out = run->plan.pace.per_second == 0;
+    for (const sbk_group *group = run->groups; group < run->groups + SBK_GROUPS; group++) {
+        if (group->paced)
+            flat_out |= missed_target(run, group, usage->span_ns);
+        for (uint32_t choice = 0; choice < group->plan->op_count; choice++)
+            check_rereads(run, group, choice);
+    }
+    if (flat_out) /* a punctual worker spends its spare time watching the clock */
+        check_client(run, usage);
+    check_consumer(run, usage->span_ns);
+    /* Readers that were stopped had no chance to catch up. */
+    if (run->follows && !atomic_load(&run->stopping)) {
+        sbk_journal_count(SBK_COUNTER_EXPECTED, sbk_messages_expected(run));
+        sbk_journal_count(SBK_COUNTER_ARRIVED, sbk_messages_arrived(run));
+    }
+    return reason_for_ending(run);
+}

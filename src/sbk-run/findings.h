@@ -1,0 +1,15 @@
+/* What the engine can tell, once the load is over, about how far its numbers may be trusted. */
+#ifndef SBK_FINDINGS_H
+#define SBK_FINDINGS_H
+
+#include "run.h"
+
+/* Over the time from the start signal to the end of the load. */
+typedef struct sbk_usage {
+    uint64_t span_ns, cpu_ns;
+} sbk_usage;
+
+/* Also says why the load ended, unless something else ended it. */
+sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage);
+
+#endif

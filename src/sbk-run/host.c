@@ -1,0 +1,129 @@
+#include "host.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "journal.h"
+#include "options/options.h"
+#include "progress.h"
+#include "slot.h"
+#include "timer.h"
+
+static uint64_t now(void)
+{
+    return sbk_now();
+}
+
+SBK_PRINTF(3, 4) static void fail(sbk_request *request, const char *cause, const char *format, ...)
+{
+    sbk_error message;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+    request->status = SBK_FAILED;
+    sbk_slot_explain(sbk_slot_of(request), cause && *cause ? cause : "error", message.text);
+}
+
+static void progress(const char *step, uint64_t done, uint64_t total)
+{
+    /* Looked at first, so that workers do not fight over the cache line. */
+    if (!atomic_load_explicit(&sbk_the_run.progressed, memory_order_relaxed))
+        atomic_store_explicit(&sbk_the_run.progressed, true, memory_order_relaxed);
+    if (step)
+        sbk_progress_set(step, done, total);
+}
+
+static void fill(const sbk_request *request, uint64_t position, void *into, size_t size)
+{
+    progress(NULL, 0, 0);
+    if (request->buffer)
+        memcpy(into, (const char *)request->buffer + position, size);
+    else
+        sbk_payload_fill(&((const sbk_slot *)request)->payload, position, into, size);
+}
+
+static void receive(sbk_request *request, const void *data, size_t size, bool last)
+{
+    progress(NULL, 0, 0);
+    sbk_inbox_receive(request, data, size, last);
+}
+
+/* In whole records, so that readers of any -size can verify it. */
+static void make_payload(uint64_t offset, void *into, size_t size)
+{
+    const sbk_plan *plan = &sbk_the_run.plan;
+    const bool whole_units = plan->sizes.granule % SBK_UNIT == 0;
+    const uint64_t record =
+        whole_units || plan->sizes.granule < SBK_UNIT_HEADER ? SBK_UNIT : plan->sizes.granule;
+    for (size_t done = 0, piece; done < size; done += piece) {
+        const uint64_t within = (offset + done) % record;
+        sbk_payload payload = {.place = offset + done - within,
+                               .stamp = plan->job.seed,
+                               .size = record,
+                               .compressibility = (uint8_t)plan->options.compressibility};
+        if (payload.place == 0 && record == SBK_UNIT)
+            payload = sbk_file_mark;
+        piece = (size_t)SBK_MIN(size - done, record - within);
+        sbk_payload_fill(&payload, within, (char *)into + done, piece);
+    }
+}
+
+static bool stopping(void)
+{
+    return atomic_load_explicit(&sbk_the_run.stopping, memory_order_relaxed);
+}
+
+static bool cancelled(void)
+{
+    return atomic_load_explicit(&sbk_the_run.cancelled, memory_order_relaxed);
+}
+
+static void set_number(sbk_pairs *options, const char *name, uint64_t value)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, value);
+    sbk_pairs_set(options, name, text);
+}
+
+sbk_pairs sbk_effective_options(const sbk_run *run)
+{
+    const sbk_plan *plan = &run->plan;
+    sbk_pairs options = {0};
+    sbk_options_effective(sbk_run_option_table, &run->given, &options);
+    sbk_options_effective(run->driver.hooks.options, &run->given, &options);
+    sbk_pairs_set(&options, "control-fd", NULL);
+    /* Defaults that depend on other options. */
+    if (plan->options.writers + plan->options.readers == 0)
+        set_number(&options, "writers", 1);
+    if (plan->duration_ns != SBK_UNLIMITED && plan->options.seconds_ns == 0)
+        set_number(&options, "seconds", (plan->duration_ns - plan->options.warmup_ns) / SBK_SECOND);
+    if (plan->job.async)
+        set_number(&options, "async-depth", plan->job.depth);
+    return options;
+}
+
+static void each_option(void (*visit)(void *, const char *, const char *), void *context)
+{
+    sbk_pairs options = sbk_effective_options(&sbk_the_run);
+    for (size_t i = 0; i < options.count; i++)
+        visit(context, options.items[i].name, options.items[i].value);
+    sbk_pairs_free(&options);
+}
+
+const sbk_host sbk_engine_host = {
+    .now = now,
+    .fail = fail,
+    .fill = fill,
+    .receive = receive,
+    .discard = sbk_inbox_discard,
+    .make_payload = make_payload,
+    .is_ours = sbk_payload_is_ours,
+    .count = sbk_journal_count,
+    .fact = sbk_journal_fact,
+    .finding = sbk_journal_finding,
+    .progress = progress,
+    .stopping = stopping,
+    .cancelled = cancelled,
+    .each_option = each_option,
+};

@@ -1,0 +1,85 @@
+/* The state of a run that its threads share, and the ways to end it. */
+#ifndef SBK_RUN_H
+#define SBK_RUN_H
+
+#include "loader/loader.h"
+#include "plan.h"
+#include "ring.h"
+
+/* Client libraries need more than musl's default, and thousands of the usual 8 MiB do not fit. */
+#define SBK_STACK_SIZE (1U << 20)
+
+/* Series of the engine's own, numbered after the driver's operations. */
+enum {
+    SBK_OP_SYNC = SBK_MAX_OPERATIONS,
+    SBK_OP_END_TO_END,
+    SBK_OP_KINDS
+};
+
+typedef struct sbk_worker sbk_worker;
+
+typedef struct sbk_group {
+    /* Read by every operation, and changed a few times in a run. No operation starts later. */
+    _Alignas(SBK_CACHE_LINE) _Atomic uint64_t deadline_ns;
+    const sbk_group_plan *plan;
+    sbk_worker *workers;
+    bool paced;
+    uint32_t loading; /* under the run's lock: workers that have not finished */
+
+    /* Written by workers, but only in the modes that need them. */
+    _Alignas(SBK_CACHE_LINE) _Atomic uint64_t turn; /* see sbk_space */
+    _Atomic uint64_t pool, pool_used; /* a count limit that competing consumers draw on */
+} sbk_group;
+
+typedef struct sbk_run {
+    sbk_pairs given; /* the options */
+    sbk_pairs secrets;
+    sbk_loaded_driver driver;
+    void *store;
+    sbk_plan plan;
+    sbk_target target;
+    uint64_t key_count;
+
+    /* Settled before the start. */
+    bool follows;         /* the readers read what the writers write */
+    uint32_t followed_op; /* which of the writers' operations that is */
+    bool end_to_end;
+    _Atomic uint32_t *ok_series; /* by operation and endpoint: the number plus 1, or 0 */
+    sbk_worker *workers;
+    uint32_t worker_count;
+    uint64_t origin_ns, measure_ns; /* on the timer: the start signal, and the end of warm-up */
+    uint64_t cluster_start_ns, clock_error_ns;
+
+    sbk_group groups[SBK_GROUPS];
+    _Atomic int64_t drift_ns; /* of CLOCK_MONOTONIC from the timer since the start */
+    _Atomic bool stopping, cancelled;
+    _Atomic bool progressed; /* a driver has shown a sign of life since the supervisor looked */
+    _Alignas(SBK_CACHE_LINE) _Atomic uint64_t failures;
+    sbk_hub hub;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed; /* the main thread waits here */
+    bool started, loaded;   /* the load has begun; and has ended */
+    sbk_reason reason;
+    uint64_t stopped_ns;     /* when the load was told to end, if not by its own limit */
+    uint32_t opening, alive; /* workers */
+    uint64_t flushed_ns;
+    bool abandoned; /* a thread is stuck in the driver, whose state is therefore left alone */
+} sbk_run;
+
+/* There is one run in a process; the driver's callbacks have no other way to find it. */
+extern sbk_run sbk_the_run;
+
+void sbk_run_init(sbk_run *run);
+/* Lets no further operation start. Of several reasons, the highest stands. */
+void sbk_run_stop(sbk_run *run, sbk_reason reason);
+SBK_PRINTF(3, 4) void sbk_run_fail(sbk_run *run, const char *cause, const char *format, ...);
+/* Gives up on the operations in flight. */
+void sbk_run_cancel(sbk_run *run);
+void sbk_run_set_deadline(sbk_group *group, uint64_t deadline_ns);
+
+/* A reading of the timer as the stream's time, and as the cluster's wall clock. */
+uint64_t sbk_run_stream_time(const sbk_run *run, uint64_t timer_ns);
+uint64_t sbk_run_cluster_time(const sbk_run *run, uint64_t timer_ns);
+
+#endif

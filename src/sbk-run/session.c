@@ -1,0 +1,147 @@
+#include "session.h"
+
+#include "base/memory.h"
+#include "collector.h"
+#include "cpus.h"
+#include "findings.h"
+#include "journal.h"
+#include "layout.h"
+#include "patience.h"
+#include "start.h"
+#include "supervisor.h"
+#include "watch.h"
+
+#define STEP(step) (1U << (step))
+
+/* Waits until one of `steps` or Go is ordered, and returns the orders so far. */
+static sbk_orders await_orders(sbk_run *run, unsigned steps)
+{
+    const sbk_orders *orders = &sbk_parent_orders;
+    pthread_mutex_lock(&run->lock);
+    while (!(orders->steps & steps) && !orders->go && !atomic_load(&run->stopping))
+        pthread_cond_wait(&run->changed, &run->lock);
+    const sbk_orders so_far = *orders;
+    pthread_mutex_unlock(&run->lock);
+    return so_far;
+}
+
+bool sbk_session_await_options(sbk_run *run, sbk_pairs *options)
+{
+    await_orders(run, STEP(SBK_STEP_PREPARE) | STEP(SBK_STEP_OPEN));
+    pthread_mutex_lock(&run->lock);
+    sbk_pairs_add_all(options, &sbk_parent_orders.options);
+    pthread_mutex_unlock(&run->lock);
+    return !atomic_load(&run->stopping);
+}
+
+static void say_ready(sbk_run *run, sbk_step step)
+{
+    sbk_journal_answer(SBK_FRAME_READY, &(sbk_ready_frame){step});
+    sbk_hub_call(&run->hub);
+}
+
+static int prepare(sbk_run *run, sbk_error *error)
+{
+    return run->driver.hooks.prepare ? run->driver.hooks.prepare(run->store, error) : 0;
+}
+
+static int open_target(sbk_run *run, sbk_error *error)
+{
+    if (run->driver.hooks.open && run->driver.hooks.open(run->store, &run->target, error) != 0)
+        return -1;
+    return sbk_layout_choose(run, error);
+}
+
+static int clean_up(sbk_run *run, sbk_error *error)
+{
+    return run->driver.hooks.cleanup(run->store, error);
+}
+
+static int close_target(sbk_run *run, sbk_error *error)
+{
+    return run->driver.hooks.close(run->store, error);
+}
+
+static bool set_up(sbk_run *run, sbk_driver_step *step, const char *what)
+{
+    return !atomic_load(&run->stopping) && sbk_await_step(run, step, SBK_SETUP, what) &&
+           !atomic_load(&run->stopping);
+}
+
+static bool open_workers(sbk_run *run)
+{
+    sbk_error error;
+    sbk_workers_start(run);
+    if (!sbk_await_zero(run, &run->opening, SBK_SETUP, "opening the workers") ||
+        atomic_load(&run->stopping))
+        return false;
+    if (sbk_layout_assign(run, &error) == 0)
+        return true;
+    sbk_run_fail(run, "open", "%s", error.text);
+    return false;
+}
+
+static void load(sbk_run *run)
+{
+    const uint64_t cpu_ns = sbk_cpus_used_ns();
+    sbk_supervise(run);
+    const uint64_t span_ns = sbk_run_stream_time(run, sbk_now());
+    const sbk_usage usage = {SBK_MAX(span_ns, 1), sbk_cpus_used_ns() - cpu_ns};
+    const sbk_tally tally = sbk_collector_tally(true);
+    sbk_check_error_share(run, &tally, 0);
+    const sbk_reason reason = sbk_findings_raise(run, &usage);
+    pthread_mutex_lock(&run->lock);
+    run->reason = SBK_MAX(run->reason, reason);
+    run->loaded = true;
+    pthread_mutex_unlock(&run->lock);
+}
+
+/* Other nodes may still be using the data. */
+static void await_leave_to_clean(sbk_run *run)
+{
+    say_ready(run, SBK_STEP_LOAD);
+    pthread_mutex_lock(&run->lock);
+    while (!(sbk_parent_orders.steps & STEP(SBK_STEP_CLEANUP)) && !sbk_parent_orders.gone)
+        pthread_cond_wait(&run->changed, &run->lock);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void tear_down(sbk_run *run, bool cleans, bool conducted)
+{
+    const sbk_driver *driver = &run->driver.hooks;
+    if (run->abandoned || !sbk_await_zero(run, &run->alive, SBK_TEARDOWN, "closing the workers"))
+        return;
+    sbk_workers_join(run);
+    if (cleans && run->plan.job.cleanup && driver->cleanup) {
+        if (conducted && run->started && !run->plan.job.local)
+            await_leave_to_clean(run);
+        sbk_await_step(run, clean_up, SBK_TEARDOWN, "cleanup");
+    }
+    if (driver->close && !run->abandoned)
+        sbk_await_step(run, close_target, SBK_TEARDOWN, "close");
+}
+
+void sbk_session_run(sbk_run *run, bool has_parent)
+{
+    const sbk_orders first = has_parent ? await_orders(run, ~0U) : (sbk_orders){0};
+    const bool conducted = first.steps != 0, leads = first.steps & STEP(SBK_STEP_PREPARE);
+    const bool prepares = !conducted || leads || run->plan.job.local;
+
+    bool going = !prepares || set_up(run, prepare, "prepare");
+    if (going && leads) {
+        say_ready(run, SBK_STEP_PREPARE);
+        await_orders(run, STEP(SBK_STEP_OPEN));
+    }
+    const bool opened = going && set_up(run, open_target, "open");
+    going = opened && open_workers(run);
+    if (going && conducted)
+        say_ready(run, SBK_STEP_OPEN);
+    if (going) {
+        const sbk_orders last = has_parent ? await_orders(run, 0) : first;
+        going = sbk_start(run, &last.start);
+    }
+    sbk_workers_release(run);
+    if (going)
+        load(run);
+    tear_down(run, prepares && opened, conducted);
+}

@@ -1,0 +1,102 @@
+#include "start.h"
+
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "base/memory.h"
+#include "collector.h"
+#include "command.h"
+#include "cpus.h"
+#include "host.h"
+#include "journal.h"
+#include "record.h"
+
+/* The origin lies this far ahead, so that every worker is awake by then. */
+#define LEAD_NS (300 * SBK_MICROSECOND)
+#define LEAD_PER_WORKER_NS (15 * SBK_MICROSECOND)
+#define LONGEST_LEAD_NS (60 * SBK_SECOND)
+
+static void note_facts(const sbk_run *run, const struct utsname *system)
+{
+    sbk_journal_fact("host", "%s", system->nodename);
+    sbk_journal_fact("kernel", "%s %s %s", system->sysname, system->release, system->machine);
+    sbk_journal_fact("cpus", "%u", (unsigned)sbk_cpus_available());
+    sbk_journal_fact("version", "%s", PACKAGE_VERSION);
+    sbk_journal_fact("clock", "%s", sbk_timer_name());
+    sbk_journal_fact("clock-cost-ns", "%.1f", sbk_timer_cost_ns());
+    sbk_journal_fact("seed", "%" PRIu64, run->plan.job.seed);
+}
+
+static void fix_origin(sbk_run *run, const sbk_go_frame *go)
+{
+    const uint64_t timer_ns = sbk_now(), wall_ns = sbk_wall_ns();
+    const uint64_t cluster_ns = wall_ns - (uint64_t)go->clock_offset_ns;
+    uint64_t lead_ns = LEAD_NS + LEAD_PER_WORKER_NS * run->worker_count;
+    /* A node that hears the signal late keeps the cluster's origin: its time is that of all. */
+    if (go->start_wall_ns)
+        lead_ns =
+            (uint64_t)SBK_MIN((int64_t)(go->start_wall_ns - cluster_ns), (int64_t)LONGEST_LEAD_NS);
+    run->origin_ns = timer_ns + lead_ns;
+    run->measure_ns = run->origin_ns + run->plan.options.warmup_ns;
+    run->cluster_start_ns = cluster_ns + lead_ns;
+    run->clock_error_ns = go->clock_error_ns;
+}
+
+static void send_run(const sbk_run *run, const char *host_name)
+{
+    const sbk_plan *plan = &run->plan;
+    sbk_run_frame frame = {
+        .node_name = plan->options.node_name ? plan->options.node_name : host_name,
+        .class_name = run->driver.class_name,
+        .title = run->target.title ? run->target.title : run->driver.hooks.title,
+        .command = sbk_command_shown(),
+        .wall_start_ns = run->cluster_start_ns,
+        .warmup_ns = plan->options.warmup_ns,
+        .read_only = plan->options.read_only && plan->job.mixed,
+        .depth = run->workers[0].depth,
+        .clock_error_ns = run->clock_error_ns,
+        .options = sbk_effective_options(run),
+    };
+    double *offered = plan->pace.by_bytes ? frame.offered_bytes : frame.offered_rate;
+    for (size_t i = 0; i < SBK_GROUPS; i++)
+        if (run->groups[i].paced)
+            offered[i] = plan->pace.per_second / plan->job.partition_count;
+    sbk_journal_begin(&frame);
+    sbk_pairs_free(&frame.options);
+}
+
+static void set_group_times(sbk_run *run, sbk_group *group)
+{
+    const uint64_t duration_ns = run->plan.duration_ns;
+    const bool follower = run->follows && group == &run->groups[SBK_READERS];
+    atomic_store(&group->deadline_ns, duration_ns == SBK_UNLIMITED || follower
+                                          ? SBK_UNLIMITED
+                                          : run->origin_ns + duration_ns);
+    group->loading = group->plan->workers;
+    for (uint32_t i = 0; i < group->plan->workers; i++) {
+        group->workers[i].start_ns =
+            run->origin_ns + i / group->plan->ramp_step * group->plan->ramp_ns;
+        sbk_ring_set_origin(&group->workers[i].ring, run->origin_ns);
+    }
+}
+
+bool sbk_start(sbk_run *run, const sbk_go_frame *go)
+{
+    struct utsname system = {0};
+    uname(&system);
+    note_facts(run, &system);
+    sbk_record_declare(run);
+    pthread_mutex_lock(&run->lock);
+    run->started = !atomic_load(&run->stopping);
+    if (run->started) {
+        fix_origin(run, go);
+        for (size_t i = 0; i < SBK_GROUPS; i++)
+            set_group_times(run, &run->groups[i]);
+    }
+    pthread_mutex_unlock(&run->lock);
+    if (!run->started)
+        return false;
+    send_run(run, system.nodename);
+    sbk_collector_begin();
+    return true;
+}

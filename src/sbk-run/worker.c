@@ -1,0 +1,196 @@
+#include "worker.h"
+
+#include <sys/mman.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "cpus.h"
+#include "layout.h"
+#include "loop.h"
+#include "record.h"
+
+#define HUGE_PAGE (2U << 20)
+
+static pthread_mutex_t gate_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool released;
+
+/* On huge pages, direct I/O has few pages to pin and hands the device few pieces. */
+static int allocate_buffers(sbk_worker_info *info, size_t size, sbk_error *error)
+{
+    const bool huge = size >= HUGE_PAGE / 8;
+    const size_t padded = huge ? (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : size;
+    if (posix_memalign(&info->buffers, huge ? HUGE_PAGE : SBK_BUFFER_ALIGNMENT, padded) != 0)
+        return sbk_fail(error, "out of memory for %s of buffers", sbk_show_size((double)size).text);
+#if defined(SBK_LINUX) && defined(MADV_HUGEPAGE)
+    if (huge && sbk_the_run.worker_count <= 64)
+        madvise(info->buffers, padded, MADV_HUGEPAGE);
+#endif
+    memset(info->buffers, 0, size); /* so that no page fault is timed */
+    info->buffers_size = size;
+    return 0;
+}
+
+static int make_slots(sbk_worker *worker, sbk_error *error)
+{
+    const sbk_run *run = worker->run;
+    const size_t each =
+        (size_t)sbk_plan_buffer_size(&run->plan, worker->group->plan, run->target.streams);
+    if (each > 0 && allocate_buffers(&worker->info, each * worker->depth, error) != 0)
+        return -1;
+    for (uint32_t i = 0; i < worker->depth; i++) {
+        worker->slots[i].request.slot = i;
+        worker->slots[i].buffer = each ? (char *)worker->info.buffers + i * each : NULL;
+    }
+    return 0;
+}
+
+static void set_cancellable(sbk_worker *worker, bool cancellable)
+{
+    pthread_mutex_lock(&worker->context_lock);
+    worker->cancellable = cancellable;
+    pthread_mutex_unlock(&worker->context_lock);
+}
+
+void sbk_worker_cancel(sbk_worker *worker)
+{
+    pthread_mutex_lock(&worker->context_lock);
+    if (worker->cancellable && worker->run->driver.hooks.cancel)
+        worker->run->driver.hooks.cancel(worker->context);
+    pthread_mutex_unlock(&worker->context_lock);
+    sbk_nap_wake(&worker->nap);
+}
+
+static int open_worker(sbk_worker *worker, sbk_error *error)
+{
+    sbk_run *run = worker->run;
+    const sbk_plan *plan = &run->plan;
+    sbk_nap_sharpen();
+    /* Pinned first, so that its buffers come from the memory nearest to its CPU. */
+    if (plan->cpu_count && sbk_cpus_pin(plan->cpus[worker->id % plan->cpu_count], error) != 0)
+        return -1;
+    if (make_slots(worker, error) != 0)
+        return -1;
+    worker->context = run->store;
+    const sbk_driver *driver = &run->driver.hooks;
+    return driver->open_worker
+               ? driver->open_worker(run->store, &worker->info, &worker->context, error)
+               : 0;
+}
+
+static void count_down(sbk_run *run, uint32_t *counter)
+{
+    pthread_mutex_lock(&run->lock);
+    --*counter;
+    pthread_cond_broadcast(&run->changed);
+    pthread_mutex_unlock(&run->lock);
+}
+
+static bool wait_for_release(sbk_worker *worker)
+{
+    for (;;) {
+        pthread_mutex_lock(&gate_lock);
+        const bool open = released;
+        pthread_mutex_unlock(&gate_lock);
+        if (open)
+            return worker->run->started;
+        sbk_nap_for(&worker->nap, SBK_SECOND);
+    }
+}
+
+static void work(sbk_worker *worker)
+{
+    sbk_run *run = worker->run;
+    set_cancellable(worker, true);
+    sbk_loop_run(worker);
+    count_down(run, &worker->group->loading);
+    sbk_loop_flush(worker);
+    set_cancellable(worker, false);
+}
+
+static void *worker_thread(void *argument)
+{
+    sbk_worker *worker = argument;
+    sbk_run *run = worker->run;
+    const sbk_driver *driver = &run->driver.hooks;
+    sbk_error error;
+    const bool opened = open_worker(worker, &error) == 0;
+    if (!opened || (worker->id == run->worker_count - 1 && sbk_layout_survey(worker, &error) != 0))
+        sbk_run_fail(run, "open", "%s", error.text);
+    count_down(run, &run->opening);
+    if (wait_for_release(worker))
+        work(worker);
+    if (opened && driver->close_worker && driver->close_worker(worker->context, &error) != 0)
+        sbk_run_fail(run, "close", "%s", error.text);
+    count_down(run, &run->alive);
+    return NULL;
+}
+
+static void init_worker(sbk_worker *worker, sbk_run *run, uint32_t id, bool crowded)
+{
+    const sbk_job *job = &run->plan.job;
+    const uint32_t number = id < job->writers ? id : id - job->writers;
+    worker->run = run;
+    worker->group = &run->groups[id < job->writers ? SBK_WRITERS : SBK_READERS];
+    worker->id = id;
+    worker->info = (sbk_worker_info){
+        .writes = worker->group->plan->writes,
+        .reads = worker->group->plan->reads,
+        .number = number,
+        .cluster_number = number * job->partition_count + job->partition_index,
+    };
+    worker->depth = sbk_plan_depth(&run->plan, id);
+    worker->slots = sbk_alloc_aligned(SBK_CACHE_LINE, (worker->depth + 1) * sizeof(sbk_slot));
+    sbk_ring_start(&worker->ring, &run->hub, id, run->worker_count);
+    sbk_nap_start(&worker->nap, crowded);
+    pthread_mutex_init(&worker->context_lock, NULL);
+}
+
+static int start_thread(sbk_worker *worker)
+{
+    sbk_run *run = worker->run;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SBK_STACK_SIZE);
+    pthread_mutex_lock(&run->lock);
+    const int code = pthread_create(&worker->thread, &attributes, worker_thread, worker);
+    worker->has_thread = code == 0;
+    run->opening += worker->has_thread;
+    run->alive += worker->has_thread;
+    pthread_mutex_unlock(&run->lock);
+    pthread_attr_destroy(&attributes);
+    return code;
+}
+
+void sbk_workers_start(sbk_run *run)
+{
+    const sbk_job *job = &run->plan.job;
+    run->worker_count = job->writers + job->readers;
+    run->workers = sbk_alloc_aligned(SBK_CACHE_LINE, run->worker_count * sizeof *run->workers);
+    run->groups[SBK_WRITERS].workers = run->workers;
+    run->groups[SBK_READERS].workers = run->workers + job->writers;
+    const bool crowded = run->worker_count > sbk_cpus_available();
+    for (uint32_t id = 0; id < run->worker_count; id++)
+        init_worker(&run->workers[id], run, id, crowded);
+    for (uint32_t id = 0; id < run->worker_count && !atomic_load(&run->stopping); id++) {
+        const int code = start_thread(&run->workers[id]);
+        if (code != 0)
+            sbk_run_fail(run, "threads", "cannot start the thread of worker %u of %u: %s",
+                         (unsigned)id + 1, (unsigned)run->worker_count, strerror(code));
+    }
+}
+
+void sbk_workers_release(sbk_run *run)
+{
+    pthread_mutex_lock(&gate_lock);
+    released = true;
+    pthread_mutex_unlock(&gate_lock);
+    for (uint32_t i = 0; i < run->worker_count; i++)
+        sbk_nap_wake(&run->workers[i].nap);
+}
+
+void sbk_workers_join(sbk_run *run)
+{
+    for (uint32_t i = 0; i < run->worker_count; i++)
+        if (run->workers[i].has_thread)
+            pthread_join(run->workers[i].thread, NULL);
+}
