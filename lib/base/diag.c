@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
+#ifdef SBK_LINUX
+#include <sys/prctl.h>
+#endif
 
 #include "base/text.h"
 
@@ -12,6 +15,9 @@ static const char *program_name = "sbk";
 void sbk_program_start(const char *name)
 {
     program_name = name;
+#ifdef SBK_LINUX
+    prctl(PR_SET_NAME, name); /* started through a bundled loader, it would bear that name */
+#endif
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* Opened the wrong way round, so that using the descriptor still fails. */
