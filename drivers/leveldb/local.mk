@@ -5,3 +5,5 @@ modules_leveldb_la_CPPFLAGS = $(DRIVER_CPPFLAGS)
 modules_leveldb_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_leveldb_la_LIBADD = drivers/common/libcommon.la -lleveldb
 endif
+
+TESTS += tests/conformance/leveldb.sh

@@ -5,3 +5,5 @@ modules_memcached_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MEMCACHED_CFLAGS)
 modules_memcached_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_memcached_la_LIBADD = drivers/common/libcommon.la $(MEMCACHED_LIBS)
 endif
+
+TESTS += tests/conformance/memcached.sh

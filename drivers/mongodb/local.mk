@@ -8,3 +8,5 @@ modules_mongodb_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MONGODB_CFLAGS)
 modules_mongodb_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_mongodb_la_LIBADD = drivers/common/libcommon.la $(MONGODB_LIBS)
 endif
+
+TESTS += tests/conformance/mongodb.sh

@@ -9,3 +9,5 @@ modules_mysql_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MYSQL_CFLAGS)
 modules_mysql_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_mysql_la_LIBADD = drivers/common/libcommon.la $(MYSQL_LIBS)
 endif
+
+TESTS += tests/conformance/mysql.sh

@@ -8,3 +8,5 @@ modules_postgresql_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(POSTGRESQL_CFLAGS)
 modules_postgresql_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_postgresql_la_LIBADD = drivers/common/libcommon.la $(POSTGRESQL_LIBS)
 endif
+
+TESTS += tests/conformance/postgresql.sh

@@ -10,3 +10,6 @@ modules_redis_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(REDIS_CFLAGS)
 modules_redis_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_redis_la_LIBADD = drivers/common/libcommon.la $(REDIS_LIBS)
 endif
+
+TESTS += tests/conformance/redis-kv.sh tests/conformance/redis-list.sh \
+    tests/conformance/redis-pubsub.sh

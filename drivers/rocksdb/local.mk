@@ -5,3 +5,5 @@ modules_rocksdb_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(ROCKSDB_CFLAGS)
 modules_rocksdb_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_rocksdb_la_LIBADD = drivers/common/libcommon.la $(ROCKSDB_LIBS)
 endif
+
+TESTS += tests/conformance/rocksdb.sh

@@ -5,3 +5,5 @@ modules_sqlite_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(SQLITE_CFLAGS)
 modules_sqlite_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_sqlite_la_LIBADD = drivers/common/libcommon.la $(SQLITE_LIBS)
 endif
+
+TESTS += tests/conformance/sqlite.sh

@@ -1,7 +1,10 @@
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
 need_driver sqlite
+# shellcheck source=tests/conformance/sql.sh
+. "$SBK_SRCDIR/tests/conformance/sql.sh"
 need sqlite3
+quote='"' blob=BLOB
 
 on_target() {
     name=$1
@@ -9,16 +12,28 @@ on_target() {
     "$@" -class sqlite -url jdbc:sqlite:test.db -table "$name"
 }
 
-stored() {
-    sqlite3 test.db "SELECT count(*) FROM \"$(printf %s "$1" | sed 's/"/""/g')\"" || echo 0
+sql() {
+    sqlite3 test.db "$1"
 }
 
-plant() {
-    sqlite3 test.db "CREATE TABLE \"$1\" (id, data); INSERT INTO \"$1\" VALUES (1, 'precious')"
+conform_files() {
+    for content in x 'a letter that is no database'; do
+        printf %s "$content" >letter
+        expect_exit 1 pipeline -class sqlite -url letter -records 1
+        expect_text err 'letter: file is not a database'
+        expect_equal "$(cat letter)" "$content"
+    done
+    expect_exit 1 pipeline -class sqlite -url absent.db -readers 1
+    [ ! -e absent.db ] || fail "a reader made a database"
+    expect_exit 1 pipeline -class sqlite -url jdbc:sqlite::memory: -records 1
+    expect_text err 'without a file'
 }
 
-planted() {
-    [ "$(sqlite3 test.db "SELECT * FROM \"$1\"")" = '1|precious' ]
+conform_settings() {
+    run 1 settings -records 1 -settings journal_mod=wal
+    expect_text err 'no pragma journal_mod'
+    fill settings -settings 'journal_mode=wal, synchronous=normal'
+    expect_equal "$(sql 'PRAGMA journal_mode')" wal
 }
 
-conform count verify access missing sync mixed paced rerun cleanup foreign quotes
+conform_sql files settings

@@ -7,7 +7,7 @@
 #                              own NAME. (All cases.)
 #   stored NAME                Prints how many records NAME holds, as the system's own client sees
 #                              it; 0 if NAME is gone. Records are $size bytes. (count, async, sync,
-#                              rerun, cleanup, quotes.)
+#                              rerun, cleanup, datasets, quotes.)
 #   plant NAME                 Stores something in NAME with the system's own client. (foreign.)
 #   planted NAME               Succeeds if that is still there, unchanged. (foreign.)
 #
@@ -98,6 +98,31 @@ conform_missing() {
     expect_json out "total(\"$read_op\") | .records == $records and .misses > 0"
     run 0 missing -readers 1 -keys $((records * 2)) -records $((records * 2)) -allow-misses true
     expect_json out "total(\"$read_op\") | .records == $records and .misses == $records"
+}
+
+# The smallest record, and one larger than any buffer on the way.
+conform_sizes() {
+    usual_size=$size
+    for size in 1 3000001; do
+        run 0 "size$size" -writers 1 -records 3
+        run 0 "size$size" -readers 1 -records 3 -verify true
+        expect_total "$read_op" 3
+    done
+    size=$usual_size
+}
+
+# For stores with keys: data sets in one place are read and removed each by itself.
+conform_datasets() {
+    fill datasets
+    fill datasets -dataset 1
+    run 0 datasets -writers 1 -records 12 -dataset 12
+    run 0 datasets -readers 2 -once true -seconds 60 -dataset 12 -cleanup true
+    expect_total "$read_op" 12
+    read_back datasets -cleanup true
+    expect_stored datasets $((records * 2))
+    fill datasets -cleanup true
+    read_back datasets -dataset 1
+    expect_stored datasets "$records"
 }
 
 conform_async() {

@@ -1,0 +1,37 @@
+# shellcheck source=tests/conformance/suite.sh
+. "$SBK_SRCDIR/tests/conformance/suite.sh"
+# shellcheck source=tests/servers/mariadb.sh
+. "$SBK_SRCDIR/tests/servers/mariadb.sh"
+need_driver mysql
+# shellcheck source=tests/conformance/sql.sh
+. "$SBK_SRCDIR/tests/conformance/sql.sh"
+start_mariadb --innodb-flush-log-at-trx-commit=2
+quote='`' blob=LONGBLOB
+url=jdbc:mysql://127.0.0.1:$port/sbk
+
+on_target() {
+    name=$1
+    shift
+    "$@" -class mysql -url "$url" -user sbk -password "$password" -table "$name"
+}
+
+conform_tls() {
+    fill tls -settings ssl-ca=mariadb/server.crt,ssl-verify-server-cert=true
+    make_certificate stranger
+    run 1 tls -records 1 -settings ssl-ca=stranger.crt,ssl-verify-server-cert=true
+    expect_text err certificate
+}
+
+conform_addresses() {
+    for address in "jdbc:mariadb://sbk:$password@127.0.0.1:$port/sbk" \
+        "$url?user=sbk&password=$password&compress=true" \
+        "$url?user=sbk&password=$password&socket=$PWD/mariadb/socket"; do
+        expect_exit 0 pipeline -class mariadb -url "$address" -records 3
+        expect_total write 3
+        expect_hidden
+    done
+    run 2 usage -settings sssl=true
+    expect_text err 'no setting sssl'
+}
+
+conform_sql tls addresses password outage

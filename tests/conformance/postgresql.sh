@@ -1,0 +1,53 @@
+# shellcheck source=tests/conformance/suite.sh
+. "$SBK_SRCDIR/tests/conformance/suite.sh"
+# shellcheck source=tests/servers/postgresql.sh
+. "$SBK_SRCDIR/tests/servers/postgresql.sh"
+need_driver postgresql
+# shellcheck source=tests/conformance/sql.sh
+. "$SBK_SRCDIR/tests/conformance/sql.sh"
+start_postgresql -c fsync=off
+quote='"' blob=bytea
+url=jdbc:postgresql://127.0.0.1:$port/postgres
+
+on_target() {
+    name=$1
+    shift
+    "$@" -class postgresql -url "$url" -user sbk -password "$password" -table "$name"
+}
+
+# Each pipelined write is its own transaction, so one failure takes no other write with it.
+conform_pipelining() {
+    sql 'CREATE TABLE parent (name text PRIMARY KEY);
+        CREATE TABLE child (sbk_key text PRIMARY KEY REFERENCES parent INITIALLY DEFERRED,
+            sbk_data bytea);'"
+        INSERT INTO parent VALUES ('sbk:000000000001'), ('sbk:000000000003')"
+    on_target child pipeline -records 12 -async-depth 8 -max-errors 20 >out 2>err || :
+    expect_json out 'total("write") | .records == 2 and .causes == {"SQLSTATE 23503": 10}'
+    expect_stored child 2
+    fill grouped -async-depth 8 -sync 11
+    expect_stored grouped "$records"
+    run 0 grouped -mix read=3,write=1 -records 400 -async-depth 16 -verify true
+    expect_total read 300
+}
+
+conform_tls() {
+    fill tls -settings sslmode=verify-full,sslrootcert=postgresql/server.crt
+    make_certificate stranger
+    run 1 tls -records 1 -settings sslmode=verify-full,sslrootcert=stranger.crt
+    expect_text err certificate
+}
+
+conform_usage() {
+    run 2 usage -settings sslmod=require
+    expect_text err 'no setting sslmod'
+    run 2 "$(printf %064d 0)"
+    expect_text err '-table must have'
+    for login in "sbk:$password%zz" "sbk:a@$password" "sbk:1/$password"; do
+        expect_exit 2 pipeline -class postgresql -url "postgresql://$login@127.0.0.1:$port/postgres"
+        expect_hidden
+    done
+    expect_exit 0 pipeline -class postgresql -url "$url?user=sbk&password=$password" -records 1
+    expect_hidden
+}
+
+conform_sql async pipelining tls usage password outage

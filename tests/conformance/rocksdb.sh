@@ -1,0 +1,23 @@
+# shellcheck source=tests/conformance/suite.sh
+. "$SBK_SRCDIR/tests/conformance/suite.sh"
+need_driver rocksdb
+# shellcheck source=tests/conformance/embedded.sh
+. "$SBK_SRCDIR/tests/conformance/embedded.sh"
+need ldb
+class=rocksdb directory_option=-rfile
+
+stored() {
+    ldb --db="$1" scan --no_value | grep -c '^sbk' || :
+}
+
+conform_settings() {
+    fill settings -wal false -settings 'write_buffer_size=3M,block_based_table_factory={block_size=8k}'
+    cat settings/OPTIONS-* >options
+    expect_text options '^ *write_buffer_size=3145728$'
+    expect_text options '^ *block_size=8192$'
+    expect_stored settings "$records"
+    run 2 settings -settings write_bufer_size=1
+    expect_text err 'setting write_bufer_size'
+}
+
+conform_embedded settings

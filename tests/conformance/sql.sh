@@ -1,0 +1,52 @@
+# shellcheck shell=sh disable=SC2154 # the suite and the driver's file set the variables
+# For the SQL drivers, whose files define `sql STATEMENT` and set $quote, which goes around a name.
+
+stored() {
+    sql "SELECT count(*) FROM $quote$(printf %s "$1" | sed "s/$quote/&&/g")$quote" || echo 0
+}
+
+plant() {
+    sql "CREATE TABLE $quote$1$quote (id int, data text);
+        INSERT INTO $quote$1$quote VALUES (1, 'precious')"
+}
+
+planted() {
+    [ "$(sql "SELECT data FROM $quote$1$quote")" = precious ]
+}
+
+# Readers must not look for a row before its commit.
+conform_transactions() {
+    run 0 transactions -writers 2 -readers 2 -records "$records" -sync 7 -verify true
+    expect_total write "$records"
+    expect_total read "$records"
+    expect_stored transactions "$records"
+}
+
+# A table with SBK's columns, made by hand so that it turns down the sixth row.
+conform_refusal() {
+    sql "CREATE TABLE refusal (sbk_key varchar(100) PRIMARY KEY, sbk_data $blob,
+        CHECK (sbk_key <> 'sbk:000000000005'))"
+    run 1 refusal -writers 1 -records 12
+    expect_json out 'total("write") | .records == 5 and .errors == 1'
+    expect_stored refusal 5
+    sql 'DELETE FROM refusal'
+    on_target refusal pipeline -writers 1 -records 12 -sync 4 -max-errors 10 >out 2>err || :
+    expect_json out 'total("sync") | .records >= 2 and .causes == {"rolled back": 1}'
+    expect_stored refusal 8
+}
+
+conform_replacement() {
+    plant replaced
+    run 1 replaced -readers 1 -records 1 -recreate true
+    planted replaced || fail "a reader replaced the table"
+    fill replaced -recreate true
+    expect_stored replaced "$records"
+    run 1 absent -readers 1 -records 1
+    expect_text err absent
+}
+
+# conform_sql CASE...: the cases of every SQL driver, then those given.
+conform_sql() {
+    conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign \
+        quotes transactions refusal replacement "$@"
+}
