@@ -1,9 +1,8 @@
 /* Finding an option by its name, or by a misspelling of it. */
 #include "options/options.h"
 
-#include <ctype.h>
-
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     LONGEST_NAME = 63
@@ -27,31 +26,6 @@ const sbk_option *sbk_option_find_in(const sbk_option_group *groups, const char 
     return NULL;
 }
 
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    const size_t rows = strnlen(a, LONGEST_NAME), columns = strnlen(b, LONGEST_NAME);
-    uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            int best = (int)(i + j);
-            if (i > 0 && j > 0)
-                best = SBK_MIN(SBK_MIN(cost[i - 1][j], cost[i][j - 1]) + 1,
-                               cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
-                same_letter(a[i - 2], b[j - 1]))
-                best = SBK_MIN(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = (uint8_t)best;
-        }
-    }
-    return cost[rows][columns];
-}
-
 typedef struct guess {
     const char *name;
     size_t distance;
@@ -59,7 +33,7 @@ typedef struct guess {
 
 static void consider(guess *best, const char *typed, const char *name)
 {
-    size_t distance = 2 * edit_distance(typed, name);
+    size_t distance = 2 * sbk_text_distance(typed, name);
     /* A part of a name ranks just behind a slip of one letter. */
     if (strlen(typed) >= 3 && strstr(name, typed))
         distance = SBK_MIN(distance, 3);

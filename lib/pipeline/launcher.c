@@ -11,7 +11,7 @@
 
 /* What the stages tell each other through, and so no user's to give. */
 static const char *const plumbing[] = {
-    "control-fd", "child-control-fd", "stop-fd", "check", "tee", "rank", "ranks", NULL};
+    "control-fd", "child-control-fd", "stop-fd", "tee", "rank", "ranks", NULL};
 
 static bool is_among(const char *const *names, const char *name)
 {
@@ -91,14 +91,25 @@ static bool runs_load(const sbk_launcher *launcher)
     return launcher->groups[SBK_GROUP_RUN].table->name != NULL;
 }
 
+static int mention_class(const sbk_launcher *launcher, sbk_error *error)
+{
+    if (runs_load(launcher) && !launcher->driver.path && strstr(error->text, "unknown option"))
+        sbk_fail(error, "%s (a driver's options need -class NAME)", error->text);
+    return -1;
+}
+
+int sbk_launcher_unknown(const sbk_launcher *launcher, const char *name, sbk_error *error)
+{
+    sbk_option_unknown(&launcher->groups[SBK_GROUP_OWN + 1], name, error);
+    return mention_class(launcher, error);
+}
+
 int sbk_launcher_parse(const sbk_launcher *launcher, sbk_command *command, int argc, char **argv,
                        sbk_error *error)
 {
     if (sbk_command_parse(command, argc, argv, launcher->groups, error) == 0)
         return sbk_command_refuse_operands(command, error);
-    if (runs_load(launcher) && !launcher->driver.path && strstr(error->text, "unknown option"))
-        sbk_fail(error, "%s (a driver's options need -class NAME)", error->text);
-    return -1;
+    return mention_class(launcher, error);
 }
 
 bool sbk_launcher_answer(const sbk_launcher *launcher, const sbk_command *command,
@@ -114,7 +125,8 @@ bool sbk_launcher_answer(const sbk_launcher *launcher, const sbk_command *comman
         return false;
     if (runs_load(launcher) && command->question == SBK_ASK_HELP && !launcher->driver.path)
         sbk_driver_list(false);
-    if (runs_load(launcher) && command->question == SBK_ASK_NAMES)
+    if (runs_load(launcher) &&
+        command->question == SBK_ASK_NAMES) /* bare names, after the options */
         sbk_driver_list(true);
     return true;
 }

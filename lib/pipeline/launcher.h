@@ -35,6 +35,8 @@ int sbk_launcher_open(sbk_launcher *launcher, const char *class_name, const sbk_
 void sbk_launcher_open_listener(sbk_launcher *launcher, const sbk_option_group *own);
 void sbk_launcher_close(sbk_launcher *launcher);
 
+/* As sbk_option_unknown, among the options of the stages. */
+int sbk_launcher_unknown(const sbk_launcher *launcher, const char *name, sbk_error *error);
 /* As sbk_command_parse and sbk_command_refuse_operands together. */
 int sbk_launcher_parse(const sbk_launcher *launcher, sbk_command *command, int argc, char **argv,
                        sbk_error *error);

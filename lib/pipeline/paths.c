@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "stats/files.h"
 
 enum {
     MOST_LINKS = 40
@@ -106,8 +107,12 @@ static int check_written(const identity *files, size_t index, size_t count, sbk_
         return sbk_fail(error, "-%s %s would write over a disk", pair->name, pair->value);
     for (size_t i = index + 1; i < count && !S_ISCHR(file->status.st_mode); i++)
         if (same_file(file, &files[i]))
-            return sbk_fail(error, "-%s %s would replace the file of -%s", pair->name, pair->value,
-                            files[i].named_by->name);
+            return sbk_fail(error, "-%s %s would replace the file of -%s%s", pair->name,
+                            pair->value, files[i].named_by->name,
+                            strcmp(pair->name, files[i].named_by->name) == 0 ? " of another run"
+                                                                             : "");
+    if (strcmp(pair->name, "save") != 0 && sbk_is_saved_stream(pair->value))
+        return sbk_fail(error, "-%s %s would replace a saved stream", pair->name, pair->value);
     if (file->failure)
         return sbk_fail_errno(error, file->failure, "-%s %s", pair->name, pair->value);
     return 0;

@@ -12,8 +12,8 @@ typedef struct sbk_paths {
 void sbk_paths_add_options(sbk_paths *paths, const sbk_option_group *groups,
                            const sbk_pairs *options);
 /*
- * Fails if a written file is, under any name, another of the files, or is a disk, or cannot be
- * written. The files need not exist yet.
+ * Fails if a written file is, under any name, another of the files, a disk, or a saved stream that
+ * a report would replace, or if it cannot be written. The files need not exist yet.
  */
 int sbk_paths_check(const sbk_paths *paths, sbk_error *error);
 void sbk_paths_free(sbk_paths *paths);

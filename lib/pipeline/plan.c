@@ -1,15 +1,15 @@
 /*
  * Builds a pipeline and sees it to its end.
  *
- *   this program --control--> [sbk-aggregate --control-->] producer
- *   producer --> [sbk-aggregate] --> [-save] --> [sbk-perl] --> output
+ *   orders    this program --> [sbk-aggregate] --> producer
+ *   records   producer --> [sbk-aggregate] --trunk--> [-save] --> [sbk-perl] --> output
  *
- * Only this program holds the first control pipe, so that the load stops even if it is killed.
+ * What lies before the trunk is the head, and the rest the tail. Several heads may feed one tail in
+ * turn. Only this program holds the first control pipe, so the load stops even if it is killed.
  */
 #include "pipeline/plan.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -36,13 +36,14 @@ enum {
 
 /* A descriptor that is closed, or handed on, reads -1. */
 typedef struct pipeline {
-    const sbk_plan *plan;
+    const sbk_plan *plan, *last_plan;
     int output;
     sbk_process stages[STAGES];
     sbk_saver *saver;
-    int control[2], relayed_control[2], steady[2];
-    int stream; /* the read end that awaits the next stage */
-    int feed;   /* where the stage being started writes */
+    int trunk;            /* its write end, held while more heads are to come */
+    int report_input;     /* held until sbk-perl starts */
+    int control;          /* the write end, to the present head */
+    int stop_requests[2]; /* from the tail, for the present head */
     int status;
     bool stopping;
 } pipeline;
@@ -54,54 +55,46 @@ static void drop(int *fd)
     *fd = -1;
 }
 
+static void drop_pipe(int ends[2])
+{
+    drop(&ends[READ_END]);
+    drop(&ends[WRITE_END]);
+}
+
+static int take(int *fd)
+{
+    const int taken = *fd;
+    *fd = -1;
+    return taken;
+}
+
 static int make_pipe(int ends[2], sbk_error *error)
 {
     return sbk_pipe(ends) == 0 ? 0 : sbk_fail_errno(error, errno, "cannot make a pipe");
 }
 
-/* Sets `feed`. The stream so far is moved to `input`, which the caller drops. */
-static int extend(pipeline *line, bool is_last, int *input, sbk_error *error)
+static int make_stream_pipe(int ends[2], sbk_error *error)
 {
-    int ends[2] = {-1, is_last ? fcntl(line->output, F_DUPFD_CLOEXEC, 0) : -1};
-    if (is_last && ends[WRITE_END] < 0)
-        return sbk_fail_errno(error, errno, "standard output");
-    if (!is_last && make_pipe(ends, error) != 0)
+    if (make_pipe(ends, error) != 0)
         return -1;
     sbk_pipe_enlarge(ends[WRITE_END]);
-    *input = line->stream;
-    line->stream = ends[READ_END];
-    line->feed = ends[WRITE_END];
     return 0;
 }
 
-static int start_stage(pipeline *line, int stage, const char *program, const sbk_pairs *options,
-                       sbk_wiring wiring, sbk_error *error)
+static int head_output(const pipeline *line)
 {
-    const sbk_plan *plan = line->plan;
-    const bool is_last = stage == REPORT || (!plan->reports && !plan->save &&
-                                             (stage == AGGREGATE || plan->aggregate.count == 0));
-    int input = -1;
-    if (extend(line, is_last, &input, error) != 0)
-        return -1;
-    wiring.input = input >= 0 ? input : STDIN_FILENO;
-    wiring.output = line->feed;
-    const int result = sbk_process_start(&line->stages[stage], program, options, &wiring, error);
-    drop(&input);
-    drop(&line->feed);
-    return result;
+    return line->trunk >= 0 ? line->trunk : line->output;
 }
 
-static int start_producer(pipeline *line, sbk_error *error)
+/* Only the class is an argument; all else may be secret, and goes down the control pipe. */
+static int start_producer(pipeline *line, int control[2], int output, sbk_error *error)
 {
     const sbk_plan *plan = line->plan;
-    int *control = plan->aggregate.count > 0 ? line->relayed_control : line->control;
-    if (control == line->relayed_control && make_pipe(control, error) != 0)
-        return -1;
+    const sbk_wiring wiring = {STDIN_FILENO, output, {{"control-fd", control[READ_END]}}};
     sbk_pairs visible = {0};
     sbk_pairs_add(&visible, "class", sbk_pairs_get(&plan->load, "class"));
     const int result =
-        start_stage(line, PRODUCER, plan->producer, &visible,
-                    (sbk_wiring){.handed = {{"control-fd", control[READ_END]}}}, error);
+        sbk_process_start(&line->stages[PRODUCER], plan->producer, &visible, &wiring, error);
     sbk_pairs_free(&visible);
     drop(&control[READ_END]);
     if (result == 0)
@@ -109,40 +102,68 @@ static int start_producer(pipeline *line, sbk_error *error)
     return result;
 }
 
-static int start_aggregate(pipeline *line, sbk_error *error)
+static int start_aggregate(pipeline *line, int control[2], sbk_error *error)
 {
-    const sbk_wiring wiring = {.handed = {{"control-fd", line->control[READ_END]},
-                                          {"child-control-fd", line->relayed_control[WRITE_END]}}};
-    if (start_stage(line, AGGREGATE, "sbk-aggregate", &line->plan->aggregate, wiring, error) != 0)
+    int relayed[2] = {-1, -1}, records[2] = {-1, -1}, result = 0;
+    if (line->plan->producer &&
+        (make_pipe(relayed, error) != 0 || make_stream_pipe(records, error) != 0 ||
+         start_producer(line, relayed, records[WRITE_END], error) != 0))
+        result = -1;
+    const sbk_wiring wiring = {
+        line->plan->producer ? records[READ_END] : STDIN_FILENO,
+        head_output(line),
+        {{"control-fd", control[READ_END]}, {"child-control-fd", relayed[WRITE_END]}}};
+    if (result == 0)
+        result = sbk_process_start(&line->stages[AGGREGATE], "sbk-aggregate",
+                                   &line->plan->aggregate, &wiring, error);
+    drop_pipe(relayed);
+    drop_pipe(records);
+    if (result == 0)
+        sbk_order_begin(control[WRITE_END], &(sbk_pairs){0});
+    return result;
+}
+
+static int start_head(pipeline *line, sbk_error *error)
+{
+    int control[2];
+    drop(&line->control);
+    if (make_pipe(control, error) != 0)
         return -1;
-    drop(&line->control[READ_END]);
-    drop(&line->relayed_control[WRITE_END]);
-    sbk_order_begin(line->control[WRITE_END], &(sbk_pairs){0});
-    return 0;
+    const int result = line->plan->aggregate.count > 0
+                           ? start_aggregate(line, control, error)
+                           : start_producer(line, control, head_output(line), error);
+    if (result == 0) {
+        line->control = take(&control[WRITE_END]);
+        sbk_order_go(line->control);
+    }
+    drop_pipe(control);
+    if (line->plan == line->last_plan)
+        drop(&line->trunk);
+    return result;
 }
 
 static int start_saver(pipeline *line, sbk_error *error)
 {
-    int input = -1;
-    if (extend(line, !line->plan->reports, &input, error) != 0)
+    int onward[2] = {-1, -1};
+    if (line->plan->reports && make_stream_pipe(onward, error) != 0)
         return -1;
-    if (sbk_saver_start(line->saver, input, line->feed, line->control[WRITE_END], error) != 0) {
-        drop(&input);
-        drop(&line->feed);
+    if (sbk_saver_start(line->saver, line->report_input, onward[WRITE_END],
+                        line->stop_requests[WRITE_END], error) != 0) {
+        drop_pipe(onward);
         return -1;
     }
-    line->feed = -1;
+    line->report_input = onward[READ_END];
     return 0;
 }
 
 static int start_report(pipeline *line, sbk_error *error)
 {
-    if (sbk_pairs_get(&line->plan->report, "steady") && make_pipe(line->steady, error) != 0)
-        return -1;
+    const sbk_pairs *options = &line->plan->report;
+    const int stop_fd = sbk_pairs_get(options, "steady") ? line->stop_requests[WRITE_END] : -1;
+    const sbk_wiring wiring = {line->report_input, line->output, {{"stop-fd", stop_fd}}};
     const int result =
-        start_stage(line, REPORT, "sbk-perl", &line->plan->report,
-                    (sbk_wiring){.handed = {{"stop-fd", line->steady[WRITE_END]}}}, error);
-    drop(&line->steady[WRITE_END]);
+        sbk_process_start(&line->stages[REPORT], "sbk-perl", options, &wiring, error);
+    drop(&line->report_input);
     return result;
 }
 
@@ -150,161 +171,178 @@ static int start_report(pipeline *line, sbk_error *error)
  * Behind a producer, sbk-perl starts with the stream's first byte: a command that the producer
  * refuses then gets one message, and leaves earlier report files as they were.
  */
-static int start(pipeline *line, sbk_error *error)
+static int start_tail(pipeline *line, sbk_error *error)
 {
     const sbk_plan *plan = line->plan;
-    if (make_pipe(line->control, error) != 0 ||
-        (plan->producer && start_producer(line, error) != 0) ||
-        (plan->aggregate.count > 0 && start_aggregate(line, error) != 0) ||
-        (plan->save && start_saver(line, error) != 0) ||
-        (plan->reports && !plan->producer && start_report(line, error) != 0))
+    int trunk[2];
+    if (!plan->reports && !plan->save)
+        return 0;
+    if (make_pipe(line->stop_requests, error) != 0 || make_stream_pipe(trunk, error) != 0)
         return -1;
-    sbk_order_go(line->control[WRITE_END]);
-    return 0;
+    line->report_input = trunk[READ_END];
+    line->trunk = trunk[WRITE_END];
+    if (plan->save && start_saver(line, error) != 0)
+        return -1;
+    return plan->producer ? 0 : start_report(line, error);
 }
 
 static void stop(pipeline *line)
 {
     if (!line->stopping)
-        sbk_order_stop(line->control[WRITE_END]);
+        sbk_order_stop(line->control);
     line->stopping = true;
+    drop(&line->trunk);
+}
+
+static void fail(pipeline *line, const sbk_error *error)
+{
+    line->status = sbk_exit_combine(line->status, sbk_report(error, SBK_EXIT_FAILED));
+    stop(line);
 }
 
 static void on_first_output(pipeline *line)
 {
     sbk_error error;
     int waiting = 0;
-    if (ioctl(line->stream, FIONREAD, &waiting) == 0 && waiting == 0) {
-        drop(&line->stream);
-    } else if (start_report(line, &error) != 0) {
-        line->status = sbk_report(&error, SBK_EXIT_FAILED);
-        drop(&line->stream);
+    if (ioctl(line->report_input, FIONREAD, &waiting) == 0 && waiting == 0)
+        drop(&line->report_input);
+    else if (start_report(line, &error) != 0)
+        fail(line, &error);
+}
+
+static void relay_stop_request(pipeline *line)
+{
+    char frames[256];
+    const ssize_t size = sbk_read_some(line->stop_requests[READ_END], frames, sizeof frames);
+    if (size > 0)
+        sbk_write_all(line->control, frames, (size_t)size);
+    if (line->saver && sbk_saver_has_failed(line->saver))
+        stop(line);
+}
+
+static void collect_stages(pipeline *line)
+{
+    for (int stage = 0; stage < STAGES; stage++) {
+        sbk_process *process = &line->stages[stage];
+        if (!sbk_process_collect(process, false) || process->status == SBK_EXIT_OK)
+            continue;
+        line->status = sbk_exit_combine(line->status, process->status);
+        /* The rest of a broken head ends by itself, and so its stream tells of the failure. */
+        line->stopping |= stage != REPORT;
         stop(line);
     }
 }
 
-static void relay_steady(pipeline *line)
+static bool head_runs(const pipeline *line)
 {
-    char frame[256];
-    const ssize_t size = sbk_read_some(line->steady[READ_END], frame, sizeof frame);
-    if (size > 0)
-        sbk_write_all(line->control[WRITE_END], frame, (size_t)size);
-    else
-        drop(&line->steady[READ_END]);
+    return line->stages[PRODUCER].pid || line->stages[AGGREGATE].pid;
 }
 
-static void kill_stages(pipeline *line)
+static void heed_interruptions(pipeline *line)
 {
+    const int interruptions = sbk_signals_interruptions();
+    if (interruptions > 0)
+        stop(line);
+    if (interruptions < 2)
+        return;
     for (int stage = STAGES; stage-- > 0;)
         sbk_process_kill(&line->stages[stage]);
-}
-
-/* Returns whether any stage still runs. */
-static bool collect_stages(pipeline *line)
-{
-    bool running = false;
-    for (int stage = 0; stage < STAGES; stage++) {
-        sbk_process *process = &line->stages[stage];
-        if (sbk_process_collect(process, false)) {
-            line->status = sbk_exit_combine(line->status, process->status);
-            /* A stage that has lost its input ends by itself, and says so. */
-            if (stage == REPORT && process->status != SBK_EXIT_OK)
-                stop(line);
-        }
-        running |= process->pid != 0;
-    }
-    return running;
+    sbk_diag("interrupted again: the results are incomplete");
+    _exit(SBK_EXIT_FAILED); /* the thread of -save may be stuck on its file */
 }
 
 static void supervise(pipeline *line, int signals)
 {
     for (;;) {
-        const int interruptions = sbk_signals_interruptions();
-        if (interruptions > 1) {
-            kill_stages(line);
-            sbk_diag("interrupted again: the results are incomplete");
-            _exit(SBK_EXIT_FAILED); /* the thread of -save may be stuck on its file */
+        heed_interruptions(line);
+        collect_stages(line);
+        if (!head_runs(line) && !line->stopping && line->plan != line->last_plan) {
+            sbk_error error;
+            line->plan++;
+            if (start_head(line, &error) != 0)
+                fail(line, &error);
         }
-        if (interruptions > 0)
-            stop(line);
-        if (!collect_stages(line) && line->stream < 0)
+        if (!head_runs(line) && !line->stages[REPORT].pid && line->report_input < 0)
             return;
         struct pollfd events[] = {{.fd = signals, .events = POLLIN},
-                                  {.fd = line->stream, .events = POLLIN},
-                                  {.fd = line->steady[READ_END], .events = POLLIN}};
+                                  {.fd = line->report_input, .events = POLLIN},
+                                  {.fd = line->stop_requests[READ_END], .events = POLLIN}};
         if (poll(events, SBK_COUNT_OF(events), -1) <= 0)
             continue;
         if (events[1].revents)
             on_first_output(line);
         if (events[2].revents)
-            relay_steady(line);
+            relay_stop_request(line);
     }
 }
 
-static int finish(pipeline *line)
+/* Runs plans that share their output, and moves *next past those that were started. */
+static int run_together(const sbk_plan **next, const sbk_plan *last_plan, int output, int signals)
 {
-    kill_stages(line);
-    drop(&line->stream);
-    if (line->saver)
-        line->status = sbk_exit_combine(line->status, sbk_saver_close(line->saver));
-    for (int end = READ_END; end <= WRITE_END; end++) {
-        drop(&line->control[end]);
-        drop(&line->relayed_control[end]);
-        drop(&line->steady[end]);
-    }
-    return line->status;
-}
-
-static int check_report(const sbk_pairs *report, sbk_error *error)
-{
-    sbk_pairs options = {0};
-    sbk_pairs_add_all(&options, report);
-    sbk_pairs_add(&options, "check", "true");
-    sbk_process check;
-    const int result = sbk_process_start(&check, "sbk-perl", &options,
-                                         &(sbk_wiring){STDIN_FILENO, STDOUT_FILENO}, error);
-    sbk_pairs_free(&options);
-    if (result != 0)
-        return sbk_report(error, SBK_EXIT_FAILED);
-    sbk_process_collect(&check, true);
-    return check.status;
-}
-
-int sbk_plan_check(const sbk_plan *plan)
-{
-    sbk_error error;
-    if (sbk_orders_check(&plan->load, &error) != 0)
-        return sbk_report(&error, SBK_EXIT_USAGE);
-    if (sbk_signals_watch(&error) < 0)
-        return sbk_report(&error, SBK_EXIT_FAILED);
-    return plan->reports && plan->report.count > 0 ? check_report(&plan->report, &error)
-                                                   : SBK_EXIT_OK;
-}
-
-int sbk_plan_run(const sbk_plan *plan, int output)
-{
+    const sbk_plan *plan = *next;
     sbk_error error;
     pipeline line = {.plan = plan,
+                     .last_plan = last_plan,
                      .output = output,
-                     .control = {-1, -1},
-                     .relayed_control = {-1, -1},
-                     .steady = {-1, -1},
-                     .stream = -1,
-                     .feed = -1,
-                     .status = sbk_plan_check(plan)};
-    if (line.status != SBK_EXIT_OK)
-        return line.status;
+                     .trunk = -1,
+                     .report_input = -1,
+                     .control = -1,
+                     .stop_requests = {-1, -1}};
     if (plan->save) {
         line.saver = sbk_saver_open(plan->save, plan->may_replace, &error);
         if (!line.saver)
-            return sbk_report(&error, SBK_EXIT_USAGE);
+            return sbk_report(&error, SBK_EXIT_FAILED);
     }
+    if (start_tail(&line, &error) != 0 || start_head(&line, &error) != 0)
+        fail(&line, &error);
+    supervise(&line, signals);
+    if (line.saver)
+        line.status = sbk_exit_combine(line.status, sbk_saver_close(line.saver));
+    drop(&line.control);
+    drop_pipe(line.stop_requests);
+    *next = line.plan + 1;
+    return line.status;
+}
+
+static bool same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool sbk_plans_share_output(const sbk_plan *plan, const sbk_plan *next)
+{
+    /* A late verdict of -steady on one run would stop the next. */
+    if (plan->reports != next->reports || !same_text(plan->save, next->save) ||
+        plan->report.count != next->report.count || sbk_pairs_get(&plan->report, "steady"))
+        return false;
+    for (size_t i = 0; i < plan->report.count; i++)
+        if (!same_text(plan->report.items[i].name, next->report.items[i].name) ||
+            !same_text(plan->report.items[i].value, next->report.items[i].value))
+            return false;
+    return true;
+}
+
+int sbk_plans_run(const sbk_plan *plans, size_t count, int output)
+{
+    sbk_error error;
+    const int signals = sbk_signals_watch(&error);
+    if (signals < 0)
+        return sbk_report(&error, SBK_EXIT_FAILED);
     fflush(stdout);
-    if (start(&line, &error) == 0)
-        supervise(&line, sbk_signals_watch(&error));
-    else
-        line.status = sbk_report(&error, SBK_EXIT_FAILED);
-    return finish(&line);
+    int status = SBK_EXIT_OK;
+    for (const sbk_plan *next = plans, *end = plans + count; next < end;) {
+        if (sbk_signals_interruptions() > 0) {
+            sbk_diag("interrupted with %td of %zu runs not started", end - next, count);
+            return SBK_EXIT_FAILED;
+        }
+        const sbk_plan *last = next;
+        while (last + 1 < end && sbk_plans_share_output(last, last + 1))
+            last++;
+        status = sbk_exit_combine(status, run_together(&next, last, output, signals));
+        if (status == SBK_EXIT_FAILED || status == SBK_EXIT_USAGE)
+            break;
+    }
+    return status;
 }
 
 void sbk_plan_free(sbk_plan *plan)

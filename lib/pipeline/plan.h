@@ -13,18 +13,19 @@ typedef struct sbk_plan {
     sbk_pairs aggregate;  /* sbk-aggregate takes part if it has options */
     const char *save;     /* the file that keeps the stream, or NULL */
     bool may_replace;     /* whatever that file holds */
-    bool reports;         /* sbk-perl takes part; without it the stream is the output */
+    bool reports;         /* sbk-perl takes part; else, without `save`, the stream is the output */
     sbk_pairs report;
 } sbk_plan;
 
+/* Whether one report and one saved stream can serve `next` straight after `plan`. */
+bool sbk_plans_share_output(const sbk_plan *plan, const sbk_plan *next);
+
 /*
- * Runs the pipeline with its output on `output`, reports what goes wrong, and returns an sbk_exit.
- * From the first call on, SIGINT, SIGTERM and SIGHUP wind a pipeline down, and a second signal ends
- * it and this program at once.
+ * Runs the plans in turn until one fails, with their output on `output`. Reports what goes wrong
+ * and returns an sbk_exit. From the first call on, SIGINT, SIGTERM and SIGHUP wind a pipeline down,
+ * and a second signal ends it and this program at once.
  */
-int sbk_plan_run(const sbk_plan *plan, int output);
-/* Has sbk-perl check its options, touching nothing. sbk_plan_run does so too. */
-int sbk_plan_check(const sbk_plan *plan);
+int sbk_plans_run(const sbk_plan *plans, size_t count, int output);
 void sbk_plan_free(sbk_plan *plan);
 
 #endif

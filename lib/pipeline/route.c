@@ -8,7 +8,10 @@
 #include "base/diag.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "pipeline/orders.h"
 #include "pipeline/paths.h"
+#include "pipeline/save.h"
+#include "stats/settings.h"
 
 typedef struct router {
     const sbk_launcher *launcher;
@@ -173,6 +176,27 @@ static int plan_stages(const router *route)
     return settle_reduction(route, &plan->load);
 }
 
+static int check_report(const sbk_pairs *report, sbk_error *error)
+{
+    sbk_settings settings;
+    if (sbk_settings_read(&settings, report, error) != 0)
+        return -1;
+    sbk_settings_free(&settings);
+    return 0;
+}
+
+static int check_files(const router *route)
+{
+    const sbk_plan *plan = route->plan;
+    sbk_paths paths = {0};
+    sbk_paths_add_options(&paths, route->launcher->groups, route->options);
+    int result = sbk_paths_check(&paths, route->error);
+    sbk_paths_free(&paths);
+    if (result == 0 && plan->save && !plan->may_replace)
+        result = sbk_saver_check(plan->save, route->error);
+    return result;
+}
+
 int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_plan *plan,
                       sbk_error *error)
 {
@@ -181,13 +205,10 @@ int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sb
     for (size_t i = 0; i < options->count; i++)
         if (route_option(&route, &options->items[i]) != 0)
             return -1;
-    if (check_values(&route) != 0 || plan_stages(&route) != 0)
+    if (check_values(&route) != 0 || plan_stages(&route) != 0 ||
+        check_report(&plan->report, error) != 0 || check_files(&route) != 0)
         return -1;
-    sbk_paths paths = {0};
-    sbk_paths_add_options(&paths, launcher->groups, options);
-    const int result = sbk_paths_check(&paths, error);
-    sbk_paths_free(&paths);
-    return result;
+    return sbk_orders_check(&plan->load, error);
 }
 
 int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options)
@@ -195,7 +216,7 @@ int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options)
     sbk_error error;
     sbk_plan plan;
     const int status = sbk_launcher_plan(launcher, options, &plan, &error) == 0
-                           ? sbk_plan_run(&plan, STDOUT_FILENO)
+                           ? sbk_plans_run(&plan, 1, STDOUT_FILENO)
                            : sbk_report(&error, SBK_EXIT_USAGE);
     sbk_plan_free(&plan);
     return status;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -20,10 +21,22 @@ struct sbk_saver {
     const char *path;
     int file, input, output, control;
     gzFile gzip; /* owns `file`, if set */
-    bool is_new, is_regular, started, has_data, file_failed, output_failed;
+    bool is_new, is_regular, started, has_data;
+    atomic_bool failed;
     pthread_t thread;
     char chunk[CHUNK];
 };
+
+int sbk_saver_check(const char *path, sbk_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return 0;
+    return sbk_fail(error,
+                    "-save %s: the file exists; choose another name, or replace it with "
+                    "-overwrite true",
+                    path);
+}
 
 static int open_file(sbk_saver *saver, bool may_replace, sbk_error *error)
 {
@@ -35,12 +48,7 @@ static int open_file(sbk_saver *saver, bool may_replace, sbk_error *error)
     if (saver->file < 0 || fstat(saver->file, &status) != 0)
         return sbk_fail_errno(error, errno, "-save %s", saver->path);
     saver->is_regular = S_ISREG(status.st_mode);
-    if (saver->is_regular && status.st_size > 0 && !may_replace)
-        return sbk_fail(error,
-                        "-save %s: the file exists; choose another name, or replace it with "
-                        "-overwrite true",
-                        saver->path);
-    return 0;
+    return may_replace ? 0 : sbk_saver_check(saver->path, error);
 }
 
 sbk_saver *sbk_saver_open(const char *path, bool may_replace, sbk_error *error)
@@ -77,29 +85,28 @@ static int store(sbk_saver *saver, size_t size)
 
 static void report_file_failure(sbk_saver *saver)
 {
-    if (!saver->file_failed)
+    if (!saver->failed)
         sbk_diag("-save %s: %s", saver->path, strerror(errno));
-    saver->file_failed = true;
+    saver->failed = true;
 }
 
 static void *copy_stream(void *argument)
 {
     sbk_saver *saver = argument;
+    bool passing_on = saver->output >= 0;
     ssize_t size;
     while ((size = sbk_read_some(saver->input, saver->chunk, CHUNK)) > 0) {
-        if (!saver->file_failed && store(saver, (size_t)size) != 0) {
+        if (!saver->failed && store(saver, (size_t)size) != 0) {
             report_file_failure(saver);
             sbk_order_stop(saver->control);
         }
-        if (!saver->output_failed &&
-            sbk_write_all(saver->output, saver->chunk, (size_t)size) != 0) {
-            sbk_diag("cannot pass the stream on: %s", strerror(errno));
-            saver->output_failed = true;
-            sbk_order_stop(saver->control);
-        }
+        /* A stage that stops reading has said why, or is named for it. */
+        if (passing_on)
+            passing_on = sbk_write_all(saver->output, saver->chunk, (size_t)size) == 0;
     }
     close(saver->input);
-    close(saver->output);
+    if (saver->output >= 0)
+        close(saver->output);
     return NULL;
 }
 
@@ -113,6 +120,11 @@ int sbk_saver_start(sbk_saver *saver, int input, int output, int control, sbk_er
     return code == 0 ? 0 : sbk_fail_errno(error, code, "cannot start a thread for -save");
 }
 
+bool sbk_saver_has_failed(const sbk_saver *saver)
+{
+    return saver->failed;
+}
+
 int sbk_saver_close(sbk_saver *saver)
 {
     if (saver->started)
@@ -121,7 +133,7 @@ int sbk_saver_close(sbk_saver *saver)
         report_file_failure(saver);
     if (saver->is_new && !saver->has_data)
         unlink(saver->path);
-    const bool failed = saver->file_failed || saver->output_failed;
+    const bool failed = saver->failed;
     free(saver);
     return failed ? SBK_EXIT_FAILED : SBK_EXIT_OK;
 }
