@@ -97,6 +97,13 @@ static bool same_file(const identity *a, const identity *b)
            strcmp(a->new_name ? a->new_name : "", b->new_name ? b->new_name : "") == 0;
 }
 
+static bool is_open_as(int fd, const identity *file)
+{
+    identity opened = {0};
+    return fstat(fd, &opened.status) == 0 && S_ISREG(opened.status.st_mode) &&
+           same_file(file, &opened);
+}
+
 static int check_written(const identity *files, size_t index, size_t count, sbk_error *error)
 {
     const identity *file = &files[index];
@@ -111,6 +118,8 @@ static int check_written(const identity *files, size_t index, size_t count, sbk_
                             pair->value, files[i].named_by->name,
                             strcmp(pair->name, files[i].named_by->name) == 0 ? " of another run"
                                                                              : "");
+    if (is_open_as(STDIN_FILENO, file) || is_open_as(STDOUT_FILENO, file))
+        return sbk_fail(error, "-%s %s is standard input or output", pair->name, pair->value);
     if (strcmp(pair->name, "save") != 0 && sbk_is_saved_stream(pair->value))
         return sbk_fail(error, "-%s %s would replace a saved stream", pair->name, pair->value);
     if (file->failure)

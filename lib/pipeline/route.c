@@ -172,8 +172,12 @@ static int plan_stages(const router *route)
         return plan_client(route);
     if (!given(route, "nodes"))
         return 0;
+#ifdef HAVE_OPENSSL
     plan_cluster_metrics(route);
     return settle_reduction(route, &plan->load);
+#else
+    return sbk_fail(route->error, "-nodes needs sbk-gem; install libssl-dev and build SBK again");
+#endif
 }
 
 static int check_report(const sbk_pairs *report, sbk_error *error)

@@ -1,0 +1,17 @@
+lib_libsbk_la_SOURCES += lib/stats/csv.c lib/stats/csv.h
+
+if HAVE_JANSSON
+bin_PROGRAMS += bin/sbk-sweep
+bin_sbk_sweep_SOURCES = \
+    src/sbk-sweep/check.c \
+    src/sbk-sweep/formats.c src/sbk-sweep/formats.h \
+    src/sbk-sweep/grid.c src/sbk-sweep/grid.h \
+    src/sbk-sweep/main.c \
+    src/sbk-sweep/page.c \
+    src/sbk-sweep/results.c src/sbk-sweep/results.h \
+    src/sbk-sweep/search.c src/sbk-sweep/search.h \
+    src/sbk-sweep/settings.c src/sbk-sweep/settings.h \
+    src/sbk-sweep/sweep.c src/sbk-sweep/sweep.h \
+    src/sbk-sweep/table.c src/sbk-sweep/table.h
+bin_sbk_sweep_LDADD = lib/libsbk.la $(JANSSON_LIBS)
+endif

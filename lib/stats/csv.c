@@ -1,0 +1,18 @@
+#include "stats/csv.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+void sbk_csv_append_text(sbk_buffer *out, const char *text)
+{
+    char *printable = sbk_strdup(text);
+    sbk_text_make_printable(printable);
+    const char *quote = strpbrk(printable, ",;\"") ? "\"" : "";
+    sbk_buffer_append_text(out, quote);
+    if (strspn(printable + strspn(printable, " "), "=+-@") > 0)
+        sbk_buffer_append_text(out, "'");
+    for (const char *at = printable; *at; at++)
+        sbk_buffer_append(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
+    sbk_buffer_append_text(out, quote);
+    free(printable);
+}

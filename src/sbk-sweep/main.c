@@ -1,0 +1,130 @@
+/* sbk-sweep: runs a grid of benchmarks, or searches for the highest rate that meets a goal. */
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/diag.h"
+#include "base/memory.h"
+#include "formats.h"
+#include "pipeline/process.h"
+
+static const char usage[] =
+    "Usage: sbk-sweep [-vary NAME=VALUE,...]... [-repeat N] [OPTION]... -- SBK-OPTION...\n"
+    "       sbk-sweep -find-rate GOALS [-vary NAME=VALUE,...]... [OPTION]... -- SBK-OPTION...\n"
+    "Run sbk at every point of a grid, or search for the highest rate that meets the goals.\n";
+
+static const sbk_option_group groups[] = {{"Options", sweep_option_table}, {0}};
+
+static bool is_empty_directory(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return false;
+    const struct dirent *item;
+    do
+        item = readdir(directory);
+    while (item && (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0));
+    closedir(directory);
+    return !item;
+}
+
+/* Never one that holds anything, so that no earlier stream can be replaced. */
+static int make_directory(sweep *series, sbk_error *error)
+{
+    const char *chosen = series->settings.directory;
+    char stem[64];
+    strftime(stem, sizeof stem, "sbk-sweep-%Y%m%d-%H%M%S", localtime(&(time_t){time(NULL)}));
+    for (int attempt = 1;; attempt++) {
+        free(series->directory);
+        series->directory =
+            attempt == 1 ? sbk_strdup(chosen ? chosen : stem) : sbk_format("%s.%d", stem, attempt);
+        series->made_directory = mkdir(series->directory, 0777) == 0;
+        if (!series->made_directory && errno != EEXIST)
+            return sbk_fail_errno(error, errno, "-dir %s", series->directory);
+        if (series->made_directory || (chosen && is_empty_directory(chosen)))
+            return 0;
+        if (chosen)
+            return sbk_fail(error, "-dir %s must be a new or empty directory", chosen);
+    }
+}
+
+static int prepare(sweep *series, const sbk_command *command, sbk_error *error)
+{
+    if (command->operands.count > 0)
+        return sbk_command_refuse_operands(
+            &(sbk_command){.operands = command->operands,
+                           .before_operands = command->before_operands},
+            error);
+    if (sbk_options_apply(sweep_option_table, &command->options, &series->settings, error) != 0 ||
+        grid_read(&series->space, &series->settings.vary, &command->rest, error) != 0)
+        return -1;
+    sbk_paths paths = {0};
+    sbk_paths_add_options(&paths, groups, &command->options);
+    /* The directory comes first, since a report file may be meant to go in it. */
+    int result = series->settings.dry_run ? 0 : make_directory(series, error);
+    if (result == 0)
+        result = sweep_check(series, &paths, error);
+    sbk_paths_free(&paths);
+    return result;
+}
+
+static int write_file(const char *path, format_writer *write_format, const sweep *series)
+{
+    if (!path)
+        return SBK_EXIT_OK;
+    FILE *file = fopen(path, "w");
+    if (file) {
+        write_format(file, series);
+        const bool failed = ferror(file);
+        if (fclose(file) == 0 && !failed)
+            return SBK_EXIT_OK;
+    }
+    sbk_diag("%s: %s", path, strerror(errno));
+    return SBK_EXIT_FAILED;
+}
+
+static int write_results(const sweep *series)
+{
+    const sweep_settings *settings = &series->settings;
+    if (json_array_size(series->found.rows) == 0)
+        return SBK_EXIT_OK;
+    (settings->csv ? write_csv : settings->json ? write_json : write_text)(stdout, series);
+    const bool no_csv = !settings->csv_file || strcmp(settings->csv_file, "no") == 0;
+    int status = write_file(no_csv ? NULL : settings->csv_file, write_csv, series);
+    status = sbk_exit_combine(status, write_file(settings->json_file, write_json, series));
+    return sbk_exit_combine(status, write_file(settings->html_file, write_page, series));
+}
+
+static int follow(const sbk_command *command)
+{
+    sbk_error error;
+    sweep series = {.found = results_new()};
+    int status = SBK_EXIT_OK;
+    if (prepare(&series, command, &error) != 0) {
+        status = sbk_report(&error, SBK_EXIT_USAGE);
+    } else if (!series.settings.dry_run) {
+        status = sweep_run(&series);
+        status = sbk_exit_combine(status, write_results(&series));
+    }
+    if (series.made_directory)
+        rmdir(series.directory); /* which succeeds only if nothing was kept */
+    sweep_free(&series);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    sbk_program_start("sbk-sweep");
+    sbk_home_start(argv[0]);
+    sbk_error error;
+    sbk_command command;
+    if (sbk_command_parse(&command, argc, argv, groups, &error) != 0) {
+        sbk_diag("%s (the options of sbk follow --)", error.text);
+        return SBK_EXIT_USAGE;
+    }
+    const int status = sbk_command_answer(&command, usage, groups) ? SBK_EXIT_OK : follow(&command);
+    sbk_command_free(&command);
+    return sbk_program_finish(status);
+}

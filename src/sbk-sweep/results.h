@@ -1,0 +1,47 @@
+/* What a sweep has found, as the objects that -json prints. sbk-sweep(1) lists their members. */
+#ifndef SBK_SWEEP_RESULTS_H
+#define SBK_SWEEP_RESULTS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include <sbk/error.h>
+
+#include "base/pairs.h"
+
+typedef struct sweep_results {
+    json_t *rows;       /* one per run and operation */
+    json_t *capacities; /* one per search */
+} sweep_results;
+
+typedef struct run_record {
+    size_t point, run; /* both count from 1 */
+    const sbk_pairs *settings;
+    double target_rate; /* that the search asked for, or 0 */
+    const char *outcome;
+    const char *stream, *report; /* paths */
+} run_record;
+
+sweep_results results_new(void);
+void results_free(sweep_results *found);
+
+/* Adds the totals of sbk-perl's JSON report, or one row without figures if there are none. */
+void results_add_run(sweep_results *found, const run_record *run);
+/* The operations per second of the run just added, without its sync and end-to-end rows. */
+double results_last_rate(const sweep_results *found);
+void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
+                          const char *goals, double rate, double limit);
+/* Puts the rows in order and, if asked, marks each point's median run by throughput. */
+void results_arrange(sweep_results *found, bool mark_medians);
+
+double row_number(const json_t *row, const char *member);
+/* Empty if absent. */
+const char *row_text(const json_t *row, const char *member);
+/* Whether its run went to its end without failing. */
+bool row_is_whole(const json_t *row);
+/* Response time if the run was paced, or else latency; NULL if nothing succeeded. */
+const json_t *row_time(const json_t *row, const char *percentile);
+/* "writers=2 size=4k", without the first `omitted` settings. The caller frees it. */
+char *row_label(const json_t *row, size_t omitted);
+
+#endif
