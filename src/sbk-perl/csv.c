@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "formats.h"
+#include "stats/cell.h"
 #include "stats/java.h"
 
 typedef struct line {
@@ -57,22 +57,11 @@ static void mean(line *csv, const char *name, double ns)
     cell(csv, name, sbk_java_mean(csv->settings, ns).text);
 }
 
-/* Other people's text: quoted where needed, and never a formula to a spreadsheet. */
 static void text(line *csv, const char *name, const char *value)
 {
-    char *printable = sbk_strdup(value ? value : "");
-    sbk_text_make_printable(printable);
-    const char *quote = strpbrk(printable, ",;\"") ? "\"" : "";
-    sbk_buffer safe = {0};
-    sbk_buffer_append_text(&safe, quote);
-    if (strspn(printable + strspn(printable, " "), "=+-@") > 0)
-        sbk_buffer_append_text(&safe, "'");
-    for (const char *at = printable; *at; at++)
-        sbk_buffer_append(&safe, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-    sbk_buffer_append_text(&safe, quote);
-    cell(csv, name, sbk_buffer_text(&safe));
-    sbk_buffer_free(&safe);
-    free(printable);
+    char *safe = sbk_cell_text(value ? value : "", ",;");
+    cell(csv, name, safe);
+    free(safe);
 }
 
 static sbk_shown percentile_name(const line *csv, const char *stem, size_t index)

@@ -45,7 +45,7 @@ static int run(const sbk_command *command)
         sbk_diag("name streams without --; write ./-name for one that begins with a dash");
         return SBK_EXIT_USAGE;
     }
-    if (sbk_options_apply(sbk_publish_option_table, &command->options, &publish, &error) != 0 ||
+    if (sbk_publish_read(&publish, &command->options, &error) != 0 ||
         sbk_settings_read(&settings, &command->options, &error) != 0)
         return sbk_report(&error, SBK_EXIT_USAGE);
     const int status = report(&settings, &publish, &command->operands);
