@@ -334,7 +334,10 @@ static void lose_at_close(sbk_input *input)
 bool sbk_input_drain(sbk_input *input, uint64_t now_ns)
 {
     bool changed = false;
-    while (!input->stream.ended && !input->starved && !sbk_merger_holds(input->merger, input)) {
+    /* One tick at a time, so that the gauges of later ticks stay out of the window it closes. */
+    const uint64_t time_ns = input->stream.time_ns;
+    while (!input->stream.ended && !input->starved && input->stream.time_ns == time_ns &&
+           !sbk_merger_holds(input->merger, input)) {
         sbk_frame frame;
         sbk_error error;
         const int found = sbk_deframer_next(&input->deframer, &frame, &error);

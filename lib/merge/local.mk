@@ -12,3 +12,13 @@ lib_libsbk_la_SOURCES += \
     lib/merge/state.h \
     lib/net/address.c lib/net/address.h \
     lib/net/dial.c lib/net/dial.h
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/conductor.test tests/unit/merger.test
+TESTS += tests/unit/conductor.test tests/unit/merger.test
+MERGE_RIG = tests/unit/merge-rig.c tests/unit/merge-rig.h
+tests_unit_conductor_test_SOURCES = tests/unit/conductor.c $(MERGE_RIG)
+tests_unit_conductor_test_LDADD = $(UNIT_LIBS)
+tests_unit_merger_test_SOURCES = tests/unit/merger.c $(MERGE_RIG)
+tests_unit_merger_test_LDADD = $(UNIT_LIBS)
+endif

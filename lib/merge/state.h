@@ -84,7 +84,8 @@ static inline bool sbk_input_has_more(const sbk_input *input)
            input->deframer.used < input->deframer.bytes.size;
 }
 
-/* Merges the frames at hand until the input is too far ahead. Returns whether anything changed. */
+/* Merges the frames at hand up to the next tick, unless it is held. Returns whether anything
+ * changed. */
 bool sbk_input_drain(sbk_input *input, uint64_t now_ns);
 /* Gives the input up at once, with whatever is still at hand. */
 void sbk_input_lose(sbk_input *input, const char *cause);
