@@ -67,7 +67,9 @@ static void write_output(cluster *run)
         if (written >= 0) {
             sbk_buffer_drop(output, (size_t)written);
         } else if (errno != EAGAIN && errno != EINTR) {
-            sbk_diag("standard output: %s", strerror(errno));
+            /* A consumer that has gone says why itself. */
+            if (errno != EPIPE)
+                sbk_diag("standard output: %s", strerror(errno));
             run->output_failed = true;
             stop(run, SBK_REASON_STOP);
         }

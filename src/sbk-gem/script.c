@@ -22,7 +22,10 @@ static const char using_installation[] =
     "[ -x \"$home/bin/sbk-run\" ] || refuse \"-remote-path: there is no $home/bin/sbk-run\"\n"
     "run() { program=$1; shift; exec \"$home/bin/$program\" \"$@\"; }\n";
 
-/* `enter NAME ARCHIVE` goes down one directory, with tar standing in for mkdir. */
+/*
+ * `enter NAME ARCHIVE` goes down one directory. tar stands in for mkdir, but would replace a file
+ * of that name.
+ */
 static const char using_bundle[] =
     "run() {\n"
     "  program=$home/bin/$1; shift; export SBK_HOME=\"$home\"\n"
@@ -34,7 +37,7 @@ static const char using_bundle[] =
     "has() { [ -n \"$(command -v \"$1\")\" ]; }\n"
     "unpack() { gzip -dc | tar -xf -; }\n"
     "enter() {\n"
-    "  [ -d \"./$1\" ] || printf \"$2\" | unpack\n"
+    "  [ -e \"./$1\" ] || [ -L \"./$1\" ] || printf \"$2\" | unpack\n"
     "  [ -d \"./$1\" ] && cd -P \"./$1\" || refuse \"cannot make $store; see -remote-dir\"\n"
     "}\n"
     "discard() { if has rm; then rm -rf \"$home\"; fi; }\n"

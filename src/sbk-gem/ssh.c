@@ -81,7 +81,8 @@ static int greet(ssh_link *ssh)
     const int code = libssh2_session_handshake(ssh->session, ssh->fd);
     if (code == WAITING)
         return code;
-    if (code != 0 && !libssh2_session_banner_get(ssh->session)) {
+    const char *greeting = libssh2_session_banner_get(ssh->session);
+    if (code != 0 && (!greeting || strncmp(greeting, "SSH-", 4) != 0)) {
         link->turned_away = true;
         sbk_fail(&link->ending, "port %u hung up without an SSH greeting", port_of(ssh));
         return EXPLAINED;

@@ -94,9 +94,12 @@ rival=$!
 expect_run 0 local_gem -class perlbench -records 10 -nodes e,f -remote-dir "$shared"
 wait $rival || fail "$(cat rival.err)"
 expect_equal "$(copies "$shared")" 1 "the number of copies"
-touch hosts/a/plain
+
+case_of "a file in the way of -remote-dir is left alone"
+echo data >hosts/a/plain
 on_a 1 -remote-dir plain/below
 expect_text err '^sbk-gem: a: .*cannot make ./plain/below'
+expect_equal "$(cat hosts/a/plain)" data
 
 case_of "pruning spares a copy in use, and whatever is not a copy"
 mkdir "$store/sbk-notes" precious
