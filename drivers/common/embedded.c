@@ -22,11 +22,12 @@ typedef enum directory_state {
 } directory_state;
 
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
-                           const sbk_library *library, const sbk_job *job, sbk_error *error)
+                           const sbk_library *library, sbk_job *job, sbk_error *error)
 {
     if (!*self->directory)
         return sbk_fail(error, "the database's directory needs a name");
     self->library = library;
+    job->local = true;
     return sbk_store_configure(&self->store, backend, job, sbk_strdup(self->directory), error);
 }
 

@@ -36,7 +36,7 @@ typedef struct sbk_embedded_store {
 
 /* As sbk_store_configure. */
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
-                           const sbk_library *library, const sbk_job *job, sbk_error *error);
+                           const sbk_library *library, sbk_job *job, sbk_error *error);
 
 /* The outcome of a call that left `problem`, which is NULL or a message to be freed. */
 sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);

@@ -6,7 +6,7 @@
 #include "common/store.h"
 
 /* The longest single wait, and so how soon a stall or a cancellation is noticed. */
-#define SBK_PIPELINE_SLICE_NS (100 * SBK_MILLISECOND)
+#define SBK_PIPELINE_SLICE_NS (40 * SBK_MILLISECOND)
 
 typedef struct sbk_protocol {
     /* Queues the command for session->key. Failure must lose the connection. */

@@ -138,7 +138,7 @@ sbk_status sbk_sql_remove_keys(sbk_session *session)
 
 int sbk_sql_open(void *store, sbk_target *target, sbk_error *error)
 {
-    target->buffered = ((sbk_store *)store)->job->sync_every > 0;
+    target->buffered = target->transactional = ((sbk_store *)store)->job->sync_every > 0;
     return sbk_store_open(store, target, error);
 }
 

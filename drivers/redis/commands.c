@@ -62,9 +62,9 @@ static sbk_status listen_to_channel(redis_session *self, uint64_t timeout_ns)
     if (parsed != SBK_EMPTY)
         return parsed;
     const sbk_status status =
-        redis_exchange(&self->pipeline.session, SBK_MIN(timeout_ns, SBK_PIPELINE_SLICE_NS / 2));
+        redis_exchange(&self->pipeline.session, timeout_ns);
     if (status != SBK_EMPTY || self->pinged || self->pipeline.silent_since_ns == 0 ||
-        sbk_monotonic_ns() - self->pipeline.silent_since_ns < SBK_PIPELINE_SLICE_NS / 2)
+        sbk_monotonic_ns() - self->pipeline.silent_since_ns < SBK_PIPELINE_SLICE_NS)
         return status;
     self->pinged = true;
     return queue_text(self, "*1\r\n$4\r\nPING\r\n") ? SBK_EMPTY : redis_broken(self);

@@ -244,6 +244,7 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
 {
     lite_store *const self = store;
     self->writers = (turnstile){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0};
+    job->local = true;
     self->path = sbk_url_without_jdbc(self->sql.url);
     if (strncmp(self->path, "sqlite:", 7) == 0)
         self->path += 7;

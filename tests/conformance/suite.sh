@@ -33,8 +33,9 @@ pipeline() {
     ran=0 reported=0
     sbk-run -size "$size" "$@" >stream || ran=$?
     sbk-perl -json <stream || reported=$?
-    [ "$ran" = 2 ] || expect_equal "$reported" "$ran" "the status of sbk-perl"
-    return "$ran"
+    if [ "$ran" = 2 ] || [ "$ran" = "$reported" ]; then return "$ran"; fi
+    echo "sbk-run ended with status $ran, but sbk-perl with $reported" >&2
+    return 99
 }
 
 # run STATUS NAME OPTION...: leaves the report in out and the diagnostics in err.
@@ -100,10 +101,10 @@ conform_missing() {
     expect_json out "total(\"$read_op\") | .records == $records and .misses == $records"
 }
 
-# The smallest record, and one larger than any buffer on the way.
+# The smallest record that can be verified, and one larger than any buffer on the way.
 conform_sizes() {
     usual_size=$size
-    for size in 1 3000001; do
+    for size in 32 3000001; do
         run 0 "size$size" -writers 1 -records 3
         run 0 "size$size" -readers 1 -records 3 -verify true
         expect_total "$read_op" 3
