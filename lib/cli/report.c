@@ -40,6 +40,4 @@ const sbk_option sbk_report_option_table[] = {
      "For how long they must stay so.", .min = 0.01, .max = 1e6},
     {"stop-fd", SBK_COUNT, AT(stop_fd), "FD", NULL,
      "The descriptor to which -steady writes its Stop frame; sbk sets this.", .min = 3, .max = 1e6},
-    {"check", SBK_BOOL, AT(check), NULL, NULL,
-     "Only check the report's options and files; read and write nothing."},
     {0}};

@@ -247,11 +247,7 @@ int sbk_stats_read(const sbk_settings *settings, sbk_output *outputs, const char
 {
     engine state = {.visitor = {.take = take, .finish = finish},
                     .windows = {.results.settings = settings, .outputs = outputs}};
-    int status = SBK_EXIT_OK;
-    for (size_t i = 0; i < path_count && !state.visitor.fatal; i++) {
-        const int result = sbk_walk(&state.visitor, paths[i]);
-        status = SBK_MAX(status, result);
-    }
+    const int status = sbk_walk(&state.visitor, paths, path_count);
     reset(&state);
     return status == SBK_EXIT_OK && state.goal_missed ? SBK_EXIT_VERDICT : status;
 }

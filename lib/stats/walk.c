@@ -217,7 +217,7 @@ static int step(walk *state, const sbk_frame *frame, sbk_error *error)
     return 0;
 }
 
-int sbk_walk(sbk_visitor *visitor, const char *path)
+static int walk_file(sbk_visitor *visitor, const char *path)
 {
     sbk_error error;
     sbk_source *source = sbk_source_open(path, &error);
@@ -239,4 +239,14 @@ int sbk_walk(sbk_visitor *visitor, const char *path)
     free_books(&visitor->books);
     sbk_source_close(source);
     return visitor->fatal ? (int)visitor->fatal : state.status;
+}
+
+int sbk_walk(sbk_visitor *visitor, const char *const *paths, size_t path_count)
+{
+    int status = SBK_EXIT_OK;
+    for (size_t i = 0; i < path_count && !visitor->fatal; i++) {
+        const int result = walk_file(visitor, paths[i]);
+        status = SBK_MAX(status, result);
+    }
+    return status;
 }

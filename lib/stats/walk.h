@@ -55,11 +55,8 @@ struct sbk_visitor {
 /* The cause of a failure that lies in the stream itself. */
 #define SBK_CAUSE_STREAM "stream"
 
-/*
- * Reads a file, or "-". Returns an exit status, and has said on stderr why if it is not 0. Sets
- * visitor->fatal if there is no point in going on to other files.
- */
-int sbk_walk(sbk_visitor *visitor, const char *path);
+/* Reads files, or "-". Returns an exit status, and has said on stderr why if it is not 0. */
+int sbk_walk(sbk_visitor *visitor, const char *const *paths, size_t path_count);
 
 /* NULL if no Series frame has declared it. */
 static inline sbk_series *sbk_node_series(const sbk_node *node, uint64_t id, sbk_error *error)

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "formats.h"
-#include "stats/cell.h"
+#include "stats/csv.h"
 #include "stats/java.h"
 
 typedef struct line {
@@ -59,9 +59,9 @@ static void mean(line *csv, const char *name, double ns)
 
 static void text(line *csv, const char *name, const char *value)
 {
-    char *safe = sbk_cell_text(value ? value : "", ",;");
-    cell(csv, name, safe);
-    free(safe);
+    if (!csv->is_header && value)
+        sbk_csv_append_text(csv->out, value);
+    cell(csv, name, "");
 }
 
 static sbk_shown percentile_name(const line *csv, const char *stem, size_t index)

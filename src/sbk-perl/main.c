@@ -1,5 +1,6 @@
 /* sbk-perl: record streams in, statistics out. */
 #include "base/diag.h"
+#include "loader/loader.h"
 #include "options/options.h"
 #include "outputs.h"
 #include "stats/inputs.h"
@@ -21,8 +22,6 @@ static int report(const sbk_settings *settings, const sbk_publish_options *publi
     sbk_error error;
     if (outputs_check(settings, publish, &inputs, &error) != 0)
         return sbk_report(&error, SBK_EXIT_USAGE);
-    if (settings->options.check)
-        return SBK_EXIT_OK;
     int status = sbk_inputs_prepare(&inputs, &error);
     if (status != SBK_EXIT_OK)
         return sbk_report(&error, status);
@@ -58,6 +57,7 @@ int main(int argc, char **argv)
     sbk_command command;
     sbk_error error;
     sbk_program_start("sbk-perl");
+    sbk_home_start(argv[0]);
     if (sbk_command_parse(&command, argc, argv, groups, &error) != 0)
         return sbk_report(&error, SBK_EXIT_USAGE);
     const int status = run(&command);

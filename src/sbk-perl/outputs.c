@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "formats.h"
+#include "pipeline/paths.h"
 #include "publish.h"
-#include "stats/files.h"
 
 int outputs_check(const sbk_settings *settings, const sbk_publish_options *publish,
                   const sbk_texts *inputs, sbk_error *error)
@@ -15,16 +15,14 @@ int outputs_check(const sbk_settings *settings, const sbk_publish_options *publi
                                                     {"jsonfile", settings->options.json_file},
                                                     {"html", publish->html},
                                                     {"hlog", publish->hlog}};
-    sbk_texts taken = {sbk_alloc(inputs->count + MAX_REPORT_FILES, sizeof(char *)), inputs->count};
-    memcpy(taken.items, inputs->items, inputs->count * sizeof(char *));
-    int result = publish_check(settings, publish, error);
-    for (size_t i = 0; i < MAX_REPORT_FILES && result == 0; i++) {
-        if (files[i][1]) {
-            result = sbk_report_file_check(files[i][0], files[i][1], &taken, error);
-            taken.items[taken.count++] = files[i][1];
-        }
-    }
-    free(taken.items);
+    sbk_paths paths = {0};
+    for (size_t i = 0; i < MAX_REPORT_FILES; i++)
+        if (files[i][1])
+            sbk_pairs_add(&paths.written, files[i][0], files[i][1]);
+    for (size_t i = 0; i < inputs->count; i++)
+        sbk_pairs_add(&paths.used, "", inputs->items[i]);
+    const int result = sbk_paths_check(&paths, error);
+    sbk_paths_free(&paths);
     return result;
 }
 
@@ -89,11 +87,11 @@ int outputs_open(output_list *list, const sbk_settings *settings,
     const sbk_report_options *given = &settings->options;
     list->files[list->file_count++] = (struct report_file){stdout, "standard output", false};
     add_format(list, settings->format, stdout);
-    if ((given->csv_file &&
+    if (publish_open(list, settings, publish, error) != 0 ||
+        (given->csv_file &&
          add_format(list, SBK_REPORT_CSV, outputs_file(list, given->csv_file, error)) != 0) ||
         (given->json_file &&
-         add_format(list, SBK_REPORT_JSON, outputs_file(list, given->json_file, error)) != 0) ||
-        publish_open(list, settings, publish, error) != 0)
+         add_format(list, SBK_REPORT_JSON, outputs_file(list, given->json_file, error)) != 0))
         return -1;
     list->flusher = (sbk_output){.begin = flush_files, .window = flush_files, .end = flush_files};
     if (given->stop_fd)
