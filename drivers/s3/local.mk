@@ -1,0 +1,40 @@
+if HAVE_S3
+driver_LTLIBRARIES += modules/s3.la
+modules_s3_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(S3_CFLAGS)
+modules_s3_la_LDFLAGS = $(DRIVER_LDFLAGS)
+modules_s3_la_LIBADD = drivers/common/libcommon.la $(S3_LIBS)
+modules_s3_la_SOURCES = \
+    drivers/s3/bucket.c \
+    drivers/s3/call.c drivers/s3/call.h \
+    drivers/s3/call-build.c \
+    drivers/s3/catalog.c drivers/s3/catalog.h \
+    drivers/s3/choose.c \
+    drivers/s3/configure.c \
+    drivers/s3/crc.c drivers/s3/crc.h \
+    drivers/s3/credentials.c drivers/s3/credentials.h \
+    drivers/s3/digest.c drivers/s3/digest.h \
+    drivers/s3/discover.c \
+    drivers/s3/driver.c \
+    drivers/s3/encode.c drivers/s3/encode.h \
+    drivers/s3/http.h \
+    drivers/s3/http-loop.c \
+    drivers/s3/http-private.h \
+    drivers/s3/http-transfer.c \
+    drivers/s3/keys.c drivers/s3/keys.h \
+    drivers/s3/list.c drivers/s3/list.h \
+    drivers/s3/manifest.c \
+    drivers/s3/multipart.c \
+    drivers/s3/object-file.c drivers/s3/object-file.h \
+    drivers/s3/operations.c \
+    drivers/s3/options.c drivers/s3/options.h \
+    drivers/s3/poller.c drivers/s3/poller.h \
+    drivers/s3/remove.c \
+    drivers/s3/reply.c drivers/s3/reply.h \
+    drivers/s3/service.c drivers/s3/service.h \
+    drivers/s3/session.c drivers/s3/session.h \
+    drivers/s3/sign.c drivers/s3/sign.h \
+    drivers/s3/store.h \
+    drivers/s3/warmup.c \
+    drivers/s3/worker.c drivers/s3/worker.h \
+    drivers/s3/xml.c drivers/s3/xml.h
+endif

@@ -1,0 +1,130 @@
+/* The first contact with the servers, and getting the bucket ready. */
+#include "s3/encode.h"
+#include "s3/store.h"
+
+int s3_store_connect(s3_store *store, sbk_error *error)
+{
+    if (store->call)
+        return 0;
+    if (s3_session_open(&store->session, &store->service, store->job->seed, error))
+        return -1;
+    store->session.untimed = true;
+    store->call = s3_call_new(&store->session, &store->service.endpoints[0], error);
+    return store->call ? 0 : -1;
+}
+
+/* Returns 1 if the bucket exists, 0 if not, or -1. */
+static int find_bucket(s3_call *call, const char *bucket, sbk_error *error)
+{
+    s3_call_begin(call, "HEAD", bucket, NULL);
+    if (s3_call_run(call, NULL, error) == 0)
+        return 1;
+    if (call->reply.status == 404)
+        return 0;
+    if (call->reply.status && !call->reason[0]) {
+        /* The answer to a HEAD has no body to say why. */
+        sbk_error reason;
+        s3_call_begin(call, "GET", bucket, NULL);
+        s3_call_query(call, "versioning", "");
+        if (s3_call_run(call, NULL, &reason) && call->reply.status)
+            *error = reason;
+    }
+    return -1;
+}
+
+static int check_login(s3_call *call, sbk_error *error)
+{
+    s3_call_begin(call, "GET", NULL, NULL);
+    if (s3_call_run(call, NULL, error) == 0)
+        return 0;
+    /* A valid login need not have the right to list buckets. */
+    const bool lacks_right = strcmp(call->reply.code, "AccessDenied") == 0 &&
+                             strcmp(call->reason, call->reply.message) == 0;
+    return lacks_right ? 0 : -1;
+}
+
+/* Returns what find_bucket does for the first server; 1 if the run needs no bucket. */
+static int preflight(s3_store *store, sbk_error *error)
+{
+    const s3_service *service = &store->service;
+    const bool all = store->options.endpoint_preflight == S3_PREFLIGHT_ALL;
+    int found = 1;
+    for (uint32_t i = all ? service->endpoint_count : 1; i-- > 0 && found >= 0;) {
+        store->call->endpoint = &service->endpoints[i];
+        if (s3_store_uses_bucket(store))
+            found = find_bucket(store->call, store->options.bucket, error);
+        else if (check_login(store->call, error))
+            found = -1;
+    }
+    store->call->endpoint = &service->endpoints[0];
+    return found;
+}
+
+void s3_bucket_ask_create(s3_call *call, const char *bucket, sbk_buffer *document)
+{
+    const char *region = call->session->service->login.region;
+    s3_call_begin(call, "PUT", bucket, NULL);
+    if (strcmp(region, "us-east-1") == 0)
+        return;
+    document->size = 0;
+    sbk_buffer_append_text(document, "<CreateBucketConfiguration>");
+    s3_append_element(document, "LocationConstraint", region);
+    sbk_buffer_append_text(document, "</CreateBucketConfiguration>");
+    s3_call_document(call, document);
+}
+
+static int create_bucket(s3_store *store, sbk_error *error)
+{
+    sbk_buffer document = {0};
+    s3_bucket_ask_create(store->call, store->options.bucket, &document);
+    const int result = s3_call_run(store->call, NULL, error);
+    sbk_buffer_free(&document);
+    /* Another client may have been quicker. */
+    return strcmp(store->call->reply.code, "BucketAlreadyOwnedByYou") == 0 ? 0 : result;
+}
+
+static int recreate_bucket(s3_store *store, sbk_error *error)
+{
+    if (s3_remove_everything(store, error))
+        return -1;
+    s3_call_begin(store->call, "DELETE", store->options.bucket, NULL);
+    return s3_call_run(store->call, NULL, error) ? -1 : create_bucket(store, error);
+}
+
+static int enable_versioning(s3_store *store, sbk_error *error)
+{
+    sbk_buffer document = {0};
+    sbk_buffer_append_text(
+        &document, "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>");
+    s3_call_begin(store->call, "PUT", store->options.bucket, NULL);
+    s3_call_query(store->call, "versioning", "");
+    s3_call_document(store->call, &document);
+    const int result = s3_call_run(store->call, NULL, error);
+    sbk_buffer_free(&document);
+    return result ? sbk_fail(error, "cannot turn versioning on: %s", error->text) : 0;
+}
+
+int s3_bucket_set_up(s3_store *store, bool may_change, sbk_error *error)
+{
+    const sbk_job *job = store->job;
+    if (store->checked)
+        return 0;
+    const int found = s3_store_connect(store, error) ? -1 : preflight(store, error);
+    if (found < 0)
+        return -1;
+    const bool writes = may_change && job->writes && s3_store_uses_bucket(store);
+    if (!found && !(writes && job->uses[S3_PUT]))
+        return sbk_fail(error,
+                        "%s has no bucket '%s'; check -bucket, or make it with a run that "
+                        "puts",
+                        store->service.endpoints[0].url, store->options.bucket);
+    if (!found && create_bucket(store, error))
+        return -1;
+    store->made_bucket = !found;
+    if (found && writes && job->uses[S3_PUT] && job->recreate && recreate_bucket(store, error))
+        return -1;
+    if (writes && store->options.versioning_enabled && enable_versioning(store, error))
+        return -1;
+    store->checked = true;
+    return 0;
+}

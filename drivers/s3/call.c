@@ -1,0 +1,338 @@
+#include "s3/call.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "s3/encode.h"
+
+#define SCRATCH_BYTES (64 * SBK_KIB)
+/* A body is digested in slices, so that the worker's other requests are served in between. */
+#define DIGEST_SLICE_BYTES SBK_MIB
+#define LONGEST_BACKOFF_MS UINT64_C(86400000)
+
+static const sbk_host *host_of(const s3_call *call)
+{
+    return call->session->service->host;
+}
+
+static bool is_success(const s3_reply *reply)
+{
+    return reply->status >= 200 && reply->status < 300;
+}
+
+/* Sending */
+
+static void send_attempt(s3_call *call)
+{
+    const char *origin = (const char *)call->origin.data;
+    s3_header headers[HTTP_MAX_HEADERS];
+    memcpy(headers, call->headers, call->header_count * sizeof *headers);
+    s3_message message = {call->method, sbk_buffer_text(&call->target),
+                          call->payload_hash[0] ? call->payload_hash : NULL, headers,
+                          call->header_count};
+    s3_sign(call->session->signer, &message, time(NULL), &call->lines);
+    s3_reply_clear(&call->reply, 0);
+    call->failed = false;
+    call->xml_problem = NULL;
+    call->attempts++;
+    http_start(call->transfer,
+               &(http_request){call->method, origin, message.target, (char *)call->lines.data,
+                               call->body.present, call->body.data, call->body.size,
+                               call->expected_size});
+}
+
+static void on_fill(void *context, uint64_t position, void *into, size_t size)
+{
+    const s3_call *call = context;
+    if (call->body.payload) {
+        host_of(call)->fill(call->body.payload, call->body.position + position, into, size);
+        return;
+    }
+    for (size_t i = 0; i < size; i++) {
+        const uint64_t at = call->body.position + position + i;
+        ((uint8_t *)into)[i] = (uint8_t)(sbk_mix(at / 8) >> at % 8 * 8);
+    }
+}
+
+static void digest_piece(s3_call *call)
+{
+    const size_t size = (size_t)SBK_MIN(call->body.size - call->digested, SCRATCH_BYTES);
+    s3_session *session = call->session;
+    if (!call->body.data) {
+        if (!session->scratch)
+            session->scratch = sbk_alloc(SCRATCH_BYTES, 1);
+        on_fill(call, call->digested, session->scratch, size);
+    }
+    const uint8_t *data =
+        call->body.data ? (const uint8_t *)call->body.data + call->digested : session->scratch;
+    s3_digest_add(&call->checksum_digest, data, size);
+    s3_digest_add(&call->signed_digest, data, size);
+    call->digested += size;
+}
+
+static void end_digests(s3_call *call)
+{
+    uint8_t value[S3_DIGEST_BYTES];
+    if (call->body.checksum) {
+        const size_t size = s3_digest_end(&call->checksum_digest, value);
+        EVP_EncodeBlock((uint8_t *)call->checksum, value, (int)size);
+        s3_call_header(call, s3_algorithm_header(call->body.checksum), call->checksum);
+        if (call->body.checksum == S3_SHA256 && call->session->service->options->sign_payload)
+            s3_hex(call->payload_hash, value, size);
+    }
+    if (call->signed_digest.algorithm)
+        s3_hex(call->payload_hash, value, s3_digest_end(&call->signed_digest, value));
+    call->digesting = false;
+}
+
+static void proceed(void *context)
+{
+    s3_call *call = context;
+    if (call->digesting) {
+        const uint64_t end = SBK_MIN(call->body.size, call->digested + DIGEST_SLICE_BYTES);
+        while (call->digested < end)
+            digest_piece(call);
+        if (end < call->body.size) {
+            http_sleep(call->transfer, 0);
+            return;
+        }
+        end_digests(call);
+    }
+    send_attempt(call);
+}
+
+void s3_call_start(s3_call *call, s3_call_handler *done, void *owner)
+{
+    const bool sign_payload = call->session->service->options->sign_payload;
+    call->done = done;
+    call->owner = owner;
+    call->digesting = call->body.checksum || sign_payload;
+    if (call->digesting) {
+        const bool second_digest = sign_payload && call->body.checksum != S3_SHA256;
+        call->digested = 0;
+        s3_digest_begin(&call->checksum_digest, call->body.checksum);
+        s3_digest_begin(&call->signed_digest, second_digest ? S3_SHA256 : S3_NO_CHECKSUM);
+    }
+    proceed(call);
+}
+
+/* Receiving */
+
+static bool expects_xml(const s3_call *call)
+{
+    return call->reading->root || !is_success(&call->reply);
+}
+
+static bool holds_error(const s3_call *call)
+{
+    return expects_xml(call) && strcmp(s3_xml_root(call->xml), "Error") == 0;
+}
+
+static void on_element(void *context, unsigned depth, const char *name, char *text)
+{
+    s3_call *call = context;
+    if (holds_error(call))
+        s3_reply_take_error(&call->reply, call->session->service, name, text);
+    else if (call->reading->element && is_success(&call->reply))
+        call->reading->element(call, depth, name, text);
+}
+
+static void on_status(void *context, int status)
+{
+    s3_call *call = context;
+    s3_reply_clear(&call->reply, status);
+    if (!expects_xml(call))
+        return;
+    if (call->xml)
+        s3_xml_reset(call->xml);
+    else
+        call->xml = s3_xml_new(on_element, call);
+}
+
+static void on_header(void *context, const char *line, size_t size)
+{
+    s3_reply_take_header(&((s3_call *)context)->reply, line, size);
+}
+
+static bool on_body(void *context, const char *data, size_t size)
+{
+    s3_call *call = context;
+    s3_reply *reply = &call->reply;
+    const bool first = reply->received == 0;
+    reply->received += size;
+    if (call->reading->data && is_success(reply)) {
+        call->reading->data(call, data, size);
+        return true;
+    }
+    if (expects_xml(call)) {
+        if (first)
+            snprintf(reply->opening, sizeof reply->opening, "%.*s", (int)size, data);
+        call->xml_problem = s3_xml_feed(call->xml, data, size, false);
+        if (is_success(reply))
+            return !call->xml_problem;
+    }
+    /* A body that nobody wants is read, within reason, so that the connection can be used again. */
+    if (reply->received > SBK_MIB)
+        call->xml_problem = "it goes on for more than 1 MiB";
+    return reply->received <= SBK_MIB;
+}
+
+static void fail_by_reply(s3_call *call)
+{
+    const s3_reply *reply = &call->reply;
+    call->failed = true;
+    snprintf(call->cause, sizeof call->cause, "%d%s%s", reply->status, reply->code[0] ? " " : "",
+             reply->code);
+    s3_reply_explain(reply, call->session->service, call->reason, sizeof call->reason);
+}
+
+static void check_document(s3_call *call)
+{
+    const char *problem = s3_xml_feed(call->xml, "", 0, true);
+    if (problem)
+        s3_call_fail(call, "bad reply", "not the XML of S3: %s", problem);
+    else if (strcmp(s3_xml_root(call->xml), call->reading->root) != 0)
+        s3_call_fail(call, "bad reply", "<%s> came instead of <%s>", s3_xml_root(call->xml),
+                     call->reading->root);
+}
+
+/* Returns whether it failed in a way that another attempt might not. */
+static bool judge(s3_call *call, const http_result *result)
+{
+    if (call->reply.status && (!is_success(&call->reply) || holds_error(call))) {
+        fail_by_reply(call);
+        return s3_reply_is_transient(&call->reply);
+    }
+    if (call->xml_problem) {
+        s3_call_fail(call, "bad reply", "not the XML of S3: %s", call->xml_problem);
+    } else if (result->cause) {
+        s3_call_fail(call, result->cause, "%s", result->detail);
+        return result->transient;
+    } else if (!call->reply.status) {
+        s3_call_fail(call, "bad reply", "it has no final status");
+    } else if (call->reading->root) {
+        check_document(call);
+    }
+    return false;
+}
+
+static uint64_t backoff_ns(s3_call *call)
+{
+    const s3_options *options = call->session->service->options;
+    uint64_t ms = options->retry_backoff_ms;
+    if (options->retry_strategy == S3_RETRY_EXPONENTIAL)
+        ms <<= SBK_MIN(call->attempts - 1, 30);
+    ms = SBK_MIN(ms, options->retry_max_backoff_ms ? options->retry_max_backoff_ms
+                                                   : LONGEST_BACKOFF_MS);
+    const uint64_t ns = ms * SBK_MILLISECOND;
+    return options->retry_jitter ? sbk_random_below(&call->session->random, ns + 1) : ns;
+}
+
+static void retry(s3_call *call)
+{
+    char counter[sizeof call->cause + 16];
+    snprintf(counter, sizeof counter, "retries after %s", call->cause);
+    host_of(call)->count("retries", 1);
+    host_of(call)->count(counter, 1);
+    call->retries++;
+    call->repeated = true;
+    if (call->reading->restart)
+        call->reading->restart(call);
+    http_sleep(call->transfer, backoff_ns(call));
+}
+
+static void on_done(void *context, const http_result *result)
+{
+    s3_call *call = context;
+    if (result->connections && !call->session->untimed)
+        host_of(call)->count("connections", result->connections);
+    if (result->resends) {
+        host_of(call)->count("resent on a new connection", result->resends);
+        call->repeated = true;
+    }
+    call->first_byte_ns = result->first_byte_ns;
+    call->completed_ns = result->completed_ns;
+    if (judge(call, result) && call->attempts < call->session->service->options->retry_max_attempts)
+        retry(call);
+    else
+        call->done(call);
+}
+
+void s3_call_fail(s3_call *call, const char *cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(call->reason, sizeof call->reason, format, arguments);
+    va_end(arguments);
+    sbk_text_copy(call->cause, sizeof call->cause, cause);
+    call->failed = true;
+}
+
+int s3_call_error(const s3_call *call, sbk_error *error)
+{
+    const char *target = (const char *)call->target.data, *id = call->reply.request_id;
+    const int shown = (int)SBK_MIN(strcspn(target, "?"), 200);
+    sbk_fail(error, "%s %s%.*s: %s", call->method, (const char *)call->origin.data, shown, target,
+             call->cause);
+    if (call->reason[0])
+        sbk_fail(error, "%s: %s", error->text, call->reason);
+    if (call->attempts > 1)
+        sbk_fail(error, "%s (after %u attempts)", error->text, call->attempts);
+    if (*id)
+        sbk_fail(error, "%s (request id %s)", error->text, id);
+    return -1;
+}
+
+/* The life of a call */
+
+s3_call *s3_call_new(s3_session *session, const s3_endpoint *endpoint, sbk_error *error)
+{
+    static const http_handlers handlers = {on_status, on_header, on_body,
+                                           on_fill,   on_done,   proceed};
+    s3_call *call = sbk_alloc(1, sizeof *call);
+    call->session = session;
+    call->endpoint = endpoint;
+    call->transfer = http_transfer_new(session->http, &handlers, call);
+    if (call->transfer)
+        return call;
+    free(call);
+    sbk_fail(error, "there are not enough descriptors for so many requests; check ulimit -n");
+    return NULL;
+}
+
+void s3_call_abandon(s3_call *call)
+{
+    http_abandon(call->transfer);
+}
+
+void s3_call_free(s3_call *call)
+{
+    if (!call)
+        return;
+    s3_call_abandon(call);
+    sbk_buffer_free(&call->origin);
+    sbk_buffer_free(&call->target);
+    sbk_buffer_free(&call->lines);
+    s3_xml_free(call->xml);
+    s3_digest_free(&call->checksum_digest);
+    s3_digest_free(&call->signed_digest);
+    free(call);
+}
+
+static void end_wait(s3_call *call)
+{
+    call->busy = 0;
+}
+
+int s3_call_run(s3_call *call, void *owner, sbk_error *error)
+{
+    call->busy = 1;
+    s3_call_start(call, end_wait, owner);
+    if (s3_session_wait(call->session, &call->busy, error)) {
+        s3_call_abandon(call);
+        s3_reply_clear(&call->reply, 0);
+        return -1;
+    }
+    return call->failed ? s3_call_error(call, error) : 0;
+}

@@ -1,0 +1,151 @@
+/* The S3 driver: its hooks, in the order of a run. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "s3/credentials.h"
+#include "s3/worker.h"
+
+static int export_options(void *state, sbk_option_setter *set, void *context, sbk_error *error)
+{
+    return s3_export_credentials(&((s3_store *)state)->options, set, context, error);
+}
+
+static int configure(void *store, sbk_job *job, sbk_error *error)
+{
+    if (s3_store_configure(store, job, error) == 0)
+        return 0;
+    s3_store_free(store);
+    return -1;
+}
+
+static int prepare(void *store, sbk_error *error)
+{
+    return s3_bucket_set_up(store, true, error);
+}
+
+static const char *title_of(const char *class_name)
+{
+    static const char *const titles[][2] = {
+        {"minio", "MinIO"}, {"cephs3", "CephS3"}, {"seaweeds3", "SeaweedS3"}};
+    for (size_t i = 0; i < SBK_COUNT_OF(titles); i++)
+        if (strcmp(class_name, titles[i][0]) == 0)
+            return titles[i][1];
+    return NULL;
+}
+
+static int open_store(void *state, sbk_target *target, sbk_error *error)
+{
+    s3_store *store = state;
+    const s3_service *service = &store->service;
+    store->endpoint_names = sbk_alloc(service->endpoint_count, sizeof(char *));
+    for (uint32_t i = 0; i < service->endpoint_count; i++)
+        store->endpoint_names[i] = service->endpoints[i].url;
+    *target =
+        (sbk_target){SBK_KEYS, title_of(store->job->class_name), .streams = true,
+                     .endpoints = store->endpoint_names, .endpoint_count = service->endpoint_count};
+    if (s3_bucket_set_up(store, false, error) || s3_workers_create(store, error) ||
+        s3_warm_up(store, error))
+        return -1;
+    return s3_discover(store, target, error);
+}
+
+static int open_worker(void *state, sbk_worker_info *info, void **result, sbk_error *error)
+{
+    s3_store *store = state;
+    const bool is_reader = store->job->readers && !info->writes;
+    s3_worker *worker = &store->workers[info->number + (is_reader ? store->job->writers : 0)];
+    worker->follows = is_reader && store->published;
+    *result = worker;
+    /* By now the engine has made its own checks too. */
+    return worker == store->workers ? s3_write_manifest(store, error) : 0;
+}
+
+static int probe(void *state, uint64_t index, sbk_error *error)
+{
+    s3_store *store = ((s3_worker *)state)->store;
+    if (!store->job->dataset)
+        return 0;
+    uint64_t size;
+    pthread_mutex_lock(&store->lock);
+    const int found = s3_dataset_probe(store, store->call, index, &size, error);
+    pthread_mutex_unlock(&store->lock);
+    return found;
+}
+
+static void identify(void *worker, sbk_request *request)
+{
+    s3_slot_choose(&((s3_worker *)worker)->slots[request->slot], request);
+}
+
+static void submit(void *worker, sbk_request *request)
+{
+    s3_slot_start(&((s3_worker *)worker)->slots[request->slot], request);
+}
+
+static uint32_t reap(void *worker, sbk_request **done, uint64_t timeout_ns)
+{
+    return s3_worker_reap(worker, done, timeout_ns);
+}
+
+static void describe(void *worker, const sbk_request *request, sbk_description *description)
+{
+    const s3_slot *slot = &((s3_worker *)worker)->slots[request->slot];
+    const char *name = s3_given(slot->key) ? slot->key : slot->bucket;
+    sbk_text_copy(description->key, sizeof description->key, name ? name : "");
+    sbk_text_copy(description->request_id, sizeof description->request_id, slot->request_id);
+}
+
+static int close_worker(void *worker, sbk_error *error)
+{
+    (void)error;
+    s3_worker_stop(worker);
+    return 0;
+}
+
+static int cleanup(void *state, sbk_error *error)
+{
+    s3_store *store = state;
+    if (!store->checked)
+        return 0;
+    store->session.tearing_down = true;
+    return s3_remove_own_objects(store, error);
+}
+
+static int close_store(void *state, sbk_error *error)
+{
+    s3_store *store = state;
+    s3_workers_free(store);
+    store->session.tearing_down = true;
+    int result = s3_remove_open_uploads(store, error);
+    sbk_error later;
+    if ((store->options.cleanup_created_buckets || store->job->cleanup) &&
+        s3_remove_made_buckets(store, result ? &later : error))
+        result = -1;
+    s3_store_free(store);
+    return result;
+}
+
+const sbk_driver *sbk_driver_entry(void)
+{
+    static const sbk_driver driver = {
+        .abi = SBK_DRIVER_ABI,
+        .size = sizeof driver,
+        .title = "S3",
+        .summary = "Object storage that speaks S3: MinIO, Ceph, SeaweedFS, ECS, Amazon",
+        .operations = s3_operations,
+        .options = s3_option_table,
+        .store_size = sizeof(s3_store),
+        .export_options = export_options,
+        .configure = configure,
+        .prepare = prepare,
+        .open = open_store,
+        .open_worker = open_worker,
+        .probe = probe,
+        .identify = identify,
+        .submit = submit,
+        .reap = reap,
+        .describe = describe,
+        .close_worker = close_worker,
+        .cleanup = cleanup,
+        .close = close_store};
+    return &driver;
+}

@@ -1,0 +1,192 @@
+#include "s3/keys.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "s3/encode.h"
+
+#define DATASET_NAME "sbk-dataset."
+#define COPY_ENDING ".copy"
+#define INDEX_DIGITS 12
+#define LONGEST_ENDING 64 /* hashed folders, the writer, the partition and the number */
+
+static const char decimal[] = "0123456789";
+static const char base36[] = "0123456789abcdefghijklmnopqrstuvwxyz";
+
+static char *as_folder(const char *given)
+{
+    const char *name = given ? given + strspn(given, "/") : "";
+    return sbk_format("%s%s", name, *name && name[strlen(name) - 1] != '/' ? "/" : "");
+}
+
+int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_job *job,
+                        sbk_error *error)
+{
+    sbk_buffer run_name = {0};
+    s3_append_number(&run_name, job->run_id, 36);
+    *layout =
+        (s3_layout){options,
+                    job,
+                    as_folder(options->prefix),
+                    as_folder(options->copy_prefix),
+                    .run_name = sbk_buffer_text(&run_name),
+                    .hashed = options->fs_access || options->key_distribution == S3_KEYS_HASHED};
+    layout->stem = sbk_format("%s-%s-", options->bucket, layout->run_name);
+    layout->partition_folder = options->partition_by_prefix
+                                   ? sbk_format("partition-%" PRIu32 "/", job->partition_index)
+                                   : sbk_strdup("");
+    size_t longest = SBK_MAX(strlen(layout->folder), strlen(layout->copy_folder)) +
+                     strlen(layout->partition_folder) + strlen(layout->stem);
+    if (job->dataset) {
+        layout->dataset_folder = sbk_format("%s" DATASET_NAME "%s/", layout->folder, job->dataset);
+        longest = SBK_MAX(longest, strlen(layout->dataset_folder));
+    }
+    if (longest + LONGEST_ENDING > S3_MAX_KEY_BYTES)
+        return sbk_fail(error, "-prefix, -copy-prefix or -dataset is too long for keys of %d bytes",
+                        S3_MAX_KEY_BYTES);
+    return 0;
+}
+
+void s3_layout_free(s3_layout *layout)
+{
+    free(layout->folder);
+    free(layout->copy_folder);
+    free(layout->partition_folder);
+    free(layout->dataset_folder);
+    free(layout->run_name);
+    free(layout->stem);
+}
+
+static void append_hashed_folders(const s3_layout *layout, uint64_t hash, sbk_buffer *key)
+{
+    if (!layout->hashed)
+        return;
+    char hex[5];
+    s3_hex(hex, (uint8_t[]){(uint8_t)(hash >> 8), (uint8_t)hash}, 2);
+    sbk_buffer_append(key, (char[]){hex[0], hex[1], '/', hex[2], hex[3], '/'}, 6);
+}
+
+void s3_run_key(const s3_layout *layout, bool copy, uint32_t writer, uint64_t sequence,
+                sbk_buffer *key)
+{
+    const sbk_job *job = layout->job;
+    /* One to one for each writer, so random keys never collide, and a reader can work them out. */
+    const uint64_t hash = sbk_mix(sbk_mix(job->run_id * SBK_GOLDEN + writer) + sequence);
+    key->size = 0;
+    sbk_buffer_append_text(key, copy ? layout->copy_folder : layout->folder);
+    sbk_buffer_append_text(key, layout->partition_folder);
+    append_hashed_folders(layout, hash, key);
+    sbk_buffer_append_text(key, layout->stem);
+    s3_append_number(key, writer, 10);
+    if (job->partition_count > 1) {
+        sbk_buffer_append_text(key, "-p");
+        s3_append_number(key, job->partition_index, 10);
+    }
+    sbk_buffer_append_text(key, "-");
+    s3_append_number(key, layout->options->key_distribution == S3_KEYS_RANDOM ? hash : sequence + 1,
+                     36);
+    if (copy)
+        sbk_buffer_append_text(key, COPY_ENDING);
+}
+
+void s3_dataset_key(const s3_layout *layout, uint64_t index, sbk_buffer *key)
+{
+    const uint64_t hash = sbk_mix(index + SBK_GOLDEN);
+    const uint64_t number = layout->options->key_distribution == S3_KEYS_RANDOM ? hash : index;
+    key->size = 0;
+    sbk_buffer_append_text(key, layout->dataset_folder);
+    append_hashed_folders(layout, hash, key);
+    size_t zeros = INDEX_DIGITS - 1;
+    for (uint64_t rest = number / 10; rest && zeros; rest /= 10)
+        zeros--;
+    sbk_buffer_append(key, "00000000000", zeros);
+    s3_append_number(key, number, 10);
+}
+
+char *s3_run_prefix(const s3_layout *layout, bool copy)
+{
+    const bool in_folders = layout->hashed || layout->options->partition_by_prefix;
+    return sbk_format("%s%s", copy ? layout->copy_folder : layout->folder,
+                      in_folders ? "" : layout->stem);
+}
+
+/* The parsers below take a position and return the next, or NULL, which they pass on. */
+
+static const char *after_text(const char *at, const char *text)
+{
+    const size_t length = strlen(text);
+    return at && strncmp(at, text, length) == 0 ? at + length : NULL;
+}
+
+static const char *after_number(const char *at, const char *digits)
+{
+    const size_t length = at ? strspn(at, digits) : 0;
+    return length == 0 || (length > 1 && *at == '0') ? NULL : at + length;
+}
+
+static bool is_run_name(const char *bucket, const char *name, uint64_t *run)
+{
+    const char *run_at = after_text(after_text(name, bucket), "-");
+    const char *at = after_number(after_text(after_number(run_at, base36), "-"), decimal);
+    const char *partitioned = after_text(after_number(after_text(at, "-p"), decimal), "-");
+    at = after_number(partitioned ? partitioned : after_text(at, "-"), base36);
+    if (!run_at || !at || (*at && strcmp(at, COPY_ENDING) != 0))
+        return false;
+    errno = 0;
+    *run = strtoull(run_at, NULL, 36);
+    return errno == 0;
+}
+
+static bool is_dataset_key(const char *key, const char *name)
+{
+    const size_t digits = strspn(name, decimal);
+    if (name == key || name[digits] || digits < INDEX_DIGITS)
+        return false;
+    const char *end = name - 1;
+    if (end - key > 6 && end[-3] == '/' && end[-6] == '/')
+        end -= 6;
+    const char *folder = end;
+    while (folder > key && folder[-1] != '/')
+        folder--;
+    return after_text(folder, DATASET_NAME);
+}
+
+s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run)
+{
+    const char *slash = strrchr(key, '/'), *name = slash ? slash + 1 : key;
+    if (is_run_name(bucket, name, run))
+        return S3_RUN_KEY;
+    if (after_text(name, S3_WARMUP_NAME))
+        return S3_WARMUP_KEY;
+    return is_dataset_key(key, name) ? S3_DATASET_KEY : S3_FOREIGN_KEY;
+}
+
+uint64_t s3_key_identity(const char *key)
+{
+    const size_t length = strlen(key), ending = strlen(COPY_ENDING);
+    if (length >= ending && strcmp(key + length - ending, COPY_ENDING) == 0)
+        return 0;
+    return sbk_hash(key, length) | 1;
+}
+
+uint32_t s3_key_partition(const char *key, uint32_t count)
+{
+    uint32_t hash = 0;
+    for (const uint8_t *at = (const uint8_t *)key; *at;) {
+        uint32_t code = *at++;
+        if (code >= 0xC0)
+            code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
+        while ((*at & 0xC0) == 0x80)
+            code = code << 6 | (*at++ & 0x3FU);
+        /* Java hashes UTF-16, where this takes a surrogate pair. */
+        if (code > 0xFFFF) {
+            hash = hash * 31 + 0xD800 + ((code - 0x10000) >> 10);
+            code = 0xDC00 + (code & 0x3FF);
+        }
+        hash = hash * 31 + code;
+    }
+    const int64_t remainder = (int32_t)hash % (int64_t)count;
+    return (uint32_t)(remainder < 0 ? remainder + count : remainder);
+}

@@ -1,0 +1,54 @@
+/*
+ * The names of objects.
+ *
+ *   a run's:      [prefix/][partition-N/][xx/yy/]BUCKET-RUN-WRITER[-pN]-NUMBER
+ *   its copies':  the same with copy-prefix for prefix, and ".copy" at the end
+ *   a dataset's:  [prefix/]sbk-dataset.NAME/[xx/yy/]INDEX
+ */
+#ifndef S3_KEYS_H
+#define S3_KEYS_H
+
+#include "base/buffer.h"
+#include "s3/options.h"
+
+#define S3_WARMUP_NAME "sbk-warmup."
+
+/* Each folder is empty or ends with a slash. */
+typedef struct s3_layout {
+    const s3_options *options;
+    const sbk_job *job;
+    char *folder, *copy_folder;
+    char *partition_folder; /* within those */
+    char *dataset_folder;   /* NULL without -dataset */
+    char *run_name;         /* RUN */
+    char *stem;             /* BUCKET-RUN- */
+    bool hashed;
+} s3_layout;
+
+int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_job *job,
+                        sbk_error *error);
+void s3_layout_free(s3_layout *layout);
+
+/* Each replaces the contents of `key`. */
+void s3_run_key(const s3_layout *layout, bool copy, uint32_t writer, uint64_t sequence,
+                sbk_buffer *key);
+void s3_dataset_key(const s3_layout *layout, uint64_t index, sbk_buffer *key);
+
+/* What all of this run's keys or copies begin with, on every node. The caller frees it. */
+char *s3_run_prefix(const s3_layout *layout, bool copy);
+
+typedef enum s3_key_kind {
+    S3_FOREIGN_KEY,
+    S3_RUN_KEY,
+    S3_DATASET_KEY,
+    S3_WARMUP_KEY
+} s3_key_kind;
+
+/* Goes by the name alone. For S3_RUN_KEY it sets `run`. */
+s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run);
+/* For request->identity: a copy holds the payload of some other key. */
+uint64_t s3_key_identity(const char *key);
+/* The client that a key falls to: Java's String.hashCode, modulo their number. */
+uint32_t s3_key_partition(const char *key, uint32_t count);
+
+#endif

@@ -1,0 +1,157 @@
+/* Untimed requests on the connections that the run will use. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "s3/worker.h"
+
+#define LARGEST_OBJECT_BYTES (4 * SBK_MIB)
+
+typedef struct warmup {
+    s3_store *store;
+    uint32_t busy;
+    bool failed;
+    sbk_error error; /* the first, so that a failed removal cannot hide its cause */
+} warmup;
+
+/* One slot's share. */
+typedef struct warmer {
+    warmup *all;
+    s3_call *call;
+    char *key;
+    uint64_t left;
+    bool stored; /* the key may exist */
+    char version[sizeof((s3_reply *)0)->version];
+} warmer;
+
+static void start_round(warmer *share);
+
+static void note_failure(const warmer *share)
+{
+    if (share->call->failed && !share->all->failed) {
+        share->all->failed = true;
+        s3_call_error(share->call, &share->all->error);
+    }
+}
+
+static bool goes_on(const warmer *share)
+{
+    return share->left && !share->all->failed && !share->all->store->job->host->stopping();
+}
+
+static void begin(const warmer *share, const char *method)
+{
+    s3_call_begin(share->call, method, share->all->store->options.bucket, share->key);
+}
+
+static void on_round_done(s3_call *call)
+{
+    note_failure(call->owner);
+    start_round(call->owner);
+}
+
+static void remove_object(warmer *share)
+{
+    share->stored = false;
+    begin(share, "DELETE");
+    s3_call_query(share->call, "versionId", share->version[0] ? share->version : NULL);
+    s3_call_start(share->call, on_round_done, share);
+}
+
+static void ignore_data(s3_call *call, const char *data, size_t size)
+{
+    (void)call, (void)data, (void)size;
+}
+
+static void get_object(warmer *share)
+{
+    static const s3_reading reading = {.data = ignore_data};
+    begin(share, "GET");
+    share->call->reading = &reading;
+    s3_call_start(share->call, on_round_done, share);
+}
+
+static void on_put(s3_call *call)
+{
+    warmer *share = call->owner;
+    note_failure(share);
+    share->stored = call->reply.status / 100 != 4;
+    sbk_text_copy(share->version, sizeof share->version, call->reply.version);
+    if (call->failed || share->all->store->options.warmup_operation == S3_WARM_PUT)
+        start_round(share);
+    else
+        get_object(share);
+}
+
+static void put_object(warmer *share)
+{
+    const s3_store *store = share->all->store;
+    begin(share, "PUT");
+    if (store->options.sse_enabled)
+        s3_call_header(share->call, "x-amz-server-side-encryption", "AES256");
+    share->call->body = (s3_body){true, .size = SBK_MIN(store->job->size, LARGEST_OBJECT_BYTES)};
+    s3_call_start(share->call, on_put, share);
+}
+
+static void touch_server(warmer *share)
+{
+    const s3_store *store = share->all->store;
+    const bool has_bucket = s3_store_uses_bucket(store);
+    s3_call_begin(share->call, has_bucket ? "HEAD" : "GET",
+                  has_bucket ? store->options.bucket : NULL, NULL);
+    s3_call_start(share->call, on_round_done, share);
+}
+
+static void start_round(warmer *share)
+{
+    const int kind = share->all->store->options.warmup_operation;
+    const bool more = goes_on(share);
+    share->all->store->job->host->progress(NULL, 0, 0);
+    if (share->stored && (!more || kind != S3_WARM_GET)) {
+        remove_object(share);
+        return;
+    }
+    if (!more) {
+        share->all->busy--;
+        return;
+    }
+    share->left--;
+    if (kind == S3_WARM_CONNECTION)
+        touch_server(share);
+    else if (share->stored)
+        get_object(share);
+    else
+        put_object(share);
+}
+
+static void warm_worker(warmup *all, uint32_t position)
+{
+    const s3_store *store = all->store;
+    const sbk_job *job = store->job;
+    s3_worker *worker = &store->workers[position];
+    const uint64_t slots = (uint64_t)store->worker_count * job->depth;
+    const uint64_t requests = store->options.warmup_requests;
+    warmer *shares = sbk_alloc(job->depth, sizeof *shares);
+    /* A stop ends the rounds, but not the wait for the removal of their objects. */
+    worker->session.untimed = worker->session.tearing_down = true;
+    all->busy = job->depth;
+    for (uint32_t i = 0; i < job->depth; i++) {
+        const uint64_t turn = (uint64_t)i * store->worker_count + position;
+        char *key = sbk_format("%s" S3_WARMUP_NAME "%s-%u-%u-%u", store->layout.folder,
+                               store->layout.run_name, job->partition_index, position, i);
+        shares[i] =
+            (warmer){all, worker->slots[i].call, key, requests / slots + (turn < requests % slots)};
+        start_round(&shares[i]);
+    }
+    s3_session_wait(&worker->session, &all->busy, &all->error);
+    worker->session.untimed = worker->session.tearing_down = false;
+    for (uint32_t i = 0; i < job->depth; i++)
+        free(shares[i].key);
+    free(shares);
+}
+
+int s3_warm_up(s3_store *store, sbk_error *error)
+{
+    warmup all = {store};
+    for (uint32_t i = 0; i < store->worker_count && i < store->options.warmup_requests; i++)
+        warm_worker(&all, i);
+    return all.failed ? sbk_fail(error, "warm-up: %s", all.error.text) : 0;
+}
