@@ -10,6 +10,8 @@ bin_sbk_perl_SOURCES = \
     src/sbk-perl/text-layout.c src/sbk-perl/text-totals.c
 bin_sbk_perl_LDADD = lib/libsbk.la $(JANSSON_LIBS)
 
+include src/sbk-perl/publish/local.mk
+
 if HAVE_JANSSON
 bin_sbk_perl_SOURCES += src/sbk-perl/json.c
 endif

@@ -1,17 +1,43 @@
 #include "publish.h"
 
-int publish_check(const sbk_settings *settings, const sbk_publish_options *options,
-                  sbk_error *error)
+#include "publish/publishers.h"
+
+static int open_services(output_list *list, const sbk_publish_options *options, sbk_error *error)
 {
-    if (options->html || options->hlog ||
-        sbk_publisher_named(settings->options.out) != SBK_PUBLISH_NOTHING)
-        return sbk_fail(error, "this SBK was built without that output");
+#ifdef HAVE_MICROHTTPD
+    if (options->metrics.port && outputs_add(list, prometheus_output(options, error)) < 0)
+        return -1;
+#ifdef HAVE_JANSSON
+    if (options->publisher == SBK_PUBLISH_WEB)
+        return outputs_add(list, console_output(options, error));
+#endif
+#endif
+    return options->publisher == SBK_PUBLISH_SYSLOG ? outputs_add(list, syslog_output(error)) : 0;
+}
+
+static int open_files(output_list *list, const sbk_publish_options *options, sbk_error *error)
+{
+    if (options->hlog) {
+        FILE *file = outputs_file(list, options->hlog, error);
+        if (!file)
+            return -1;
+        outputs_add(list, hlog_output(file));
+    }
+#ifdef HAVE_JANSSON
+    if (options->html) {
+        FILE *file = outputs_file(list, options->html, error);
+        if (!file)
+            return -1;
+        outputs_add(list, html_output(file, options));
+    }
+#endif
     return 0;
 }
 
+/* Services come first, so that a port that is taken costs no earlier report. */
 int publish_open(output_list *list, const sbk_settings *settings,
                  const sbk_publish_options *options, sbk_error *error)
 {
-    (void)list;
-    return publish_check(settings, options, error);
+    (void)settings;
+    return open_services(list, options, error) < 0 ? -1 : open_files(list, options, error);
 }

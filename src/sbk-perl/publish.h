@@ -4,9 +4,7 @@
 
 #include "outputs.h"
 
-/* Checks the options, opening nothing. A failure is bad usage. */
-int publish_check(const sbk_settings *settings, const sbk_publish_options *options,
-                  sbk_error *error);
+/* Takes options from sbk_publish_read, which refuses the outputs that are not built. */
 int publish_open(output_list *list, const sbk_settings *settings,
                  const sbk_publish_options *options, sbk_error *error);
 

@@ -139,10 +139,10 @@ void board_list(board *runs, sbk_buffer *out)
     json_t *list = json_array();
     pthread_mutex_lock(&runs->lock);
     for (const board_run *run = runs->newest; run; run = run->older)
-        json_array_append_new(list,
-                              json_pack("{ss ss sf ss}", "id", text_of(run->head, "id"), "name",
-                                        text_of(run->head, "name"), "started",
-                                        number_of(run->head, "started"), "state", state_of(run)));
+        json_array_append_new(list, json_pack("{ss ss sf ss}", "id", text_of(run->head, "id"),
+                                              "name", text_of(run->head, "name"), "started_ms",
+                                              number_of(run->head, "started_ms"), "state",
+                                              state_of(run)));
     pthread_mutex_unlock(&runs->lock);
     sbk_page_record(out, list);
     json_decref(list);

@@ -1,5 +1,4 @@
 import { card, html } from './dom.js';
-import { MEGABYTE } from './format.js';
 import { tableView, withoutEmptyColumns } from './table.js';
 
 /** @import {Column, Exemplar, Table, TotalRecord} from './types.js' */
@@ -41,8 +40,8 @@ function totalsTable(totals, grouping) {
     total.node ?? total.endpoint ?? null,
     total.op,
     total.records,
-    total.records / total.seconds || 0,
-    total.bytes / MEGABYTE / total.seconds || 0,
+    total.rate,
+    total.mb_per_second,
     total.errors,
     total.misses || null,
     ...FIGURE_NAMES.map((name) => (total.records ? (total.latency_ns?.[name] ?? null) : null)),
@@ -66,20 +65,21 @@ function exemplarTable(exemplars, clustered) {
       { name: 'Size', unit: 'bytes' },
       { name: 'Worker', unit: 'integer' },
       { name: 'Node' },
+      { name: 'Endpoint' },
       { name: 'Key or offset' },
       { name: 'Request' },
       { name: 'Message' },
     ],
-    rows: exemplars.map(({ op, latency_ns, at, bytes, worker, node, key, request_id, message }) => [
-      op,
-      latency_ns,
-      at,
-      bytes,
-      worker,
-      clustered ? node : '',
-      key,
-      request_id,
-      message,
+    rows: exemplars.map((one) => [
+      one.op,
+      one.latency_ns,
+      one.time,
+      one.bytes,
+      one.worker,
+      clustered ? one.node : '',
+      ...[one.endpoint, one.key, one.request_id, one.message ?? one.cause].map(
+        (text) => text ?? '',
+      ),
     ]),
   };
 }
@@ -102,13 +102,13 @@ function counterTable(run) {
 
 /** @param {Run} run */
 export function resultTables(run) {
-  const clustered = run.head.nodes > 1;
+  const clustered = run.nodes > 1;
   return [
     ...tableCard('By operation', totalsTable(run.totalsBy('op'), 'op')),
     ...tableCard('By endpoint', totalsTable(run.totalsBy('endpoint'), 'endpoint')),
     ...tableCard('By node', totalsTable(run.totalsBy('node'), 'node')),
     ...tableCard('Slowest operations', exemplarTable(run.end?.slowest ?? [], clustered)),
-    ...tableCard('First failures', exemplarTable(run.end?.failed ?? [], clustered)),
+    ...tableCard('First failures', exemplarTable(run.end?.first_failed ?? [], clustered)),
     ...tableCard('Failures by cause, and counters', counterTable(run)),
   ];
 }
@@ -127,6 +127,5 @@ function pairList(title, pairs) {
 
 /** @param {Run} run */
 export function settingLists({ head }) {
-  const whose = head.nodes > 1 ? ' of the first node' : '';
-  return [...pairList(`System${whose}`, head.facts), ...pairList(`Settings${whose}`, head.options)];
+  return [...pairList('System', head.facts), ...pairList('Settings', head.options)];
 }

@@ -55,9 +55,9 @@ export function format(value, unit = 'number') {
   return value !== undefined && Number.isFinite(value) ? FORMATS[unit](value) : '–';
 }
 
-/** @param {number} seconds Since the Unix epoch. */
-export function formatDate(seconds) {
-  return new Date(seconds * 1000).toLocaleString(undefined, {
+/** @param {number} ms Since the Unix epoch. */
+export function formatDate(ms) {
+  return new Date(ms).toLocaleString(undefined, {
     dateStyle: 'medium',
     timeStyle: 'long',
   });

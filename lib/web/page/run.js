@@ -45,6 +45,11 @@ export class Run {
     while (this.windows[0].start < oldest) this.windows.shift();
   }
 
+  /** Known only at the end. */
+  get nodes() {
+    return this.end?.nodes ?? 1;
+  }
+
   /** @param {'op'|'endpoint'|'node'} grouping */
   totalsBy(grouping) {
     return this.totals.filter(
@@ -65,10 +70,10 @@ export function rowOf(window, op) {
 
 /** @param {WindowRecord} window */
 export function loadOf({ load }) {
-  const [writers, readers, connections, pending, timeouts, invalid, discarded] = load;
-  const writes = { records: load[7], bytes: load[8] };
-  const reads = { records: load[9], bytes: load[10] };
-  return { writers, readers, connections, pending, timeouts, invalid, discarded, writes, reads };
+  const [writers, readers, connections, pending, timeouts, discarded] = load;
+  const writes = { records: load[6], bytes: load[7] };
+  const reads = { records: load[8], bytes: load[9] };
+  return { writers, readers, connections, pending, timeouts, discarded, writes, reads };
 }
 
 /**

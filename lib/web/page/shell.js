@@ -53,8 +53,8 @@ export class Shell {
     const listed = JSON.stringify([runs, current]);
     if (listed === this.#listed) return;
     this.#listed = listed;
-    const options = runs.map(({ id, name, started, state }) =>
-      html('option', { value: id }, [`${name} · ${formatDate(started)} · ${state}`]),
+    const options = runs.map(({ id, name, started_ms, state }) =>
+      html('option', { value: id }, [`${name} · ${formatDate(started_ms)} · ${state}`]),
     );
     this.#picker.replaceChildren(...options);
     this.#picker.value = current;

@@ -12,6 +12,7 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
  * @property {number} records
  * @property {number} bytes
  * @property {number} failed
+ * @property {number} [offered_rate]
  * @property {Figures} [latency_ns]
  * @property {Figures} [response_ns]
  */
@@ -21,12 +22,12 @@ const STATE_TONES = { active: 'live', completed: 'good', incomplete: 'bad', aban
 
 /** @param {Run} run */
 export function runHeading(run) {
-  const { name, started, nodes, command } = run.head;
+  const { name, started_ms, command } = run.head;
   const facts = [
-    formatDate(started),
+    formatDate(started_ms),
     `ran ${format(Number(spanOf(run.windows)[1].toPrecision(3)), 'seconds')}`,
   ];
-  if (nodes > 1) facts.push(`${format(nodes, 'integer')} nodes`);
+  if (run.nodes > 1) facts.push(`${format(run.nodes, 'integer')} nodes`);
   if (run.end) facts.push(`ended by: ${run.end.reason}`);
   return [
     html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
@@ -89,8 +90,8 @@ function latencyTile({ latency_ns, response_ns, records }, label, name) {
 
 /** @param {WindowRecord} window */
 function gaugeStrip(window) {
-  const { writers, readers, connections, pending, timeouts, invalid, discarded } = loadOf(window);
-  const gauges = { writers, readers, connections, pending, timeouts, invalid, discarded };
+  const { writers, readers, connections, pending, timeouts, discarded } = loadOf(window);
+  const gauges = { writers, readers, connections, pending, timeouts, discarded };
   const items = Object.entries(gauges).map(([name, value]) =>
     html('span', {}, [html('b', {}, [format(value, 'integer')]), ` ${name}`]),
   );
@@ -104,15 +105,16 @@ function gaugeStrip(window) {
 export function headlineTiles(run, op) {
   const headline = headlineOf(run, op);
   if (!headline) return [];
-  const { seconds, records, bytes, failed } = headline;
+  const { seconds, records, bytes, failed, offered_rate } = headline;
+  const target = offered_rate ? `, target ${format(offered_rate, 'count')}` : '';
   const share = `${format(failed && (100 * failed) / (failed + records), 'percent')} of attempts`;
   const tiles = html('div', { class: 'tiles' }, [
     tile(
-      'Records per second',
+      `Records/s${target}`,
       format(records / seconds, 'count'),
       `${format(records, 'integer')} records`,
     ),
-    tile('MB per second', format(bytes / MEGABYTE / seconds), `${format(bytes, 'bytes')} moved`),
+    tile('MB/s', format(bytes / MEGABYTE / seconds), `${format(bytes, 'bytes')} moved`),
     latencyTile(headline, 'Median', 'p50'),
     latencyTile(headline, 'p99', 'p99'),
     latencyTile(headline, 'Worst', 'max'),
@@ -130,9 +132,9 @@ export function runNotices({ end, state }) {
   const unexplained = !end.complete && !end.failures.length;
   return [
     ...(unexplained ? [notice('bad', 'incomplete', 'Some results are missing.')] : []),
-    ...end.failures.map(({ code, text }) => notice('bad', code, text)),
-    ...end.verdicts.map(({ passed, text }) =>
-      passed ? notice('good', 'passed', text) : notice('bad', 'failed', text),
+    ...end.failures.map(({ cause, text }) => notice('bad', cause || 'failed', text)),
+    ...end.verdicts.map(({ goal, passed, text }) =>
+      notice(passed ? 'good' : 'bad', `${goal} ${passed ? 'passed' : 'failed'}`, text),
     ),
     ...end.findings.map(({ code, text }) => notice('warn', code, text)),
   ];

@@ -27,8 +27,7 @@
  * @property {'run'} type
  * @property {string} name
  * @property {string} command
- * @property {number} started Seconds since the Unix epoch.
- * @property {number} nodes
+ * @property {number} started_ms Since the Unix epoch.
  * @property {Record<string, string>} options
  * @property {Record<string, string>} facts
  * @property {number} [keep_seconds] How much history a console holds.
@@ -48,7 +47,7 @@
  */
 /**
  * @typedef {[writers: number, readers: number, connections: number, pending: number,
- *   timeouts: number, invalid: number, discarded: number, writeRequests: number,
+ *   timeouts: number, discarded: number, writeRequests: number,
  *   writeRequestBytes: number, readRequests: number, readRequestBytes: number]} Load
  */
 /**
@@ -70,6 +69,9 @@
  * @property {number} seconds
  * @property {number} records
  * @property {number} bytes
+ * @property {number} rate
+ * @property {number} mb_per_second
+ * @property {number} [offered_rate]
  * @property {number} errors
  * @property {number} misses
  * @property {Record<string, number>} causes
@@ -85,29 +87,31 @@
  * @property {string} op
  * @property {string} node
  * @property {number} worker
- * @property {number} at Seconds into the run.
+ * @property {number} time Seconds into the run.
  * @property {number} latency_ns
  * @property {number} bytes
- * @property {string} key
- * @property {string} request_id
- * @property {string} message
+ * @property {string} [endpoint]
+ * @property {string} [key]
+ * @property {string} [request_id]
+ * @property {string} [cause]
+ * @property {string} [message]
  */
-/** @typedef {{code: string, text: string}} Note */
 /**
  * @typedef {object} EndRecord
  * @property {'end'} type
  * @property {boolean} complete
  * @property {string} reason
- * @property {Note[]} failures
- * @property {Note[]} findings
- * @property {{passed: boolean, text: string}[]} verdicts
+ * @property {{cause: string, text: string}[]} failures
+ * @property {{code: string, text: string}[]} findings
+ * @property {{goal: string, passed: boolean, text: string}[]} verdicts
  * @property {Record<string, number>} counters
  * @property {Exemplar[]} slowest
- * @property {Exemplar[]} failed
+ * @property {Exemplar[]} first_failed
+ * @property {number} nodes
  */
 
 /** @typedef {RunRecord|WindowRecord|TotalRecord|EndRecord} ReportRecord */
 /** @typedef {'active'|'completed'|'incomplete'|'abandoned'} State */
-/** @typedef {{id: string, name: string, started: number, state: State}} Listing */
+/** @typedef {{id: string, name: string, started_ms: number, state: State}} Listing */
 
 export {};

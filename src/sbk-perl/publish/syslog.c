@@ -1,0 +1,107 @@
+/* -out Sl4jLogger: the SystemLogger lines, findings and failures, through syslog(3). */
+#include <syslog.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "outbox.h"
+#include "publishers.h"
+#include "stats/java.h"
+
+/* In the outbox, a line begins with the digit of its priority. */
+typedef struct logger {
+    sbk_output output;
+    outbox *box;
+    sbk_buffer lines;
+} logger;
+
+static bool deliver(int fd, const char *line, size_t size)
+{
+    (void)fd;
+    if (size > 1)
+        syslog(line[0] - '0', "%.*s", (int)size - 2, line + 1);
+    return true;
+}
+
+/* Without its padding a line fits the 1024 bytes that some C libraries and relays allow. */
+static void add_line(logger *self, int priority, char *text)
+{
+    sbk_text_make_printable(text);
+    sbk_buffer_printf(&self->lines, "%d", priority);
+    for (const char *at = text; *at; at++)
+        if (at[0] != ' ' || at[1] != ' ')
+            sbk_buffer_append(&self->lines, at, 1);
+    sbk_buffer_append_text(&self->lines, "\n");
+}
+
+static void add_rows(logger *self, int priority, const sbk_results *results,
+                     const sbk_period *period)
+{
+    sbk_buffer line = {0};
+    for (size_t i = 0; i < period->rows.count; i++) {
+        line.size = 0;
+        sbk_java_line(&line, results, period, period->rows.items[i]);
+        add_line(self, priority, sbk_buffer_text(&line));
+    }
+    sbk_buffer_free(&line);
+}
+
+static void add_note(logger *self, int priority, const char *label, const char *text)
+{
+    char *line = sbk_format("%s: %s", label, text);
+    add_line(self, priority, line);
+    free(line);
+}
+
+static void add_notes(logger *self, int priority, const sbk_pairs *notes)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        add_note(self, priority, notes->items[i].name, notes->items[i].value);
+}
+
+static int log_window(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    logger *self = (logger *)output;
+    (void)error;
+    add_rows(self, LOG_INFO, results, &results->window);
+    outbox_post(self->box, &self->lines, false);
+    return 0;
+}
+
+static int log_end(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    logger *self = (logger *)output;
+    const sbk_ending *ending = &results->ending;
+    (void)error;
+    add_rows(self, LOG_NOTICE, results, &results->total);
+    add_notes(self, LOG_WARNING, &ending->findings);
+    add_notes(self, LOG_ERR, &ending->failures);
+    for (size_t i = 0; i < ending->verdict_count; i++)
+        if (!ending->verdicts[i].passed)
+            add_note(self, LOG_ERR, ending->verdicts[i].goal, ending->verdicts[i].text);
+    if (!ending->complete)
+        add_note(self, LOG_ERR, "incomplete", sbk_reason_name(ending->reason));
+    outbox_post(self->box, &self->lines, true);
+    return 0;
+}
+
+static int close_logger(sbk_output *output, sbk_error *error)
+{
+    logger *self = (logger *)output;
+    (void)error;
+    outbox_finish(self->box);
+    sbk_buffer_free(&self->lines);
+    free(self);
+    return 0;
+}
+
+sbk_output *syslog_output(sbk_error *error)
+{
+    openlog("sbk", LOG_PID, LOG_USER);
+    outbox *box = outbox_start("the system log", deliver, -1, error);
+    if (!box)
+        return NULL;
+    logger *self = sbk_alloc(1, sizeof *self);
+    self->output = (sbk_output){.window = log_window, .end = log_end, .close = close_logger};
+    self->box = box;
+    return &self->output;
+}
