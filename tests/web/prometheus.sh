@@ -59,7 +59,7 @@ Writing_ns_99_9 44000000 0.001
 Writing_Count_92_5 1
 Writing_InvalidLatencyRecords_total 0
 Writing_LowerDiscardedLatencyRecords_total 0
-Writing_SLC_1 2
+Writing_SLC_1 3
 Writing_SLC_2 5
 Writers 2
 Max_Readers 3
