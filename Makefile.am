@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/lib \
+AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/lib -I$(srcdir)/src \
     -DSBK_BINDIR='"$(bindir)"' -DSBK_DRIVERDIR='"$(driverdir)"' \
     $(JANSSON_CFLAGS) $(OPENSSL_CFLAGS) $(YAML_CFLAGS) $(SSH2_CFLAGS) $(MICROHTTPD_CFLAGS) \
     $(CHECK_CFLAGS)

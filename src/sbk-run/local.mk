@@ -22,6 +22,7 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/findings.c src/sbk-run/findings.h \
     src/sbk-run/follow.c src/sbk-run/follow.h \
     src/sbk-run/host.c src/sbk-run/host.h \
+    src/sbk-run/inputs.c src/sbk-run/inputs.h \
     src/sbk-run/issue.c src/sbk-run/issue.h \
     src/sbk-run/journal.c src/sbk-run/journal.h \
     src/sbk-run/layout.c src/sbk-run/layout.h \
@@ -44,3 +45,24 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/timer.c src/sbk-run/timer.h \
     src/sbk-run/watch.c src/sbk-run/watch.h \
     src/sbk-run/worker.c src/sbk-run/worker.h
+
+TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/pacing.sh tests/engine/shape.sh
+
+# -rpath makes Libtool build a module that can be loaded, though it is never installed.
+check_LTLIBRARIES += tests/engine/faulty.la
+tests_engine_faulty_la_LDFLAGS = $(DRIVER_LDFLAGS) -rpath $(driverdir)
+
+if HAVE_CHECK
+ENGINE_UNITS = tests/unit/payload.test tests/unit/ring.test tests/unit/stream.test \
+    tests/unit/workload.test
+check_PROGRAMS += $(ENGINE_UNITS)
+TESTS += $(ENGINE_UNITS)
+tests_unit_payload_test_SOURCES = tests/unit/payload.c
+tests_unit_payload_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
+tests_unit_ring_test_SOURCES = tests/unit/ring.c
+tests_unit_ring_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
+tests_unit_stream_test_SOURCES = tests/unit/stream.c
+tests_unit_stream_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
+tests_unit_workload_test_SOURCES = tests/unit/workload.c
+tests_unit_workload_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
+endif

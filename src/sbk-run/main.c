@@ -5,6 +5,7 @@
 #include "base/io.h"
 #include "collector.h"
 #include "command.h"
+#include "inputs.h"
 #include "journal.h"
 #include "pipeline/filter.h"
 #include "session.h"
@@ -75,6 +76,7 @@ int main(int argc, char **argv)
         return sbk_report(&error, SBK_EXIT_USAGE);
     sbk_raise_file_limit();
     const int status = control_fd < 0 ? run_alone(run) : run_for_parent(run, control_fd);
+    sbk_inputs_remove();
     /* A library's exit handlers could wait for the thread that is stuck in it. */
     if (run->abandoned)
         _exit(status);

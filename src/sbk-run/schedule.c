@@ -5,6 +5,7 @@
 #include "base/random.h"
 
 #define FAR_FUTURE_NS 0x1p61
+#define EARLY_NS 2e6
 
 static double mean_cost(const sbk_pace *pace)
 {
@@ -31,9 +32,13 @@ void sbk_schedule_start(sbk_schedule *schedule, const sbk_pace *pace, uint64_t o
     *schedule = (sbk_schedule){.pace = *pace, .origin_ns = origin_ns, .random = seed};
     schedule->ns_per_unit = 1e9 * (double)workers / pace->per_second;
     schedule->interval_ns = sbk_pace_interval_ns(pace, (double)workers);
-    /* Staggered, so that together the workers keep the beat of a single one. */
+    /*
+     * Staggered, so that together the workers keep the beat of a single one. An operation is due
+     * just before the end of its beat: n of them then take n beats, however few they are.
+     */
+    const double beat = 1 - fmin(0.5, EARLY_NS * (double)workers / schedule->interval_ns);
     const double lead =
-        pace->poisson ? exponential(&schedule->random) : (double)worker / (double)workers;
+        pace->poisson ? exponential(&schedule->random) : ((double)worker + beat) / (double)workers;
     add_units(schedule, lead * mean_cost(pace));
 }
 

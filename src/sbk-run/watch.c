@@ -9,7 +9,7 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
-#include "base/units.h"
+#include "inputs.h"
 #include "journal.h"
 #include "stream/control.h"
 
@@ -26,7 +26,6 @@ static struct {
     uint64_t first_signal_ns;
     sbk_control control;
     uint64_t patience_ns;
-    sbk_pairs files; /* the descriptor of each input file that the parent sent, by option */
 } watch;
 
 static void on_signal(int number)
@@ -52,31 +51,6 @@ static void take_signal(void)
     }
 }
 
-/* The file has no name, so nothing is left behind however the run ends. */
-static int store_file(const sbk_file_frame *file, sbk_error *error)
-{
-    const char *known = sbk_pairs_get(&watch.files, file->option);
-    uint64_t fd = 0;
-    if (!known || !sbk_parse_count(known, &fd)) {
-        FILE *temporary = tmpfile();
-        if (!temporary)
-            return sbk_fail_errno(error, errno, "cannot store the file of -%s", file->option);
-        char *number = sbk_format("%d", fileno(temporary)),
-             *path = sbk_format("/dev/fd/%s", number);
-        fd = (uint64_t)fileno(temporary);
-        sbk_pairs_add(&watch.files, file->option, number);
-        sbk_pairs_set(&sbk_parent_orders.options, file->option, path);
-        free(number);
-        free(path);
-    }
-    /* Rewound, as some systems share the position with whoever opens /dev/fd/N. */
-    if (lseek((int)fd, 0, SEEK_END) < 0 ||
-        sbk_write_all((int)fd, file->data.at, (size_t)(file->data.end - file->data.at)) != 0 ||
-        lseek((int)fd, 0, SEEK_SET) < 0)
-        return sbk_fail_errno(error, errno, "cannot store the file of -%s", file->option);
-    return 0;
-}
-
 static int note_order(const sbk_message *message, sbk_error *error)
 {
     sbk_orders *orders = &sbk_parent_orders;
@@ -85,7 +59,7 @@ static int note_order(const sbk_message *message, sbk_error *error)
     if (message->type == SBK_FRAME_OPTIONS)
         sbk_control_take_options(&orders->options, &message->options);
     if (message->type == SBK_FRAME_FILE)
-        result = store_file(&message->file, error);
+        result = sbk_inputs_store(&message->file, &orders->options, error);
     if (message->type == SBK_FRAME_PREPARE)
         orders->steps |= 1U << message->prepare.step;
     if (message->type == SBK_FRAME_GO && !orders->go) {
