@@ -122,7 +122,7 @@ static uint64_t backlog_of(const sbk_worker *worker, uint64_t time_ns)
     const sbk_plan *plan = &worker->run->plan;
     const double workers = (double)worker->group->plan->workers * plan->job.partition_count;
     const uint64_t until_ns =
-        SBK_MIN(worker->run->origin_ns + time_ns, sbk_worker_deadline(worker));
+        SBK_MIN(worker->run->origin_ns + time_ns, atomic_load(&worker->group->until_ns));
     return sbk_schedule_count_due(sbk_pace_interval_ns(&plan->pace, workers),
                                   sbk_gauge_get(&worker->due_ns), until_ns);
 }

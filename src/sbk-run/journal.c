@@ -272,6 +272,9 @@ void sbk_journal_end(sbk_buffer *out, sbk_end_frame *end)
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < journal.slowest_count; i++)
         sbk_buffer_append(out, journal.slowest[i].frame.data, journal.slowest[i].frame.size);
+    /* Not on stderr: whoever stopped it knows, and a cluster's echoes would bury the cause. */
+    if (!journal.begun && journal.failures.count == 0)
+        sbk_pairs_add(&journal.failures, "stop", "stopped before the load began");
     end->failures = journal.failures;
     end->complete = journal.failures.count == 0;
     sbk_put_message(out, SBK_FRAME_END, SBK_THIS_NODE, end);

@@ -162,7 +162,7 @@ static void account_for_the_rest(sbk_worker *worker)
         if (slot->busy)
             sbk_record_unfinished(worker, slot);
     if (worker->group->paced && !worker->ran_dry && worker->bytes > 0)
-        sbk_record_overdue(worker, sbk_worker_deadline(worker));
+        sbk_record_overdue(worker, atomic_load(&worker->group->until_ns));
 }
 
 void sbk_loop_run(sbk_worker *worker)

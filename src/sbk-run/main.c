@@ -13,14 +13,12 @@
 
 static int end_stream(sbk_run *run)
 {
-    if (!run->started && !sbk_journal_failed())
-        sbk_journal_failure("stop", "stopped before the load began");
     pthread_mutex_lock(&run->lock);
     const sbk_reason reason = run->reason;
     const uint64_t flushed_ns = run->flushed_ns;
     pthread_mutex_unlock(&run->lock);
     sbk_collector_finish(reason, flushed_ns);
-    return sbk_filter_finish(sbk_journal_failed() ? SBK_EXIT_FAILED : SBK_EXIT_OK);
+    return sbk_filter_finish(run->started && !sbk_journal_failed() ? SBK_EXIT_OK : SBK_EXIT_FAILED);
 }
 
 static int start_threads(sbk_run *run, int control_fd, sbk_error *error)

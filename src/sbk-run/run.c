@@ -18,9 +18,11 @@ void sbk_run_init(sbk_run *run)
 
 void sbk_run_set_deadline(sbk_group *group, uint64_t deadline_ns)
 {
-    if (deadline_ns >= atomic_load(&group->deadline_ns))
+    if (deadline_ns >= atomic_load(&group->until_ns))
         return;
-    atomic_store(&group->deadline_ns, deadline_ns);
+    atomic_store(&group->until_ns, deadline_ns);
+    /* Workers compare it with their last reading of the clock, which may be from before a stop. */
+    atomic_store(&group->deadline_ns, deadline_ns <= sbk_now() ? 0 : deadline_ns);
     for (uint32_t i = 0; i < group->plan->workers; i++)
         sbk_nap_wake(&group->workers[i].nap);
 }

@@ -21,6 +21,7 @@ typedef struct sbk_worker sbk_worker;
 typedef struct sbk_group {
     /* Read by every operation, and changed a few times in a run. No operation starts later. */
     _Alignas(SBK_CACHE_LINE) _Atomic uint64_t deadline_ns;
+    _Atomic uint64_t until_ns; /* the same, but it is not set to 0 once it has passed */
     const sbk_group_plan *plan;
     sbk_worker *workers;
     bool paced;

@@ -72,6 +72,7 @@ static void set_group_times(sbk_run *run, sbk_group *group)
     atomic_store(&group->deadline_ns, duration_ns == SBK_UNLIMITED || follower
                                           ? SBK_UNLIMITED
                                           : run->origin_ns + duration_ns);
+    atomic_store(&group->until_ns, atomic_load(&group->deadline_ns));
     group->loading = group->plan->workers;
     for (uint32_t i = 0; i < group->plan->workers; i++) {
         group->workers[i].start_ns =

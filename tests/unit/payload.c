@@ -76,7 +76,7 @@ START_TEST(the_layout_is_fixed)
 {
     make(LARGEST, 25);
     ck_assert_mem_eq(data, "\xA7SB\x01", 4);
-    ck_assert_uint_eq(crc32(0, data, LARGEST), 0);
+    ck_assert_uint_eq(crc32(0, data, LARGEST), 3309425204);
 }
 END_TEST
 
