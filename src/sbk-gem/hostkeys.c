@@ -246,25 +246,39 @@ static int refuse(const entry *known, const char *type, sbk_error *error)
                     known->path, known->line);
 }
 
+/* Keys are compared first, because hashed names are slow to match. */
+static const entry *find_key(const gem_hostkeys *keys, marker kind, const char *name,
+                             const char *key)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        const entry *known = &keys->entries[i];
+        if (known->marker == kind && strcmp(known->key, key) == 0 && applies_to(known, name))
+            return known;
+    }
+    return NULL;
+}
+
+/* What is on record for a host, by preference a key of that type; NULL for a new host. */
+static const entry *find_host(const gem_hostkeys *keys, const char *name, const char *type)
+{
+    const entry *found = NULL;
+    for (size_t i = 0; i < keys->count; i++) {
+        const entry *known = &keys->entries[i];
+        const bool better = !found || (known->marker == PLAIN && strcmp(known->type, type) == 0);
+        if (better && known->marker != REVOKED && applies_to(known, name))
+            found = known;
+    }
+    return found;
+}
+
 static int judge(gem_hostkeys *keys, const char *name, const char *type, const char *key,
                  sbk_error *error)
 {
-    const entry *objection = NULL;
-    bool trusted = false;
-    for (size_t i = 0; i < keys->count; i++) {
-        const entry *known = &keys->entries[i];
-        const bool same = strcmp(known->key, key) == 0;
-        if (known->marker == REVOKED) {
-            if (same && applies_to(known, name))
-                return refuse(known, type, error);
-        } else if (!trusted && applies_to(known, name)) {
-            trusted = same && known->marker == PLAIN;
-            if (!objection || (known->marker == PLAIN && strcmp(known->type, type) == 0))
-                objection = known;
-        }
-    }
-    if (trusted)
+    const entry *objection = find_key(keys, REVOKED, name, key);
+    if (!objection && find_key(keys, PLAIN, name, key))
         return 0;
+    if (!objection)
+        objection = find_host(keys, name, type);
     return objection ? refuse(objection, type, error) : record(keys, name, type, key, error);
 }
 

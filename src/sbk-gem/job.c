@@ -74,9 +74,12 @@ static int read_own_options(gem_job *job, sbk_error *error)
 {
     sbk_pairs *given = &job->command.options;
     const char *password = getenv(PASSWORD_VARIABLE);
-    if (password && *password && !sbk_pairs_get(given, "gempass") && !sbk_pairs_get(given, "rsh"))
+    if (password && !sbk_pairs_get(given, "gempass") && !sbk_pairs_get(given, "rsh"))
         sbk_pairs_add(given, "gempass", password);
     unsetenv(PASSWORD_VARIABLE);
+    password = sbk_pairs_get(given, "gempass");
+    if (password && !*password)
+        sbk_pairs_set(given, "gempass", NULL);
 
     sbk_gem_options *options = &job->options;
     if (sbk_options_apply(sbk_gem_option_table, given, options, error) < 0 ||

@@ -75,6 +75,8 @@ static void enter(gem_launch *launch, gem_node *node, gem_stage stage)
         gem_link_destroy(node->link);
         node->link = NULL;
     }
+    if (stage == GEM_INSTALLED || stage == GEM_UP)
+        sbk_buffer_free(&node->link->input);
     node->stage = stage;
     node->cargo = NULL;
     node->cargo_queued = 0;

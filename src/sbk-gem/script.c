@@ -168,8 +168,10 @@ char *gem_script(const sbk_gem_options *options, const char *class_name, const g
     sbk_buffer_printf(&script,
                       "say started\n(run sbk-run -class \"$class\" -control-fd 0)%s\nstatus=$?\n",
                       options->reduce ? " | (run sbk-aggregate -reduce true)" : "");
+    /* In silence, as another node on the host may be removing the very program that tries. */
     if (bundle && options->remove_after)
-        sbk_buffer_append_text(&script, "exec " LEASE_FD "<&-\n(" KEEPER " \"$home\" remove)\n");
+        sbk_buffer_append_text(&script, "exec " LEASE_FD "<&-\n"
+                                        "verdict=$(" KEEPER " \"$home\" remove 2>&1)\n");
     sbk_buffer_append_text(&script, "exit $status\n}\n");
     return sbk_buffer_text(&script);
 }
