@@ -129,9 +129,11 @@ uint64_t sbk_merger_place(sbk_merger *merger, sbk_input *input, uint64_t earlies
     bool alone = true;
     for (size_t i = 0; i < merger->count; i++)
         alone &= !is_running(merger->inputs[i]);
+    /* A timed run ends just past a whole second, which must not cost it another. */
+    const uint64_t overrun_ns = SBK_MIN(stream->reached_ns / 100, SBK_TICK_NS);
     /* Time stands still while nobody runs, so that waiting for clients does not dilute rates. */
     if (alone)
-        stream->origin_ns = earliest_ns - whole_seconds_up(stream->reached_ns);
+        stream->origin_ns = earliest_ns - whole_seconds_up(stream->reached_ns - overrun_ns);
     const int64_t elapsed_ns = (int64_t)(earliest_ns - slack_ns - stream->origin_ns);
     const uint64_t shift_ns = whole_seconds_up((uint64_t)SBK_MAX(elapsed_ns, 0));
     input->stream.shift_ns = SBK_MAX(shift_ns, stream->time_ns / SBK_SECOND * SBK_SECOND);
@@ -215,6 +217,8 @@ static void put_tick(sbk_merger *merger, uint64_t connections)
 static void end_stream(sbk_merger *merger)
 {
     sbk_merged_stream *stream = &merger->stream;
+    if (stream->nodes == 0 && stream->end.complete)
+        stream->end.reason = SBK_REASON_STOP;
     /* A run shorter than a tick has connections to report too. */
     if (stream->started && stream->tick.max_connections != stream->max_connections) {
         stream->tick.connections = stream->tick.max_connections = stream->max_connections;

@@ -133,7 +133,7 @@ static void lose_uplink(hub *self, const sbk_error *error)
     }
     self->undelivered = true;
     stop_alone(self);
-    agg_files_abandon(&self->files, true, NULL);
+    agg_files_abandon(&self->files, true, "there is no listener to send it to");
 }
 
 /* A listener's own parent is told how many nodes it has, so it dials when they are all there. */

@@ -81,9 +81,7 @@ static int make_context(agg_key *key, sbk_error *error)
     SSL_CTX_set_app_data(context, key);
     SSL_CTX_set_psk_server_callback(context, give_to_server);
     SSL_CTX_set_psk_client_callback(context, give_to_client);
-    /* No certificate is trusted, so a server cannot show one in place of the key. */
-    SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-    SSL_CTX_set_session_id_context(context, (const unsigned char *)IDENTITY, sizeof IDENTITY);
+
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_mode(context, SSL_MODE_ENABLE_PARTIAL_WRITE | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER |
                                   SSL_MODE_RELEASE_BUFFERS);
@@ -109,9 +107,17 @@ void agg_key_free(agg_key *key)
     free(key);
 }
 
-struct ssl_st *agg_key_session(const agg_key *key)
+struct ssl_st *agg_key_session(const agg_key *key, bool is_server)
 {
-    return SSL_new(key->context);
+    SSL *session = SSL_new(key->context);
+    if (session && is_server) {
+        SSL_set_accept_state(session);
+    } else if (session) {
+        SSL_set_connect_state(session);
+        /* No certificate is trusted, so a server cannot show one in place of the key. */
+        SSL_set_verify(session, SSL_VERIFY_PEER, NULL);
+    }
+    return session;
 }
 
 #else

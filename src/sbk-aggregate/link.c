@@ -27,13 +27,10 @@ static ssize_t socket_result(ssize_t moved, sbk_error *error)
 
 static int tls_open(agg_link *link, const agg_key *key, bool is_server, sbk_error *error)
 {
-    link->session = agg_key_session(key);
+    link->session = agg_key_session(key, is_server);
     if (!link->session || !SSL_set_fd(link->session, link->fd))
         return sbk_fail(error, "OpenSSL cannot start a session");
-    if (is_server)
-        SSL_set_accept_state(link->session);
-    else
-        SSL_set_connect_state(link->session);
+
     link->tls_wants = is_server ? POLLIN : POLLOUT;
     return 0;
 }

@@ -133,6 +133,11 @@ START_TEST(joiners_start_on_a_second_and_idle_time_is_left_out)
     feed_step(&rig, third, SBK_SECOND);
     rig_pass(&rig, SBK_SECOND);
     ck_assert_uint_eq(rig.last_end_ns, 5 * SBK_SECOND - 1);
+    feed_end(&rig, third, SBK_SECOND + MS, true);
+    rig_pass(&rig, MS);
+    add_plain("fourth", SBK_INPUT_JOINER);
+    rig_pass(&rig, MS);
+    ck_assert_uint_eq(rig.last_warmup_ns, 5 * SBK_SECOND);
     ck_assert(!sbk_merger_done(rig.merger));
     rig_close(&rig);
 }
