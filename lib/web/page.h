@@ -22,7 +22,7 @@ extern const unsigned char sbk_page_markup[];
  *   section   {"title"?, "text", "tone"?}                                         a notice
  *             {"title", "text"?, "table": {"columns": [column...], "rows": [[cell...]...]}}
  *             {"title", "chart": {"x": axis, "y": axis, "series": [series...]}}
- *   column    {"name", "unit"?, "bars"?: true}      one with a unit is set flush right
+ *   column    {"name", "unit"?, "bars"?: true, "tone"?}      the tone is for numbers above 0
  *   cell      a string, a number in the column's unit, null, or {"text", "tone"?}
  *   axis      {"label", "unit"?, "log"?: true}
  *   series    {"name", "points": [[x, y, "note"?]...]}      joined in the order given

@@ -110,12 +110,19 @@ function heatChart({ windows, op }) {
   return heatPicture(layout, windows, op);
 }
 
-/** @param {Focus} focus */
+/**
+ * Gauges are read at the end of a window, so those that stopped during it are in the one before.
+ * @param {Focus} focus
+ */
 function workerChart(focus) {
   const loads = focus.windows.map(loadOf);
   const names = /** @type {const} */ (['writers', 'readers', 'connections']);
   const lines = names
-    .map((name, i) => ({ name, style: colour(i), ys: loads.map((load) => load[name]) }))
+    .map((name, i) => ({
+      name,
+      style: `${colour(i)} ${['', 'dashed', 'dotted'][i]}`,
+      ys: loads.map((load, at) => Math.max(load[name], loads[at - 1]?.[name] ?? 0)),
+    }))
     .filter(isUsed);
   return lines.length
     ? overTime(focus, 'Workers', { label: 'Running', unit: 'integer' }, lines)

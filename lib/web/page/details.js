@@ -1,7 +1,7 @@
 import { card, html } from './dom.js';
 import { tableView, withoutEmptyColumns } from './table.js';
 
-/** @import {Column, Exemplar, Table, TotalRecord} from './types.js' */
+/** @import {Column, Exemplar, Table} from './types.js' */
 /** @import {Run} from './run.js' */
 
 const FIGURE_NAMES = ['mean', 'p50', 'p90', 'p99', 'p99.9', 'p99.99', 'max'];
@@ -15,11 +15,13 @@ function tableCard(title, table) {
 }
 
 /**
- * @param {TotalRecord[]} totals
+ * @param {Run} run
  * @param {'op'|'endpoint'|'node'} grouping
  * @returns {Table}
  */
-function totalsTable(totals, grouping) {
+function totalsTable(run, grouping) {
+  const all = run.totalsBy(grouping);
+  const totals = [...run.ops].flatMap((op) => all.filter((total) => total.op === op));
   const bars = grouping !== 'op';
   /** @type {Column[]} */
   const columns = [
@@ -28,8 +30,8 @@ function totalsTable(totals, grouping) {
     { name: 'Records', unit: 'integer' },
     { name: 'Records/s', unit: 'number', bars },
     { name: 'MB/s', unit: 'number' },
-    { name: 'Errors', unit: 'integer' },
-    { name: 'Misses', unit: 'integer' },
+    { name: 'Errors', unit: 'integer', tone: 'bad' },
+    { name: 'Misses', unit: 'integer', tone: 'warn' },
     ...FIGURE_NAMES.map(
       (name) => /** @type {Column} */ ({ name, unit: 'ns', bars: bars && name === 'p99' }),
     ),
@@ -104,9 +106,9 @@ function counterTable(run) {
 export function resultTables(run) {
   const clustered = run.nodes > 1;
   return [
-    ...tableCard('By operation', totalsTable(run.totalsBy('op'), 'op')),
-    ...tableCard('By endpoint', totalsTable(run.totalsBy('endpoint'), 'endpoint')),
-    ...tableCard('By node', totalsTable(run.totalsBy('node'), 'node')),
+    ...tableCard('By operation', totalsTable(run, 'op')),
+    ...tableCard('By endpoint', totalsTable(run, 'endpoint')),
+    ...tableCard('By node', totalsTable(run, 'node')),
     ...tableCard('Slowest operations', exemplarTable(run.end?.slowest ?? [], clustered)),
     ...tableCard('First failures', exemplarTable(run.end?.first_failed ?? [], clustered)),
     ...tableCard('Failures by cause, and counters', counterTable(run)),

@@ -16,6 +16,11 @@ export function colour(index) {
   return `c${index % COLOURS}`;
 }
 
+/** @param {Line} line */
+function isBroken(line) {
+  return /dashed|dotted/.test(line.style);
+}
+
 /**
  * Of the points that share a pixel column only the lowest and the highest are drawn, so a day of
  * windows is as quick to paint as a minute and keeps every spike.
@@ -100,8 +105,12 @@ export function linePicture(layout, xs, lines, heading) {
     ...layout,
     yExtent: extentOf(values, layout.y),
     legend: lines,
+    // The first lines are painted last, but dashes must lie on top to be seen.
     paint: (frame) =>
-      lines.toReversed().flatMap((line) => paintLine(frame, xs, line, xs.length <= MOST_DOTS)),
+      lines
+        .toReversed()
+        .sort((a, b) => Number(isBroken(a)) - Number(isBroken(b)))
+        .flatMap((line) => paintLine(frame, xs, line, xs.length <= MOST_DOTS)),
     probe(frame, x, y) {
       const i = nearestIndex(frame, xs, lines, x, y);
       if (i < 0) return null;

@@ -2,7 +2,7 @@ import { html, notice } from './dom.js';
 import { format, formatDate, MEGABYTE } from './format.js';
 import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 
-/** @import {Figures, Spread, State, Tone, WindowRecord} from './types.js' */
+/** @import {Figures, Spread, State, Tone, TotalRecord, WindowRecord} from './types.js' */
 /** @import {Run} from './run.js' */
 
 /**
@@ -12,7 +12,7 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
  * @property {number} records
  * @property {number} bytes
  * @property {number} failed
- * @property {number} [offered_rate]
+ * @property {number} [pace] What was achieved, as a percentage of the target rate.
  * @property {Figures} [latency_ns]
  * @property {Figures} [response_ns]
  */
@@ -57,6 +57,12 @@ function spreadFigures(spread) {
     : undefined;
 }
 
+/** @param {TotalRecord} total */
+function paceOf(total) {
+  const offered = total.offered_rate ?? total.offered_mb_per_second;
+  return offered && (100 * (total.achieved_rate ?? total.achieved_mb_per_second ?? 0)) / offered;
+}
+
 /**
  * @param {Run} run
  * @param {string} op
@@ -64,7 +70,7 @@ function spreadFigures(spread) {
  */
 function headlineOf(run, op) {
   const total = run.totalsBy('op').find((row) => row.op === op);
-  if (total) return { ...total, failed: total.errors + total.misses };
+  if (total) return { ...total, failed: total.errors + total.misses, pace: paceOf(total) };
   const window = run.windows.at(-1);
   if (!window) return undefined;
   const row = rowOf(window, op);
@@ -105,8 +111,8 @@ function gaugeStrip(window) {
 export function headlineTiles(run, op) {
   const headline = headlineOf(run, op);
   if (!headline) return [];
-  const { seconds, records, bytes, failed, offered_rate } = headline;
-  const target = offered_rate ? `, target ${format(offered_rate, 'count')}` : '';
+  const { seconds, records, bytes, failed, pace } = headline;
+  const target = pace === undefined ? '' : ` · ${Math.round(pace)}% of target`;
   const share = `${format(failed && (100 * failed) / (failed + records), 'percent')} of attempts`;
   const tiles = html('div', { class: 'tiles' }, [
     tile(

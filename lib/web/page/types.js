@@ -5,7 +5,7 @@
 /** @typedef {'good'|'warn'|'bad'} Tone */
 
 /** @typedef {string|number|null|{text: string, tone?: Tone}} Cell */
-/** @typedef {{name: string, unit?: Unit, bars?: boolean}} Column */
+/** @typedef {{name: string, unit?: Unit, bars?: boolean, tone?: Tone}} Column */
 /** @typedef {{columns: Column[], rows: Cell[][]}} Table */
 
 /** @typedef {{label: string, unit?: Unit, log?: boolean}} Axis */
@@ -71,7 +71,10 @@
  * @property {number} bytes
  * @property {number} rate
  * @property {number} mb_per_second
- * @property {number} [offered_rate]
+ * @property {number} [offered_rate] Of the schedule, which several operations may share.
+ * @property {number} [achieved_rate]
+ * @property {number} [offered_mb_per_second]
+ * @property {number} [achieved_mb_per_second]
  * @property {number} errors
  * @property {number} misses
  * @property {Record<string, number>} causes
