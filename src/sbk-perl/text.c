@@ -7,7 +7,7 @@
 #include "formats.h"
 
 #define TIME_WIDTH 8
-#define LABEL_WIDTH 11
+#define LABEL_WIDTH 10
 #define TABLE_PERCENTILES 3
 
 static bool is_paced(const sbk_results *results)
@@ -111,8 +111,12 @@ static void put_figures(sbk_buffer *line, const sbk_results *results, const sbk_
     sbk_quantile quantiles[TABLE_PERCENTILES];
     const size_t count = table_percentiles(results, percentiles);
     sbk_histogram_quantiles(sbk_row_ranked(row), percentiles, count, quantiles);
+    /* The last operations of a timed run end just after it, and so short a time gives no rate. */
+    const bool sliver =
+        period->start_ns > 0 && period->span_ns < results->settings->options.interval_ns / 100;
     sbk_buffer_printf(line, " %8s %9s %8s", show_count(row->done.totals.records).text,
-                      show_rate(sbk_row_rate(row)).text, show_rate(sbk_row_mb_rate(row)).text);
+                      sliver ? "-" : show_rate(sbk_row_rate(row)).text,
+                      sliver ? "-" : show_rate(sbk_row_mb_rate(row)).text);
     for (size_t i = 0; i < count; i++)
         put_time(line, sbk_row_ranked(row), quantiles[i].value);
     put_time(line, &row->done.latency, row->done.latency.max);

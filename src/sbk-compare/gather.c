@@ -1,0 +1,145 @@
+/* Takes each run's totals and settings from the statistics engine. */
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/diag.h"
+#include "base/memory.h"
+#include "comparison.h"
+#include "stats/stats.h"
+
+typedef struct gatherer {
+    sbk_output output;
+    comparison *into;
+    size_t side;
+} gatherer;
+
+static change *change_of(comparison *self, const char *op, const sbk_metric *metric)
+{
+    char *key = sbk_format("%s %s", sbk_metric_name(metric).text, op);
+    const size_t number = sbk_names_number(&self->change_keys, key);
+    free(key);
+    self->change_count = self->change_keys.count;
+    self->changes = sbk_grow(self->changes, &self->change_capacity, number + 1, sizeof(change));
+    self->changes[number].op = sbk_names_keep(&self->ops, op);
+    self->changes[number].metric = *metric;
+    return &self->changes[number];
+}
+
+static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_metric metric,
+                        bool gated)
+{
+    if (metric.figure == SBK_FIGURE_MB_RATE && row->done.totals.bytes == 0)
+        metric.figure = SBK_FIGURE_RATE;
+    change *each = change_of(self, row->op, &metric);
+    sample *runs = &each->sides[side];
+    const bool is_time = sbk_metric_is_time(&metric);
+    const double value = sbk_metric_value(&metric, row);
+    each->gated |= gated;
+    if (row->done.totals.records == 0 || (!is_time && value <= 0))
+        return;
+    if (gated && is_time && sbk_metric_samples(row) < sbk_metric_samples_needed(&metric))
+        comparison_note(self, "A %s run has too few samples for %s %s to differ from the maximum.",
+                        side_names[side], row->op, sbk_metric_name(&metric).text);
+    /* Two metrics may name the same figure. */
+    if (each->last_run[side] == self->runs[side])
+        return;
+    each->last_run[side] = self->runs[side];
+    runs->values = sbk_grow(runs->values, &runs->capacity, runs->count + 1, sizeof(double));
+    runs->values[runs->count++] = is_time ? fmax(value, 1) : value;
+}
+
+static void take_row(comparison *self, size_t side, const sbk_row *row)
+{
+    static const sbk_metric shown[] = {
+        {.figure = SBK_FIGURE_RATE},      {.figure = SBK_FIGURE_MB_RATE},
+        {.percentile = 50 * SBK_PERCENT}, {.percentile = 90 * SBK_PERCENT},
+        {.percentile = 99 * SBK_PERCENT}, {.percentile = 999 * (SBK_PERCENT / 10)}};
+    for (size_t i = 0; i < SBK_COUNT_OF(shown); i++)
+        take_figure(self, side, row, shown[i], false);
+    for (size_t i = 0; i < self->gate_count; i++) {
+        if (sbk_metric_applies(&self->gates[i], row)) {
+            take_figure(self, side, row, self->gates[i], true);
+            self->gate_used[i] = true;
+        }
+    }
+    if (row->paced)
+        comparison_note(self, "The %s times of %s are response times, since it was paced.",
+                        side_names[side], row->op);
+    if (row->errors || row->misses)
+        comparison_note(self, "A %s run has failures of %s, which are in none of these figures.",
+                        side_names[side], row->op);
+}
+
+static bool differs_every_run(const char *name)
+{
+    static const char *const names[] = {"run-id", "control-fd", "seed", "clock-cost-ns"};
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+static void take_settings(comparison *self, size_t side, const char *prefix, const sbk_pairs *pairs)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (differs_every_run(pairs->items[i].name))
+            continue;
+        char *name = sbk_format("%s%s", prefix, pairs->items[i].name);
+        const size_t number = sbk_names_number(&self->setting_names, name);
+        free(name);
+        self->settings =
+            sbk_grow(self->settings, &self->setting_capacity, number + 1, sizeof(setting));
+        sbk_names_number(&self->settings[number].values[side], pairs->items[i].value);
+        self->settings[number].runs[side]++;
+    }
+}
+
+static int take_run(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    (void)error;
+    comparison *self = ((gatherer *)output)->into;
+    const size_t side = ((gatherer *)output)->side;
+    const sbk_pairs *findings = &results->ending.findings;
+    self->runs[side]++;
+    for (size_t i = 0; i < results->total.by_op.count; i++)
+        take_row(self, side, results->total.by_op.items[i]);
+    char nodes[24];
+    snprintf(nodes, sizeof nodes, "%zu", results->node_count);
+    take_settings(self, side, "-", &results->run.options);
+    take_settings(self, side, "", &results->run.facts);
+    take_settings(self, side, "", &(sbk_pairs){&(sbk_pair){"nodes", nodes}, 1});
+    for (size_t i = 0; i < findings->count; i++)
+        comparison_note(self, "A %s run has the finding %s.", side_names[side],
+                        findings->items[i].name);
+    return 0;
+}
+
+/* One run named three times would pass for three runs without any noise. */
+static bool is_repeat(sbk_names *seen, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    char key[48];
+    snprintf(key, sizeof key, "%llu %llu", (unsigned long long)status.st_dev,
+             (unsigned long long)status.st_ino);
+    const size_t known = seen->count;
+    return sbk_names_number(seen, key) < known;
+}
+
+int comparison_read(comparison *self, size_t side, const char *const *paths, size_t count)
+{
+    /* Only totals are wanted, so one window covers any run. */
+    const sbk_settings settings = {.options.interval_ns = 1000000000 * SBK_SECOND};
+    gatherer taker = {.output.end = take_run, .into = self, .side = side};
+    sbk_names seen = {0};
+    int status = SBK_EXIT_OK;
+    for (size_t i = 0; i < count && status == SBK_EXIT_OK; i++) {
+        if (is_repeat(&seen, paths[i]))
+            comparison_note(self, "%s is named more than once, and counts once.", paths[i]);
+        else if ((status = sbk_stats_read(&settings, &taker.output, &paths[i], 1)) != SBK_EXIT_OK)
+            sbk_diag("%s: only complete runs can be compared", paths[i]);
+    }
+    sbk_names_free(&seen);
+    return status;
+}

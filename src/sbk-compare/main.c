@@ -1,0 +1,139 @@
+/* sbk-compare: did it get slower? */
+#include <errno.h>
+
+#include "base/diag.h"
+#include "pipeline/paths.h"
+#include "show.h"
+
+typedef struct compare_options {
+    const char *threshold, *metrics, *html;
+    bool json, versus;
+} compare_options;
+
+#define AT(field) offsetof(compare_options, field)
+
+static const sbk_option table[] = {
+    {"vs", SBK_BOOL, AT(versus), NULL, NULL, "Separates the base streams from the new ones."},
+    {"threshold", SBK_TEXT, AT(threshold), "PERCENT", "5",
+     "How much worse a figure may get before it is a regression."},
+    {"metrics", SBK_TEXT, AT(metrics), "LIST", "throughput,median,p99",
+     "The figures that decide the result: throughput, rate, median, any percentile, min, mean or "
+     "max, for every operation or for one, as in get.p99.9.",
+     .flags = SBK_OPT_LIST},
+    {"json", SBK_BOOL, AT(json), NULL, NULL, "Print one JSON object instead of text."},
+    {"html", SBK_TEXT, AT(html), "FILE", NULL,
+     "Also write the comparison as one self-contained page.", .flags = SBK_OPT_OUTPUT},
+    {0}};
+
+static const sbk_option_group groups[] = {{"Options", table}, {0}};
+
+static const char usage[] =
+    "Usage: sbk-compare [OPTION...] BASE... -vs NEW...\n"
+    "Compare two sets of saved streams, of at least three runs each. The exit status is 3 for a\n"
+    "regression and 4 if the runs cannot tell.\n";
+
+/* Stands for -vs among the operands, which keep their order. */
+static char divider[] = "(-vs)";
+
+static void mark_divider(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], "-vs") == 0 || strcmp(argv[i], "--vs") == 0)
+            argv[i] = divider;
+}
+
+static int divide(const sbk_command *command, sbk_texts sides[SIDES], sbk_error *error)
+{
+    const sbk_texts *operands = &command->operands;
+    size_t dividers = 0, at = 0;
+    for (size_t i = 0; i < operands->count; i++) {
+        if (strcmp(operands->items[i], divider) == 0) {
+            dividers++;
+            at = i;
+        }
+    }
+    if (dividers != 1 || at == 0 || at + 1 == operands->count || command->rest.count > 0)
+        return sbk_fail(error, "name the streams as BASE... -vs NEW...");
+    sides[BASE] = (sbk_texts){operands->items, at};
+    sides[NEW] = (sbk_texts){operands->items + at + 1, operands->count - at - 1};
+    return 0;
+}
+
+static int check_outputs(const compare_options *options, const sbk_texts *inputs, sbk_error *error)
+{
+#ifndef HAVE_JANSSON
+    if (options->json || options->html)
+        return sbk_fail(error, "this SBK was built without JSON and HTML: it needs libjansson-dev");
+#endif
+    sbk_paths paths = {0};
+    if (options->html)
+        sbk_pairs_add(&paths.written, "html", options->html);
+    for (size_t i = 0; i < inputs->count; i++)
+        sbk_pairs_add(&paths.used, "", inputs->items[i]);
+    const int result = sbk_paths_check(&paths, error);
+    sbk_paths_free(&paths);
+    return result;
+}
+
+static int set_threshold(comparison *runs, const char *text, sbk_error *error)
+{
+    double percent;
+    if (!(sbk_parse_number(text, &percent) || sbk_parse_percent(text, &percent)) || percent < 0)
+        return sbk_fail(error, "-threshold: '%s' is not a percentage, 0 or more", text);
+    runs->threshold = percent / 100;
+    return 0;
+}
+
+#ifdef HAVE_JANSSON
+static int show(const comparison *runs, const compare_options *options, sbk_error *error)
+{
+    (options->json ? write_json : write_text)(stdout, runs);
+    if (!options->html)
+        return 0;
+    FILE *file = fopen(options->html, "w");
+    if (!file)
+        return sbk_fail_errno(error, errno, "%s", options->html);
+    write_page(file, runs);
+    const bool failed = ferror(file);
+    return fclose(file) != 0 || failed ? sbk_fail_errno(error, errno, "%s", options->html) : 0;
+}
+#else
+#define show(runs, options, error) (write_text(stdout, runs), 0)
+#endif
+
+static int compare(const sbk_command *command, comparison *runs)
+{
+    compare_options options;
+    sbk_texts sides[SIDES] = {0};
+    sbk_error error;
+    if (sbk_options_apply(table, &command->options, &options, &error) ||
+        divide(command, sides, &error) || set_threshold(runs, options.threshold, &error) ||
+        comparison_set_gates(runs, options.metrics, &error) ||
+        check_outputs(&options, &command->operands, &error))
+        return sbk_report(&error, SBK_EXIT_USAGE);
+    for (size_t side = 0; side < SIDES; side++)
+        if (comparison_read(runs, side, sides[side].items, sides[side].count) != SBK_EXIT_OK)
+            return SBK_EXIT_FAILED;
+    comparison_conclude(runs);
+    if (show(runs, &options, &error) != 0)
+        return sbk_report(&error, SBK_EXIT_FAILED);
+    if (runs->verdict == REGRESSION)
+        return SBK_EXIT_VERDICT;
+    return runs->verdict == INCONCLUSIVE ? SBK_EXIT_INCONCLUSIVE : SBK_EXIT_OK;
+}
+
+int main(int argc, char **argv)
+{
+    sbk_command command;
+    comparison runs = {0};
+    sbk_error error;
+    sbk_program_start("sbk-compare");
+    mark_divider(argc, argv);
+    if (sbk_command_parse(&command, argc, argv, groups, &error) != 0)
+        return sbk_report(&error, SBK_EXIT_USAGE);
+    const int status =
+        sbk_command_answer(&command, usage, groups) ? SBK_EXIT_OK : compare(&command, &runs);
+    comparison_free(&runs);
+    sbk_command_free(&command);
+    return sbk_program_finish(status);
+}
