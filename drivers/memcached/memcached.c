@@ -26,7 +26,7 @@ typedef struct cache_store {
 typedef struct cache_session {
     sbk_session session;
     memcached_st *client;
-    memcached_result_st *result;
+    memcached_result_st result;
     uint64_t written_end;
 } cache_session;
 
@@ -68,11 +68,11 @@ static sbk_status read_value(sbk_session *session, sbk_request *request)
     memcached_return_t code = memcached_mget(self->client, &key, &session->key.size, 1);
     if (code != MEMCACHED_SUCCESS)
         return judge(self, code);
-    const bool found = memcached_fetch_result(self->client, self->result, &code) != NULL;
+    const bool found = memcached_fetch_result(self->client, &self->result, &code) != NULL;
     if (found) {
-        sbk_session_deliver(session, request, memcached_result_value(self->result),
-                            memcached_result_length(self->result));
-        memcached_fetch_result(self->client, self->result, &code);
+        sbk_session_deliver(session, request, memcached_result_value(&self->result),
+                            memcached_result_length(&self->result));
+        memcached_fetch_result(self->client, &self->result, &code);
     }
     if (code != MEMCACHED_END && code != MEMCACHED_NOTFOUND)
         return judge(self, code);
@@ -102,9 +102,9 @@ static sbk_status connect_client(sbk_session *session)
     cache_session *const self = (cache_session *)session;
     const cache_store *const store = (cache_store *)session->store;
     self->client = memcached((const char *)store->configuration.data, store->configuration.size);
-    self->result = self->client ? memcached_result_create(self->client, NULL) : NULL;
-    if (!self->result)
+    if (!self->client)
         return sbk_session_lose(session, "memory", "out of memory");
+    memcached_result_create(self->client, &self->result);
     memcached_return_t code = log_in(self->client, store);
     if (code == MEMCACHED_SUCCESS)
         code = memcached_server_add(self->client, store->url.host, store->url.port);
@@ -124,7 +124,7 @@ static void disconnect_client(sbk_session *session)
         return;
     /* Its farewell must not wait once more for a server that has stalled. */
     memcached_behavior_set(self->client, MEMCACHED_BEHAVIOR_POLL_TIMEOUT, 1);
-    memcached_result_free(self->result);
+    memcached_result_free(&self->result);
     memcached_free(self->client);
 }
 

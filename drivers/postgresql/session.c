@@ -19,9 +19,22 @@ static sbk_status broken(pg_session *self)
                             (int)strcspn(message, "\n"), message);
 }
 
+/* After a failure the server refuses everything until the transaction ends. */
+static sbk_status leave_failed_transaction(pg_session *self)
+{
+    sbk_session *const session = &self->pipeline.session;
+    if (self->pipeline.in_flight > 0 || PQtransactionStatus(self->connection) != PQTRANS_INERROR ||
+        pg_run(session, ((const sbk_sql_store *)session->store)->dialect->rollback) != SBK_FAILED)
+        return SBK_OK;
+    session->lost = true;
+    return SBK_FAILED;
+}
+
 static sbk_status send_statement(sbk_session *session, const sbk_request *request)
 {
     pg_session *const self = (pg_session *)session;
+    if (session->failed_since_sync && leave_failed_transaction(self) == SBK_FAILED)
+        return SBK_FAILED;
     const bool writing = request->op == SBK_STORE_WRITE;
     const char *const values[] = {session->key.text, request->size ? request->buffer : ""};
     const int sizes[] = {(int)session->key.size, (int)request->size};

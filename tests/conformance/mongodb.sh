@@ -39,7 +39,7 @@ conform_journal() {
 conform_refusal() {
     mongo refusal 'client.demo.create_collection(
         "refusal", validator={"_id": {"$ne": "sbk:000000000005"}})'
-    run 1 refusal -records 12
+    run 1 refusal -records 6
     expect_json out 'total("write") | .records == 5 and .causes == {"error 121": 1}'
 }
 

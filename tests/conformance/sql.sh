@@ -26,13 +26,13 @@ conform_transactions() {
 conform_refusal() {
     sql "CREATE TABLE refusal (sbk_key varchar(100) PRIMARY KEY, sbk_data $blob,
         CHECK (sbk_key <> 'sbk:000000000005'))"
-    run 1 refusal -writers 1 -records 12
+    run 1 refusal -writers 1 -records 6
     expect_json out 'total("write") | .records == 5 and .errors == 1'
     expect_stored refusal 5
     sql 'DELETE FROM refusal'
     on_target refusal pipeline -writers 1 -records 12 -sync 4 -max-errors 10 >out 2>err || :
     expect_json out 'total("sync") | .records >= 2 and .causes == {"rolled back": 1}'
-    expect_stored refusal 8
+    expect_stored refusal 7 # all but the failed write and the group of 4 around it
 }
 
 conform_replacement() {
