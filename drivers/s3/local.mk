@@ -38,3 +38,16 @@ modules_s3_la_SOURCES = \
     drivers/s3/worker.c drivers/s3/worker.h \
     drivers/s3/xml.c drivers/s3/xml.h
 endif
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/s3.test
+TESTS += tests/unit/s3.test
+tests_unit_s3_test_SOURCES = tests/unit/s3.c drivers/s3/crc.c drivers/s3/encode.c drivers/s3/keys.c
+tests_unit_s3_test_CPPFLAGS = $(DRIVER_CPPFLAGS)
+tests_unit_s3_test_LDADD = $(UNIT_LIBS)
+endif
+
+TESTS += tests/s3/operations.sh tests/s3/tls.sh tests/s3/garage.sh tests/s3/catalog.sh \
+    tests/s3/safety.sh tests/s3/login.sh tests/s3/faults.sh tests/s3/requests.sh \
+    tests/s3/object-file.sh tests/conformance/s3.sh
+LONG_TESTS += tests/s3/huge.sh
