@@ -4,8 +4,9 @@
 #include "common/broker.h"
 
 #define LONGEST_WAIT (100 * SBK_MILLISECOND)
+/* A reader whose share may have run out must not hold up the others' part of the count. */
+#define WAIT_BEFORE_END (10 * SBK_MILLISECOND)
 #define PING_EVERY SBK_SECOND
-#define LARGEST_BATCH 500
 
 static const sbk_broker *broker_of(const sbk_link *link)
 {
@@ -114,10 +115,9 @@ static sbk_status read_batch(sbk_link *link, sbk_request *request, uint64_t time
         link->failure_owed = false;
         return SBK_FAILED;
     }
-    const uint64_t most = SBK_MIN(SBK_MAX(request->max_records, 1), LARGEST_BATCH);
     request->bytes = request->records = 0;
     sbk_status status = sbk_session_revive(&link->session);
-    while (status == SBK_OK && request->records < most)
+    while (status == SBK_OK && request->records < request->max_records)
         status = transport->take(link, request, request->records == 0 ? timeout_ns : 0);
     if (request->records == 0)
         return status;
@@ -147,7 +147,8 @@ static sbk_status explain_silence(sbk_link *link)
 
 static void reap_reads(sbk_link *link, uint64_t timeout_ns)
 {
-    const uint64_t patience = LONGEST_WAIT - SBK_MIN(silence_ns(link), LONGEST_WAIT);
+    const uint64_t longest = broker_of(link)->readers_end ? WAIT_BEFORE_END : LONGEST_WAIT;
+    const uint64_t waited = silence_ns(link), patience = longest - SBK_MIN(waited, longest);
     sbk_status status = SBK_OK;
     while (status == SBK_OK && link->oldest) {
         sbk_request *request = link->oldest->request;
@@ -158,7 +159,7 @@ static void reap_reads(sbk_link *link, uint64_t timeout_ns)
     }
     if (link->done_count > 0) {
         link->pinged_ns = 0;
-    } else if (silence_ns(link) >= LONGEST_WAIT) {
+    } else if (silence_ns(link) >= longest) {
         status = explain_silence(link);
         if (status == SBK_FAILED)
             sbk_link_settle(link, link->oldest->request, status);

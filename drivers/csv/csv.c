@@ -121,6 +121,7 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     csv_store *store = opaque;
     store->job = job;
     store->fd = -1;
+    job->local = true;
     pthread_mutex_init(&store->lock, NULL);
     sbk_cond_init(&store->appended);
     if (job->writes && job->reads && !job->mixed)

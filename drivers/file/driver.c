@@ -88,8 +88,8 @@ static const char *conflict(const file_store *store, const sbk_job *job)
         return "-buffer would hide completed writes from reads in the same run";
     if (store->direct_choice == SBK_YES && !store->engine->can_be_direct)
         return "-direct true needs -engine psync, io_uring or aio";
-    if (job->uses[FILE_TRIM] && (job->mixed || job->verify))
-        return "trim removes the data that -verify and the readers of a mixed run expect";
+    if (job->uses[FILE_TRIM] && job->mixed)
+        return "trim removes the data that the readers of a mixed run expect: use -mix";
     if (store->path && job->recreate && job->writes && needs_data(job) && job->partition_count > 1)
         return "-recreate on one node would empty what another has filled: write the data first";
     return NULL;
@@ -205,7 +205,8 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
     target->extent = store->files[0].extent;
     target->buffered = job->uses[FILE_WRITE] && !store->direct;
     job->host->fact("filesize", "%" PRIu64, target->extent.length);
-    return check_record_count(store, error);
+    store->opened = check_record_count(store, error) == 0;
+    return store->opened ? 0 : -1;
 }
 
 static int cleanup(void *store, sbk_error *error)

@@ -45,6 +45,7 @@ typedef struct file_store {
     bool direct;
     bool file_each; /* -file is a directory */
     bool made_directory;
+    bool opened; /* nothing was refused */
     data_file *files;
     uint32_t file_count;
 } file_store;

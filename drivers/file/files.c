@@ -166,8 +166,10 @@ static int tidy(const file_store *store, data_file *file)
 
 int files_close(file_store *store, sbk_error *error)
 {
-    /* No other node can remove the files that are this one's alone. */
-    int result = store->job->cleanup && store->file_each ? files_remove(store, error) : 0;
+    /* Only one node gets to clean up, and it cannot reach the files that are this one's alone. */
+    const bool alone =
+        store->file_each || (store->file_count > 0 && platform_is_on_disk(store->files->fd));
+    int result = store->job->cleanup && store->opened && alone ? files_remove(store, error) : 0;
     for (uint32_t i = 0; i < store->file_count; i++) {
         data_file *file = &store->files[i];
         if (file->fd >= 0 && (tidy(store, file) | close(file->fd)) != 0)

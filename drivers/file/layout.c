@@ -45,12 +45,15 @@ static uint32_t nodes_sharing(const file_store *store)
 static uint64_t counted_length(const file_store *store, uint32_t number)
 {
     const sbk_job *job = store->job;
-    if (job->records == 0 && job->bytes == 0)
+    if (job->cluster_records == 0 && job->bytes == 0)
         return 0;
-    const uint64_t here =
-        job->records > 0 ? job->records : round_up(job->bytes, job->max_size) / job->max_size;
-    const uint64_t records = store->file_each ? SBK_MAX(share(here, number, store->file_count), 1)
-                                              : product(here, nodes_sharing(store));
+    const uint64_t by_bytes = round_up(job->bytes, job->max_size) / job->max_size;
+    uint64_t records = job->records > 0 ? job->records : by_bytes;
+    if (store->file_each)
+        records = SBK_MAX(share(records, number, store->file_count), 1);
+    else if (nodes_sharing(store) > 1)
+        records = job->cluster_records > 0 ? job->cluster_records
+                                           : product(by_bytes, nodes_sharing(store));
     return product(records, job->max_size);
 }
 

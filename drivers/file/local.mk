@@ -7,3 +7,7 @@ modules_file_la_SOURCES = \
 modules_file_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(URING_CFLAGS)
 modules_file_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_file_la_LIBADD = lib/libbase.la $(URING_LIBS)
+
+man_MANS += man/sbk-file.7
+TESTS += tests/conformance/file.sh tests/file/device.sh tests/file/engines.sh \
+    tests/file/findings.sh tests/file/layout.sh tests/file/safety.sh

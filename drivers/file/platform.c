@@ -11,6 +11,7 @@
 
 #ifdef SBK_LINUX
 #include <sys/ioctl.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 /* Spelt out, because a C library may come without the kernel's headers. */
@@ -70,6 +71,12 @@ bool platform_is_in_memory(int fd)
            ((uint32_t)system.f_type == TMPFS_TYPE || (uint32_t)system.f_type == RAMFS_TYPE);
 }
 
+bool platform_is_on_disk(int fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && major(status.st_dev) != 0;
+}
+
 int platform_trim(int fd, mode_t mode, uint64_t offset, uint64_t size)
 {
     if (S_ISBLK(mode))
@@ -109,6 +116,12 @@ int platform_set_direct(int fd, bool direct)
 }
 
 bool platform_is_in_memory(int fd)
+{
+    (void)fd;
+    return false;
+}
+
+bool platform_is_on_disk(int fd)
 {
     (void)fd;
     return false;

@@ -15,6 +15,8 @@ int platform_open(const char *path, int flags);
 uint32_t platform_direct_alignment(int fd, mode_t mode);
 int platform_set_direct(int fd, bool direct);
 bool platform_is_in_memory(int fd);
+/* Whether the file system sits on a block device, and so on no file server. */
+bool platform_is_on_disk(int fd);
 
 /* The first hole, or the first data, at or after `from`; `limit` if there is none before it. */
 uint64_t platform_next_hole(int fd, uint64_t from, uint64_t limit);

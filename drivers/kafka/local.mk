@@ -10,4 +10,7 @@ modules_kafka_la_SOURCES = \
 modules_kafka_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(KAFKA_CFLAGS)
 modules_kafka_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_kafka_la_LIBADD = drivers/common/libcommon.la $(KAFKA_LIBS)
+man_MANS += man/sbk-kafka.7
 endif
+
+TESTS += tests/conformance/kafka.sh

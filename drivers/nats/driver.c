@@ -86,9 +86,9 @@ static sbk_status drained(sbk_link *link)
     const natsStatus status = natsSubscription_GetConsumerInfo(&consumer, subscription, NULL, NULL);
     if (status != NATS_OK)
         return nats_check(self, status, "ask for the backlog");
-    uint64_t arrived = 0;
-    natsSubscription_QueuedMsgs(subscription, &arrived);
-    const bool none = consumer->NumPending == 0 && arrived == 0;
+    int64_t taken = 0;
+    natsSubscription_GetDelivered(subscription, &taken);
+    const bool none = consumer->NumPending == 0 && (uint64_t)taken >= consumer->Delivered.Consumer;
     jsConsumerInfo_Destroy(consumer);
     return none ? SBK_END : SBK_EMPTY;
 }

@@ -6,4 +6,7 @@ modules_nats_la_SOURCES = \
 modules_nats_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(NATS_CFLAGS)
 modules_nats_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_nats_la_LIBADD = drivers/common/libcommon.la $(NATS_LIBS)
+man_MANS += man/sbk-nats.7
 endif
+
+TESTS += tests/conformance/nats.sh

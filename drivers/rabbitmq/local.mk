@@ -6,4 +6,7 @@ modules_rabbitmq_la_SOURCES = \
 modules_rabbitmq_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(RABBITMQ_CFLAGS)
 modules_rabbitmq_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_rabbitmq_la_LIBADD = drivers/common/libcommon.la $(RABBITMQ_LIBS)
+man_MANS += man/sbk-rabbitmq.7
 endif
+
+TESTS += tests/conformance/rabbitmq.sh

@@ -166,8 +166,10 @@ static sbk_status drained(sbk_link *link)
 {
     rabbit_link *self = (rabbit_link *)link;
     uint32_t ready = 0;
-    if (rabbit_count_ready(self, &ready) != SBK_OK)
-        return SBK_FAILED;
+    /* The first answer may overtake the last deliveries; the second cannot. */
+    for (int i = 0; i < 2 && ready == 0; i++)
+        if (rabbit_count_ready(self, &ready) != SBK_OK)
+            return SBK_FAILED;
     const bool arriving = self->body_left > 0 || amqp_frames_enqueued(self->connection) ||
                           amqp_data_in_buffer(self->connection);
     return ready == 0 && !arriving ? SBK_END : SBK_EMPTY;

@@ -1,0 +1,51 @@
+# shellcheck source=tests/brokers/lib.sh
+. "$SBK_SRCDIR/tests/brokers/lib.sh"
+# shellcheck source=tests/servers/kafka.sh
+. "$SBK_SRCDIR/tests/servers/kafka.sh"
+need_driver kafka
+start_kafka 2
+class=kafka
+
+on_target() {
+    name=$1
+    shift
+    "$@" -class "$class" -broker "$kafka_brokers" -topic "$name"
+}
+
+consume() {
+    kcat -C -q -e -b "$kafka_brokers" -X fetch.wait.max.ms=10 -t "$1" -f "$2"
+}
+
+stored() {
+    consume "$1" '%S\n' | grep -c "^$size\$" || :
+}
+
+plant() {
+    echo precious | kcat -P -b "$kafka_brokers" -t "$1"
+}
+
+planted() {
+    [ "$(consume "$1" %s)" = precious ]
+}
+
+# The mock cannot delete, so all that can be seen of -recreate and its like is a clean failure.
+conform_again() {
+    fill again
+    class=redpanda
+    fill again -settings acks=1,compression.type=lz4
+    class=kafka
+    expect_stored again $((records * 2))
+    run 1 again -records 1 -create true -stall-seconds 1
+    expect_text err 'cannot delete the topic again'
+}
+
+conform_refusals() {
+    run 2 "$quoted_name" -records 1
+    bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55
+    run 1 refusals -records 1 -settings message.max.bytes=1000
+    expect_json out 'total("write") | .records == 0 and .causes.MSG_SIZE_TOO_LARGE == 1'
+    run 1 refusals -records 1 -user sbk -password "$password" -stall-seconds 2
+    expect_hidden
+}
+
+conform count verify async sync mixed paced again foreign ending batches nodes refusals idle outage

@@ -1,0 +1,38 @@
+# What the conformance suite leaves out of the csv driver.
+# shellcheck source=tests/file/lib.sh
+. "$SBK_SRCDIR/tests/file/lib.sh"
+class=csv
+
+case_of 'the end of the rows'
+run 0 -writers 3 -size 40 -records 6
+expect_equal "$(cut -d , -f 1 test.csv | sort | tr -d '\n')" 012345 'the keys'
+run 0 -readers 2 -records 10
+expect_json out 'total("read").records == 6 and ending.reason == "end-of-data"'
+run 0 -readers 1 -seconds 0.1
+expect_json out 'total("read").records > 6 and finding("reread")'
+
+case_of 'the same rows, as other programs save them'
+printf '\357\273\277' | cat - test.csv >bom.csv
+sed 's/$/\r/' test.csv >crlf.csv
+tr '\n' '\r' <test.csv >cr.csv
+sed 's/\(.*\),\(.*\)/"\1";"\2"\n/' test.csv >quoted.csv
+printf %s "$(cat test.csv)" >unended.csv
+for saved in bom crlf cr quoted unended; do
+    run 0 -file $saved.csv -readers 1 -once true -verify true
+    expect_json out 'total("read") | .records == 6 and .bytes == 240'
+done
+
+case_of 'any other CSV file can be read'
+printf 'a,"two\nlines ""and"" more"\n3.5" disk,b\n' >other.csv
+run 0 -file other.csv -readers 1 -once true
+expect_json out 'total("read") | .records == 2 and .bytes == 37'
+printf 'a,"open\n' >open.csv
+refused 'quote .* never closed' -file open.csv -readers 1
+printf '\377\376a\0,\0b\0' >wide.csv
+refused 'save it as UTF-8' -file wide.csv -readers 1
+refused 'SBK did not write' -file wide.csv -records 1
+
+case_of 'a failed write leaves whole rows only'
+under_size_limit 64 run 1 -file full.csv -size 5000 -records 20
+expect_json out 'total("write").records == 6'
+expect_size full.csv $((6 * 10003))

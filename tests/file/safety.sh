@@ -1,0 +1,57 @@
+# Data that SBK did not write is left alone.
+# shellcheck source=tests/file/lib.sh
+. "$SBK_SRCDIR/tests/file/lib.sh"
+
+seq 20000 >original
+unchanged() {
+    cmp original precious || fail "$* changed the file"
+}
+
+cp original precious
+ln -s precious link
+mkdir folder
+ln precious folder/sbk-1.dat
+for options in '-file precious' '-file link' '-file precious -offset 1M' '-file folder -writers 2' \
+    '-file precious -append true' '-file precious -engine mmap' '-file precious -cleanup true' \
+    '-file precious -mix read=1,write=1' '-file precious -write-operation trim'; do
+    case_of "$options"
+    # shellcheck disable=SC2086 # a list of words
+    refused 'SBK did not write; -overwrite true' $options -records 4
+    unchanged "$options"
+done
+expect_equal "$(ls folder)" sbk-1.dat 'what a refused run leaves'
+
+case_of 'readers need no permission, and change nothing'
+run 0 -file precious -readers 1 -records 4 -recreate true -cleanup true -dataset any
+unchanged reading
+
+case_of 'a refusal comes before -recreate'
+refused 'direct true is impossible' -file precious -recreate true -direct true -size 100 -records 1
+unchanged 'a refused -recreate'
+
+case_of '-overwrite at an offset changes that range only, and claims nothing'
+run 0 -file precious -overwrite true -offset 8k -records 1 -cleanup true
+expect_equal "$(cmp -l original precious | awk '$1 <= 8192 || $1 > 12288' | wc -l)" 0 'bytes outside'
+refused 'SBK did not write' -file precious -records 1
+
+case_of 'the mark precedes writes that never reach the start'
+run 0 -file precious -overwrite true -filesize 100k -access random -records 1
+run 0 -file precious -records 1
+
+case_of '-recreate empties'
+cp original precious
+run 0 -file precious -recreate true -records 2
+expect_size precious 8192
+
+case_of 'a format that was made after the mark'
+run 0 -file image -records 32
+printf 'EFI PART' | dd of=image bs=1 seek=512 conv=notrunc 2>/dev/null
+refused 'holds a GPT partition table' -file image -records 1
+
+case_of 'other kinds of file'
+mkfifo pipe
+refused 'neither a file nor a device' -file pipe -records 1
+run 0 -file /dev/null -records 10
+refused 'SBK did not write' -file /dev/full -records 1
+run 1 -file /dev/full -records 1 -overwrite true
+expect_json out 'total("write") | .bytes == 0 and .causes.ENOSPC == 1'
