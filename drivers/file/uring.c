@@ -158,6 +158,9 @@ static void uring_close(file_worker *worker)
             break;
         }
     }
+    /* A ring is torn down in the background, and would keep the file system busy after the run. */
+    if (queue->fixed_files)
+        io_uring_unregister_files(&queue->ring);
     io_uring_queue_exit(&queue->ring);
     free(queue);
 }

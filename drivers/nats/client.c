@@ -166,6 +166,14 @@ int nats_make_options(nats_store *store, sbk_error *error)
     return 0;
 }
 
+const char *nats_subject_for_json(nats_store *store)
+{
+    store->escaped_subject.size = 0;
+    for (const char *at = store->broker.topic; *at; at++)
+        sbk_buffer_printf(&store->escaped_subject, "%s%c", strchr("\"\\", *at) ? "\\" : "", *at);
+    return sbk_buffer_text(&store->escaped_subject);
+}
+
 int64_t nats_stall_ms(const nats_link *self)
 {
     return sbk_store_stall(self->link.session.store, SBK_MILLISECOND);

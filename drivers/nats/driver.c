@@ -16,7 +16,7 @@ static natsStatus subscribe_to_stream(const nats_store *store, nats_client *clie
     options.Ordered = true;
     options.Config.DeliverPolicy = store->broker.store.job->mixed ? js_DeliverNew : js_DeliverAll;
     const natsStatus status = js_SubscribeSync(&client->subscription, client->jetstream,
-                                               store->broker.topic, NULL, &options, NULL);
+                                               store->stream_subject, NULL, &options, NULL);
     /* The server's flow control bounds what is pending. */
     return status == NATS_OK ? natsSubscription_SetPendingLimits(client->subscription, -1, -1)
                              : status;
@@ -122,6 +122,8 @@ static int close_target(void *opaque, sbk_error *error)
     natsOptions_Destroy(store->options);
     if (store->options && nats_CloseAndWait(SHUTDOWN_MS) == NATS_OK)
         nats_free_mailboxes(store);
+    sbk_buffer_free(&store->escaped_subject);
+    free(store->stream_subject);
     free(store->stream);
     free(store->addresses);
     sbk_url_free(&store->login);

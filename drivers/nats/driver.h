@@ -4,6 +4,7 @@
 
 #include <nats/nats.h>
 
+#include "base/buffer.h"
 #include "common/broker.h"
 #include "common/url.h"
 
@@ -19,10 +20,12 @@ typedef struct nats_store {
     bool jetstream, memory;
     uint64_t replicas, max_bytes;
 
-    char *addresses;      /* HOST:PORT,... */
+    char *addresses; /* HOST:PORT,... */
+    sbk_buffer escaped_subject;
     sbk_url login;        /* from -uri */
     natsOptions *options; /* copied by each connection */
     char *stream;         /* the one that stores this node's subject */
+    char *stream_subject; /* that subject, escaped */
     bool has_messages;    /* when it was opened */
     nats_client shared;   /* by readers that share out a stream */
     _Atomic(struct nats_mailbox *) mailboxes;
@@ -48,6 +51,8 @@ sbk_status nats_client_open(nats_link *self, nats_client *client, jsPubAckHandle
 void nats_client_close(nats_client *client);
 /* SBK_OK for NATS_OK; otherwise fails, and loses a connection that is of no more use. */
 sbk_status nats_check(nats_link *self, natsStatus status, const char *doing);
+/* libnats pastes subjects into JSON as they are, so its JetStream calls get this one. */
+const char *nats_subject_for_json(nats_store *store);
 int64_t nats_stall_ms(const nats_link *self);
 
 /* stream.c */

@@ -12,7 +12,7 @@ static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
 {
     jsOptions filter;
     jsOptions_Init(&filter);
-    filter.Stream.Info.SubjectsFilter = nats_store_of(self)->broker.topic;
+    filter.Stream.Info.SubjectsFilter = nats_subject_for_json(nats_store_of(self));
     jsStreamNamesList *names = NULL;
     natsStatus status = js_StreamNames(&names, self->own.jetstream, &filter, NULL);
     if (status == NATS_OK)
@@ -56,8 +56,8 @@ static bool is_foreign(const nats_link *self, const jsStreamInfo *stream)
 /* A stream's name allows fewer characters than a subject, so a hash keeps the names apart. */
 static sbk_status create(nats_link *self)
 {
-    const nats_store *store = nats_store_of(self);
-    const char *subject = store->broker.topic;
+    nats_store *store = nats_store_of(self);
+    const char *subject = nats_subject_for_json(store);
     char *name =
         sbk_format("sbk-%.64s-%08" PRIx32, subject, (uint32_t)sbk_hash(subject, strlen(subject)));
     for (char *at = name; *at; at++)
@@ -87,7 +87,7 @@ static sbk_status clear(nats_link *self, const jsStreamInfo *stream)
 {
     jsOptions subject;
     jsOptions_Init(&subject);
-    subject.Stream.Purge.Subject = nats_store_of(self)->broker.topic;
+    subject.Stream.Purge.Subject = nats_subject_for_json(nats_store_of(self));
     const char *name = stream->Config->Name;
     return nats_check(self,
                       is_made_by_sbk(stream)
@@ -140,6 +140,7 @@ sbk_status nats_find_own_stream(sbk_session *session)
     if (found != NATS_OK)
         return explain_search(self, found);
     store->stream = sbk_strdup(stream->Config->Name);
+    store->stream_subject = sbk_strdup(nats_subject_for_json(store));
     store->has_messages = stream->State.Msgs > 0;
     session->host->fact("stream", "%s", store->stream);
     session->host->fact("storage", "%s",

@@ -19,7 +19,7 @@ for engine in $engines; do
 
     case_of "$engine notices a flipped byte"
     printf 'XX' | dd of=data bs=1 seek=50600 conv=notrunc 2>/dev/null
-    run 1 "$@" -file data -size 1000 -readers 1 -records 100 -verify true -max-errors 5%
+    run 0 "$@" -file data -size 1000 -readers 1 -records 100 -verify true -max-errors 5%
     expect_json out 'total("read") | .records == 99 and .errors == 1'
 
     case_of "$engine, varying sizes: the file ends where its data does"

@@ -25,7 +25,7 @@ run 0 -file far -offset 1M -records 10
 expect_size far $((1048576 + 40960))
 run 0 -file far -offset 1M -readers 1 -records 10 -verify true
 refused 'hole.* at byte' -file far -readers 1 -seconds 1
-refused 'less than one record' -file far -offset 2M -readers 1 -seconds 1
+refused 'less than one record' -file far -size 2M -readers 1 -seconds 1
 
 case_of 'more than exists'
 refused 'asks for 17 records, but wraps has only 16' -file wraps -readers 1 -records 17

@@ -39,7 +39,7 @@ expect_size() {
 }
 
 expect_fact() {
-    expect_json out "first(.[] | select(.type == \"run\")) | [.. | .$1? // empty] | any(. == \"$2\")"
+    expect_json out "first(.[] | select(.type == \"run\")).facts.$1 == \"$2\""
 }
 
 has_uring() {
