@@ -5,3 +5,4 @@ lib_libsbk_la_SOURCES += \
     lib/stream/messages.c lib/stream/messages.h \
     lib/stream/source.c lib/stream/source.h \
     lib/stream/wire.h
+man_MANS += man/sbk-stream.5

@@ -13,6 +13,7 @@ src_sbk_run_libparts_la_SOURCES = \
     src/sbk-run/sizes.c src/sbk-run/sizes.h \
     src/sbk-run/verify.c src/sbk-run/verify.h
 
+man_MANS += man/sbk-run.1 man/sbk-driver.7
 bin_PROGRAMS += bin/sbk-run
 bin_sbk_run_LDADD = src/sbk-run/libparts.la lib/libsbk.la
 bin_sbk_run_SOURCES = \
@@ -46,7 +47,8 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/watch.c src/sbk-run/watch.h \
     src/sbk-run/worker.c src/sbk-run/worker.h
 
-TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/pacing.sh tests/engine/shape.sh
+TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/installed.sh \
+    tests/engine/pacing.sh tests/engine/shape.sh tests/engine/threads.sh
 
 # -rpath makes Libtool build a module that can be loaded, though it is never installed.
 check_LTLIBRARIES += tests/engine/faulty.la

@@ -1,0 +1,33 @@
+#!/bin/sh
+# An installed tree works wherever it is moved, and the manual's driver builds against it.
+# shellcheck source=tests/lib.sh
+. "$SBK_SRCDIR/tests/lib.sh"
+need cc make pkg-config
+
+MAKEFLAGS='' make -s -C "$SBK_BUILDDIR" install DESTDIR="$PWD/stage" >install.log 2>&1 ||
+    fail "make install: $(tail install.log)"
+mv stage moved
+unset SBK_DRIVER_PATH
+PATH=$(dirname "$(find "$PWD/moved" -name sbk-run)"):$PATH
+
+case_of 'the pipeline'
+sbk-run -class file -records 100 | sbk-perl -csv >out
+expect_text out ',Total,.*,File,Writing,'
+
+case_of 'a driver outside the tree'
+sed -n '/source: entropy.c/,/^\.EE/{/^\.[\\E]/d; s/\\-/-/g; p;}' \
+    "$SBK_SRCDIR/man/sbk-driver.7in" >entropy.c
+flags=$(PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_SYSROOT_DIR=$PWD/moved \
+    pkg-config --cflags "$(find moved -name sbk.pc)")
+# shellcheck disable=SC2086 # both are lists of words
+${CC:-cc} -shared -fPIC $flags -o entropy.so entropy.c
+export SBK_DRIVER_PATH=.
+expect_exit 0 sbk -class entropy -readers 2 -size 256 -records 1000
+expect_text out '^read: 1000 records'
+expect_exit 2 sbk -class entropy -readers 2
+expect_text err '256 at most'
+
+case_of 'a driver that was not built names its package'
+find moved -name redis.so -exec rm {} +
+expect_exit 2 sbk-run -class Redis
+expect_text err 'install libhiredis-dev'
