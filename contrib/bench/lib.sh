@@ -14,11 +14,11 @@ median() {
         awk '{ seen[NR] = $1 } END { print seen[int((NR + 1) / 2)] }'
 }
 
-# compare LABEL OURS PEER '>='|'<=' TARGET: prints both figures, their ratio and the verdict.
+# compare LABEL OURS PEER '>='|'<='|'<' TARGET: prints both figures, their ratio and the verdict.
 compare() {
     awk -v label="$1" -v ours="$2" -v peer="$3" -v sense="$4" -v target="$5" 'BEGIN {
         ratio = ours / peer
-        met = sense == ">=" ? ratio >= target : ratio <= target
+        met = sense == ">=" ? ratio >= target : sense == "<" ? ratio < target : ratio <= target
         printf "%-52s %10.4g %10.4g %7.2fx  target %s %s: %s\n", label, ours, peer, ratio,
             sense, target, met ? "met" : "MISSED"
     }'

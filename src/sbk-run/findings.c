@@ -106,7 +106,7 @@ static sbk_reason reason_for_ending(const sbk_run *run)
             timed_out = true;
             continue;
         }
-        if (worker->exhausted)
+        if (worker->exhausted && !atomic_load(&run->stopping))
             sbk_journal_finding("targets-exhausted", "workers stopped early, having used every "
                                                      "item that their operation can use only once");
         if (run->follows && worker->group == &run->groups[SBK_READERS])

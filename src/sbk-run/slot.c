@@ -63,8 +63,13 @@ static void verify_value(sbk_slot *slot, const uint8_t *data, size_t size, bool 
     const int result = sbk_verify_value(&slot->inbox.check, data, size, last, &error);
     if (result < 0)
         mismatch(slot, error.text);
-    if (result > 0)
+    if (result > 0) {
         sbk_journal_count("too-short-to-verify", 1);
+        sbk_journal_finding("unverified",
+                            "some ranges held no payload header and were not checked; a range of "
+                            "%d bytes always holds one",
+                            SBK_UNIT_MAX);
+    }
 }
 
 static void examine_piece(sbk_slot *slot, const uint8_t *data, size_t size, bool last)
