@@ -38,6 +38,9 @@ const sbk_option sbk_report_option_table[] = {
      "Stop the run once throughput and p99 stay this close to their means, with no trend."},
     {"steady-seconds", SBK_SECONDS, AT(steady_ns), "SECONDS", "30",
      "For how long they must stay so.", .min = 0.01, .max = 1e6},
+    {"quiet", SBK_BOOL, AT(quiet), NULL, NULL,
+     "Do not repeat a run's failure on standard error, since its producer prints it; sbk sets "
+     "this."},
     {"stop-fd", SBK_COUNT, AT(stop_fd), "FD", NULL,
      "The descriptor to which -steady writes its Stop frame; sbk sets this.", .min = 3, .max = 1e6},
     {0}};

@@ -20,7 +20,7 @@ typedef struct sbk_report_options {
     const char *min_latency, *max_latency;
     bool write_requests, read_requests;
     const char *out;
-    bool csv, json;
+    bool csv, json, quiet;
     const char *csv_file, *json_file;
     sbk_texts assertions;
     const char *steady;

@@ -4,6 +4,8 @@
 #include "histogram/buckets.h"
 #include "histogram/exact.h"
 
+#define SMALL_VALUES 128
+
 void sbk_histogram_keep_values(sbk_histogram *histogram)
 {
     if (!histogram->exact)
@@ -21,8 +23,37 @@ void sbk_histogram_add(sbk_histogram *histogram, uint64_t value, uint64_t times)
         sbk_exact_add(histogram->exact, value, times);
 }
 
+/*
+ * Fast operations repeat a few small values. Four sets of counters, used in turn, keep each
+ * increment from waiting for the one before, and the figures then follow from the counts.
+ */
+static void add_small_values(sbk_histogram *histogram, const uint64_t *values, size_t count)
+{
+    size_t counts[4][SMALL_VALUES] = {0};
+    for (size_t i = 0; i < count; i += 4) {
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < 4; lane++) {
+            const uint64_t value = values[i + lane];
+            if (value < SMALL_VALUES)
+                counts[lane][value]++;
+            else
+                sbk_histogram_add(histogram, value, 1);
+        }
+    }
+    for (size_t value = 0; value < SMALL_VALUES; value++)
+        sbk_histogram_add(histogram, value,
+                          counts[0][value] + counts[1][value] + counts[2][value] +
+                              counts[3][value]);
+}
+
 void sbk_histogram_add_many(sbk_histogram *histogram, const uint64_t *values, size_t count)
 {
+    if (count >= 4 * SMALL_VALUES && values[0] < SMALL_VALUES) {
+        const size_t whole = count - count % 4;
+        add_small_values(histogram, values, whole);
+        values += whole;
+        count -= whole;
+    }
     if (count == 0)
         return;
     uint64_t min = UINT64_MAX, max = 0, sum_low = 0, sum_high = 0;

@@ -6,7 +6,7 @@
 #include "stream/block.h"
 
 /* A good number of latencies to ask of sbk_block_alike at a time. */
-#define SBK_TALLY_BATCH 1024
+#define SBK_TALLY_BATCH 2048
 
 /* A zeroed one is empty. In each histogram a batch of k records counts k times. */
 typedef struct sbk_tally {

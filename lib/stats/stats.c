@@ -245,7 +245,7 @@ static int finish(sbk_visitor *self, sbk_error *error)
 int sbk_stats_read(const sbk_settings *settings, sbk_output *outputs, const char *const *paths,
                    size_t path_count)
 {
-    engine state = {.visitor = {.take = take, .finish = finish},
+    engine state = {.visitor = {.take = take, .finish = finish, .quiet = settings->options.quiet},
                     .windows = {.results.settings = settings, .outputs = outputs}};
     const int status = sbk_walk(&state.visitor, paths, path_count);
     reset(&state);

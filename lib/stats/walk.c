@@ -163,12 +163,16 @@ typedef struct walk {
     int status;
 } walk;
 
-static void explain(const sbk_books *books)
+/* A producer does not remark on being stopped, and cannot know of damage. */
+static void explain(const sbk_books *books, bool quiet)
 {
     const sbk_pairs *failures = &books->failures;
-    for (size_t i = 0; i < failures->count; i++)
-        if (i == 0 || strcmp(failures->items[i].name, SBK_CAUSE_STREAM) == 0)
+    for (size_t i = 0; i < failures->count; i++) {
+        const char *cause = failures->items[i].name;
+        if (strcmp(cause, SBK_CAUSE_STREAM) == 0 ||
+            (i == 0 && (!quiet || strcmp(cause, "stop") == 0)))
             sbk_diag("%s", failures->items[i].value);
+    }
     if (failures->count == 0)
         sbk_diag("the run is incomplete: %s", sbk_reason_name(books->reason));
 }
@@ -186,7 +190,7 @@ static void end_run(walk *state, const char *damage)
     if (state->visitor->finish(state->visitor, &error) != 0)
         state->visitor->fatal = sbk_report(&error, SBK_EXIT_FAILED);
     if (books->incomplete) {
-        explain(books);
+        explain(books, state->visitor->quiet);
         state->status = SBK_EXIT_FAILED;
     }
     free_books(books);

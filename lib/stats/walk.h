@@ -48,6 +48,7 @@ struct sbk_visitor {
                 sbk_error *error);
     /* Ends each run, sound or not. */
     int (*finish)(sbk_visitor *self, sbk_error *error);
+    bool quiet; /* the producer tells the user of its own failures */
     sbk_books books;
     enum sbk_exit fatal; /* the status to stop with at once */
 };

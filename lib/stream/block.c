@@ -93,24 +93,58 @@ bool sbk_block_next(sbk_block *block)
     return !cursor->bad;
 }
 
+/* For where at least SBK_VARINT_MAX bytes are left. Returns NULL if the number has no end. */
+static inline const uint8_t *load_varint(const uint8_t *at, uint64_t *value)
+{
+    uint64_t result = 0;
+#pragma GCC unroll 10
+    for (unsigned i = 0; i < SBK_VARINT_MAX; i++) {
+        result |= (uint64_t)(at[i] & 0x7F) << 7 * i;
+        if (at[i] < 0x80) {
+            *value = result;
+            return at + i + 1;
+        }
+    }
+    return NULL;
+}
+
+/* Whether the next eight bytes are four records without flags, as fast operations make. */
+static inline bool four_short_records(const uint8_t *at)
+{
+    static const uint8_t signs[] = {0x81, 0x80, 0x81, 0x80, 0x81, 0x80, 0x81, 0x80};
+    uint64_t word, mask;
+    memcpy(&word, at, sizeof word);
+    memcpy(&mask, signs, sizeof mask);
+    return (word & mask) == 0;
+}
+
 size_t sbk_block_alike(sbk_block *block, uint64_t limit_ns, uint64_t *latencies, size_t capacity)
 {
-    sbk_cursor cursor = block->cursor;
+    const uint8_t *at = block->cursor.at, *const end = block->cursor.end;
     uint64_t end_ns = block->last.end_ns;
     size_t count = 0;
     if (capacity > block->left)
         capacity = (size_t)block->left;
     if (limit_ns > SBK_TIME_MAX)
         limit_ns = SBK_TIME_MAX;
-    while (count < capacity) {
-        const uint64_t step = sbk_get_varint(&cursor);
-        const uint64_t latency_ns = sbk_get_varint(&cursor);
-        if (cursor.bad || (step & 1) || end_ns + (step >> 1) >= limit_ns)
+    while (count < capacity && end - at >= 2 * SBK_VARINT_MAX) {
+        if (four_short_records(at) && count + 4 <= capacity && end_ns + 4 * 64 < limit_ns) {
+            end_ns += (unsigned)(at[0] + at[2] + at[4] + at[6]) >> 1;
+#pragma GCC unroll 4
+            for (size_t i = 0; i < 4; i++)
+                latencies[count++] = at[2 * i + 1];
+            at += 8;
+            continue;
+        }
+        uint64_t step, latency_ns;
+        const uint8_t *next = *at & 1 ? NULL : load_varint(at, &step);
+        if (!next || !(next = load_varint(next, &latency_ns)) || end_ns + (step >> 1) >= limit_ns)
             break;
         end_ns += step >> 1;
         latencies[count++] = latency_ns;
-        block->cursor.at = cursor.at;
+        at = next;
     }
+    block->cursor.at = at;
     block->last.end_ns = end_ns;
     block->left -= count;
     return count;

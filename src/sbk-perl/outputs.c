@@ -87,7 +87,7 @@ int outputs_open(output_list *list, const sbk_settings *settings,
     const sbk_report_options *given = &settings->options;
     list->files[list->file_count++] = (struct report_file){stdout, "standard output", false};
     add_format(list, settings->format, stdout);
-    if (publish_open(list, settings, publish, error) != 0 ||
+    if (publish_open(list, publish, error) != 0 ||
         (given->csv_file &&
          add_format(list, SBK_REPORT_CSV, outputs_file(list, given->csv_file, error)) != 0) ||
         (given->json_file &&

@@ -35,9 +35,7 @@ static int open_files(output_list *list, const sbk_publish_options *options, sbk
 }
 
 /* Services come first, so that a port that is taken costs no earlier report. */
-int publish_open(output_list *list, const sbk_settings *settings,
-                 const sbk_publish_options *options, sbk_error *error)
+int publish_open(output_list *list, const sbk_publish_options *options, sbk_error *error)
 {
-    (void)settings;
     return open_services(list, options, error) < 0 ? -1 : open_files(list, options, error);
 }

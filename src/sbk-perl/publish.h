@@ -5,7 +5,6 @@
 #include "outputs.h"
 
 /* Takes options from sbk_publish_read, which refuses the outputs that are not built. */
-int publish_open(output_list *list, const sbk_settings *settings,
-                 const sbk_publish_options *options, sbk_error *error);
+int publish_open(output_list *list, const sbk_publish_options *options, sbk_error *error);
 
 #endif

@@ -58,6 +58,8 @@ static void put_clients(sbk_buffer *out, const sbk_results *results)
     if (line.size)
         text_line(out, 4, "Client:%s", sbk_buffer_text(&line) + 1);
     sbk_buffer_free(&line);
+    if (results->node_count == 1)
+        text_facts(out, &results->run.facts, true);
 }
 
 static void put_counters(sbk_buffer *out, const sbk_ending *ending)

@@ -31,6 +31,33 @@ void text_line(sbk_buffer *out, int hang, const char *pattern, ...)
     free(text);
 }
 
+static bool is_about_client(const char *name)
+{
+    static const char *const names[] = {"host",  "kernel",        "cpus", "version",
+                                        "clock", "clock-cost-ns", "seed"};
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    return false;
+}
+
+void text_facts(sbk_buffer *out, const sbk_pairs *facts, bool of_client)
+{
+    sbk_buffer line = {0};
+    for (size_t i = 0; i < facts->count; i++) {
+        const sbk_pair *fact = &facts->items[i];
+        if (is_about_client(fact->name) != of_client)
+            continue;
+        if (line.size + strlen(fact->name) + strlen(fact->value) + 4 > TEXT_WIDTH) {
+            text_line(out, 4, "%s", sbk_buffer_text(&line));
+            line.size = 0;
+        }
+        sbk_buffer_printf(&line, "%s%s: %s", line.size ? ", " : "  ", fact->name, fact->value);
+    }
+    text_line(out, 4, "%s", sbk_buffer_text(&line));
+    sbk_buffer_free(&line);
+}
+
 size_t text_percentiles(const sbk_settings *settings, const uint32_t **percentiles)
 {
     static const uint32_t usual[] = {50 * SBK_PERCENT, 90 * SBK_PERCENT, 99 * SBK_PERCENT,

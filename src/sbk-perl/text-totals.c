@@ -7,7 +7,7 @@
 
 #define TIME_COLUMNS 9
 #define MAX_COLUMNS (SBK_MAX_PERCENTILES + 4)
-#define BAR_LINES 12
+#define BAR_LINES 8
 #define BAR_WIDTH 50
 
 typedef struct times_line {
@@ -98,18 +98,22 @@ static void put_bar(sbk_buffer *out, size_t from, size_t to, uint64_t count, uin
     sbk_buffer_append_text(out, "\n");
 }
 
+/* The rare values beyond p99.9 share the last line. */
 static void put_histogram(sbk_buffer *out, const sbk_histogram *latency)
 {
-    const size_t first = step_of(latency->min);
-    const size_t stride = (step_of(latency->max) - first) / BAR_LINES + 1;
+    const size_t first = step_of(latency->min), end = step_of(latency->max) + 1;
+    const size_t tail = step_of(sbk_histogram_percentile(latency, 999 * (SBK_PERCENT / 10))) + 1;
+    const size_t stride = (tail - first - 1) / BAR_LINES + 1;
     sbk_bucket bucket = {0};
     bool more = sbk_histogram_next(latency, &bucket);
-    for (size_t step = first; more; step += stride) {
-        const double limit = step_value(step + stride);
+    for (size_t from = first, to; more; from = to) {
+        to = from < tail ? from + stride : end;
+        const double limit = step_value(to);
         uint64_t count = 0;
-        for (; more && (double)bucket.value < limit; more = sbk_histogram_next(latency, &bucket))
+        for (; more && (to >= end || (double)bucket.value < limit);
+             more = sbk_histogram_next(latency, &bucket))
             count += bucket.count;
-        put_bar(out, step, step + stride, count, latency->count);
+        put_bar(out, from, to, count, latency->count);
     }
 }
 

@@ -31,21 +31,6 @@ static size_t table_percentiles(const sbk_results *results, uint32_t *into)
     return count;
 }
 
-static void put_facts(sbk_buffer *out, const sbk_pairs *facts)
-{
-    sbk_buffer line = {0};
-    for (size_t i = 0; i < facts->count; i++) {
-        const sbk_pair *fact = &facts->items[i];
-        if (line.size + strlen(fact->name) + strlen(fact->value) + 4 > TEXT_WIDTH) {
-            text_line(out, 4, "%s", sbk_buffer_text(&line));
-            line.size = 0;
-        }
-        sbk_buffer_printf(&line, "%s%s: %s", line.size ? ", " : "  ", fact->name, fact->value);
-    }
-    text_line(out, 4, "%s", sbk_buffer_text(&line));
-    sbk_buffer_free(&line);
-}
-
 static void put_column_names(sbk_buffer *out, const sbk_results *results)
 {
     uint32_t percentiles[TABLE_PERCENTILES];
@@ -67,7 +52,7 @@ static void put_heading(format *self, const sbk_results *results)
     if (self->runs > 1)
         sbk_buffer_append_text(&self->out, "\n");
     text_line(&self->out, 4, "%s%s%s", run->title, *run->command ? ": " : "", run->command);
-    put_facts(&self->out, &run->facts);
+    text_facts(&self->out, &run->facts, false);
     if (run->warmup_ns)
         text_line(&self->out, 4, "  Times count from the end of a warm-up of %s.",
                   sbk_show_duration((double)run->warmup_ns).text);

@@ -11,6 +11,8 @@
  * text from the stream goes through here.
  */
 SBK_PRINTF(3, 4) void text_line(sbk_buffer *out, int hang, const char *pattern, ...);
+/* Appends those about the client machine, or else those about the target. */
+void text_facts(sbk_buffer *out, const sbk_pairs *facts, bool of_client);
 /* The percentiles that the text report shows: those asked for, or else a few usual ones. */
 size_t text_percentiles(const sbk_settings *settings, const uint32_t **percentiles);
 /* "put", or "put NODE ENDPOINT". The caller frees it. */
