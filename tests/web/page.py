@@ -119,7 +119,17 @@ def check_broken_streams(page: Browser) -> None:
     expect(page.texts(".pill"), ["incomplete"])
     page.wait_for(".notice.bad", "truncated")
     check_sound(page)
+    page.open("unfinished.html")
+    expect(page.texts(".pill"), ["incomplete"])
+    expect(page.hover("Throughput", 0.99, 0.5)[0], "8 s to 9 s")
     page.open("empty.html", ready=".notice.bad")
+
+
+def check_real_run(page: Browser) -> None:
+    page.open("real.html")
+    assert page.texts(".command")[0].startswith("sbk -class perlbench")
+    assert page.table("Slowest operations")
+    check_sound(page)
 
 
 def check_document(page: Browser) -> None:
@@ -132,6 +142,6 @@ def check_document(page: Browser) -> None:
 
 with Browser() as browser:
     for check in (check_figures, check_charts, check_looks, check_cluster, check_day,
-                  check_broken_streams, check_document):
+                  check_broken_streams, check_real_run, check_document):
         print("==", check.__name__, flush=True)
         check(browser)

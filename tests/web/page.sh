@@ -14,8 +14,11 @@ story 86400 | sbk-perl -html day.html >out
 head -c 3000 one.sbk >cut.sbk
 cat one.sbk cut.sbk >joined.sbk
 expect_exit 1 sbk-perl -html joined.html joined.sbk
+head -c $(($(grep -b '"start":9.0' one.html | cut -d: -f1) + 30)) one.html >unfinished.html
 expect_exit 1 sbk-perl -html empty.html /dev/null
 "$SBK_BUILDDIR/tests/web/document.helper" "$awkward" >document.html
+
+sbk -class perlbench -seconds 0.3 -interval 0.1 -html real.html >out
 
 python3 "$SBK_SRCDIR/tests/web/page.py" "$awkward"
 

@@ -17,6 +17,7 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 const TIME_AXIS = { label: 'Time into the run', unit: 'seconds' };
 const NINES_PER_POINT = 0.1;
 const MOST_NINES = 5;
+const LEAST_WINDOW_SHARE = 0.1;
 
 /**
  * @param {Focus} focus
@@ -44,12 +45,16 @@ function isUsed(line) {
  * @param {'records'|'bytes'} amount
  */
 function rateLines({ run, windows }, amount) {
+  // What is left over at the end can be too short for its rate to mean anything.
+  const sliver = (run.windows[0]?.seconds ?? 0) * LEAST_WINDOW_SHARE;
   const unit = amount === 'bytes' ? MEGABYTE : 1;
   /** @type {(name: string, style: string, of: (window: WindowRecord) => number) => Line} */
   const rate = (name, style, of) => ({
     name,
     style,
-    ys: windows.map((window) => (window.seconds ? of(window) / unit / window.seconds : NaN)),
+    ys: windows.map((window) =>
+      window.seconds > sliver ? of(window) / unit / window.seconds : NaN,
+    ),
   });
   const ops = [...run.ops];
   const extras = [

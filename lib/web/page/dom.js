@@ -35,6 +35,18 @@ export function svg(tag, attributes = {}, children = []) {
 }
 
 /**
+ * Keeps the children that have not changed, and with them the user's focus and selection.
+ * @param {Element} element
+ * @param {Element[]} children
+ */
+export function refill(element, children) {
+  if (element.children.length !== children.length) element.replaceChildren(...children);
+  children.forEach((child, i) => {
+    if (!child.isEqualNode(element.children[i])) element.children[i].replaceWith(child);
+  });
+}
+
+/**
  * @param {string} label
  * @param {() => void} act
  * @param {Attributes} attributes

@@ -10,6 +10,7 @@ import { extentOf } from './scale.js';
 
 const COLOURS = 8;
 const MOST_DOTS = 24;
+const COLUMN_PIXELS = 2;
 
 /** @param {number} index */
 export function colour(index) {
@@ -22,28 +23,30 @@ function isBroken(line) {
 }
 
 /**
- * Of the points that share a pixel column only the lowest and the highest are drawn, so a day of
- * windows is as quick to paint as a minute and keeps every spike.
+ * Points that are too close to tell apart become one, their median, on a bar from the lowest to the
+ * highest. So a day of windows is as quick to paint as a minute, and keeps every spike.
  * @param {Frame} frame
  * @param {number[]} xs
  * @param {number[]} ys
  */
 function trace({ x, y }, xs, ys) {
-  const steps = [];
-  let joined = false;
+  /** @param {number} value */
+  const height = (value) => y.pixel(value).toFixed(1);
+  const crowded = xs.length > (x.pixels[1] - x.pixels[0]) / COLUMN_PIXELS;
+  let [line, bars, joined] = ['', '', false];
   for (let i = 0; i < xs.length;) {
-    const at = x.pixel(xs[i]);
-    const next = x.value(Math.floor(at) + 1);
-    let [low, high] = [Infinity, -Infinity];
-    do {
-      if (ys[i] < low) low = ys[i];
-      if (ys[i] > high) high = ys[i];
-    } while (++i < xs.length && xs[i] < next && xs[i] >= xs[i - 1]);
-    const [from, to] = [y.pixel(low).toFixed(1), y.pixel(high).toFixed(1)];
-    if (low <= high) steps.push(`${joined ? 'L' : 'M'}${at.toFixed(1)} ${from}V${to}`);
-    joined = low <= high;
+    const first = i++;
+    const pixel = x.pixel(xs[first]);
+    const at = crowded ? COLUMN_PIXELS * Math.round(pixel / COLUMN_PIXELS) : pixel.toFixed(1);
+    const limit = crowded ? x.value(Number(at) + COLUMN_PIXELS / 2) : -Infinity;
+    while (xs[i] < limit && xs[i] >= xs[i - 1]) i++;
+    const values = Float64Array.from(ys.slice(first, i).filter(Number.isFinite)).sort();
+    const count = values.length;
+    if (count) line += `${joined ? 'L' : 'M'}${at} ${height(values[count >> 1])}h0`;
+    if (count > 1) bars += `M${at} ${height(values[0])}V${height(values[count - 1])}`;
+    joined = count > 0;
   }
-  return steps.join('');
+  return { line, bars };
 }
 
 /**
@@ -65,10 +68,26 @@ function dot(frame, x, y, style, r) {
  */
 function paintLine(frame, xs, { style, ys }, dotted) {
   const dots = dotted ? xs.map((x, i) => [x, ys[i]]).filter(([, y]) => !Number.isNaN(y)) : [];
+  const { line, bars } = trace(frame, xs, ys);
   return [
-    svg('path', { class: `line ${style}`, d: trace(frame, xs, ys) }),
+    svg('path', { class: `range ${style}`, d: bars }),
+    svg('path', { class: `line ${style}`, d: line }),
     ...dots.map(([x, y]) => dot(frame, x, y, style, 2.5)),
   ];
+}
+
+/**
+ * From the bottom up: the bands, the solid lines with the first on top, then the broken ones.
+ * @param {Frame} frame
+ * @param {number[]} xs
+ * @param {Line[]} lines
+ */
+function paintLines(frame, xs, lines) {
+  const painted = [
+    ...lines.filter((line) => !isBroken(line)).reverse(),
+    ...lines.filter(isBroken),
+  ].map((line) => paintLine(frame, xs, line, xs.length <= (isBroken(line) ? 1 : MOST_DOTS)));
+  return [...painted.map(([band]) => band), ...painted.flatMap(([, ...rest]) => rest)];
 }
 
 /**
@@ -105,12 +124,7 @@ export function linePicture(layout, xs, lines, heading) {
     ...layout,
     yExtent: extentOf(values, layout.y),
     legend: lines,
-    // The first lines are painted last, but dashes must lie on top to be seen.
-    paint: (frame) =>
-      lines
-        .toReversed()
-        .sort((a, b) => Number(isBroken(a)) - Number(isBroken(b)))
-        .flatMap((line) => paintLine(frame, xs, line, xs.length <= MOST_DOTS)),
+    paint: (frame) => paintLines(frame, xs, lines),
     probe(frame, x, y) {
       const i = nearestIndex(frame, xs, lines, x, y);
       if (i < 0) return null;

@@ -1,6 +1,6 @@
 import { RUN_CHARTS } from './charts.js';
 import { resultTables, settingLists } from './details.js';
-import { button, html } from './dom.js';
+import { button, html, refill } from './dom.js';
 import { Plot } from './plot.js';
 import { headlineTiles, runHeading, runNotices } from './summary.js';
 
@@ -35,7 +35,7 @@ export class Report {
 
   update() {
     document.title = this.#run.head.name;
-    this.#heading.replaceChildren(...runHeading(this.#run));
+    refill(this.#heading, runHeading(this.#run));
     this.#tables.replaceChildren(...resultTables(this.#run));
     this.#refocus();
   }
@@ -53,7 +53,7 @@ export class Report {
     const windows = run.windows.filter(
       ({ start, seconds }) => start + seconds > from && start < to,
     );
-    this.#controls.replaceChildren(...this.#controlsFor(op));
+    refill(this.#controls, this.#controlsFor(op));
     this.#summary.replaceChildren(...headlineTiles(run, op), ...runNotices(run));
     RUN_CHARTS.forEach((chart, i) => {
       const picture = op ? chart.picture({ run, windows, op }) : null;
@@ -64,8 +64,9 @@ export class Report {
 
   /** @param {string} current */
   #controlsFor(current) {
-    if (!current)
-      return [this.#run.state === 'active' ? 'Waiting for the first window…' : 'No operations.'];
+    const absence =
+      this.#run.state === 'active' ? 'Waiting for the first window…' : 'No operations.';
+    if (!current) return [html('p', {}, [absence])];
     const tabs = [...this.#run.ops].map((op) => {
       const choose = () => {
         this.#op = op;

@@ -86,12 +86,13 @@ export function spanOf(windows) {
 }
 
 /**
- * @param {string} text JSON Lines.
+ * @param {string} text JSON Lines. The last may be unfinished, if its writer was killed.
  * @returns {unknown[]}
  */
 export function parseLines(text) {
   return text
     .split('\n')
+    .slice(0, -1)
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 }

@@ -20,15 +20,28 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 /** @type {Record<State, Tone|'live'>} */
 const STATE_TONES = { active: 'live', completed: 'good', incomplete: 'bad', abandoned: 'warn' };
 
+/** @type {Record<string, string>} */
+const ENDINGS = {
+  seconds: 'ran its time',
+  records: 'did all its records',
+  'end-of-data': 'reached the end of the data',
+  steady: 'became steady',
+  stop: 'was stopped',
+  'idle-timeout': 'timed out',
+  error: 'failed',
+  truncated: 'was cut short',
+};
+
 /** @param {Run} run */
 export function runHeading(run) {
   const { name, started_ms, command } = run.head;
+  const seconds = spanOf(run.windows)[1];
   const facts = [
-    formatDate(started_ms),
-    `ran ${format(Number(spanOf(run.windows)[1].toPrecision(3)), 'seconds')}`,
-  ];
-  if (run.nodes > 1) facts.push(`${format(run.nodes, 'integer')} nodes`);
-  if (run.end) facts.push(`ended by: ${run.end.reason}`);
+    started_ms ? formatDate(started_ms) : '',
+    format(seconds < 60 ? seconds : Math.round(seconds), 'seconds'),
+    run.nodes > 1 ? `${format(run.nodes, 'integer')} nodes` : '',
+    run.end ? (ENDINGS[run.end.reason] ?? run.end.reason) : '',
+  ].filter(Boolean);
   return [
     html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
     html('p', { class: 'subtitle' }, [facts.join('  ·  ')]),
@@ -127,7 +140,7 @@ export function headlineTiles(run, op) {
     tile('Errors and misses', format(failed, 'integer'), share, failed ? 'bad' : ''),
   ]);
   const latest = run.end ? undefined : run.windows.at(-1);
-  return latest ? [tiles, gaugeStrip(latest)] : [tiles];
+  return latest ? [gaugeStrip(latest), tiles] : [tiles];
 }
 
 /** @param {Run} run */

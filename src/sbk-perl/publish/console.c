@@ -87,7 +87,7 @@ static int join(console *self, sbk_error *error)
         if (fd >= 0)
             return fd;
         if (sbk_monotonic_ns() > deadline_ns)
-            return sbk_fail(error, "the web console does not answer at %s", address.sun_path);
+            return sbk_fail(error, "the web console at %s is full or stuck", address.sun_path);
         if (attempt > 0)
             sbk_sleep_ns(RETRY_NS);
         if (start_console(self->options, error) < 0)
