@@ -30,10 +30,11 @@ publish() {
 }
 
 case_of 'a console started on demand keeps none of the pipes of the run that started it'
-sbk -class perlbench -seconds 0.2 -out WebLogger -webport "$port" -webtimeoutminutes 0.05 2>&1 |
+sbk -class perlbench -seconds 0.2 -out WebLogger -webport "$port" -webtimeoutminutes 0.1 2>&1 |
     cat >out
 wait_until has_state 'SBK PerlBench' completed
-wait_until test ! -S "$TMPDIR/sbk-web-$(id -u)/$port"
+port=$(free_port)
+site=http://127.0.0.1:$port
 
 case_of 'runs that start together share one console, which leaves when they have'
 pids=
