@@ -1,3 +1,4 @@
+#!/bin/sh
 # sbk-web and -out WebLogger, as an HTTP client sees them.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"
@@ -107,16 +108,18 @@ expect_equal "$(find "$TMPDIR/sbk-web-$(id -u)" \( -perm -040 -o -perm -004 \) |
 
 case_of 'a browser is opened only if asked for, on a desktop'
 mkdir desktop
-printf '#!/bin/sh\necho "$1" >>"%s/opened"\n' "$scratch" >desktop/xdg-open
+cat >desktop/xdg-open <<END
+#!/bin/sh
+echo "\$1" >>"$scratch/opened"
+END
 chmod +x desktop/xdg-open
-(
-    port=$(free_port) PATH=$scratch/desktop:$PATH
-    publish -webtimeoutminutes 0.05 whole.sbk >out 2>err
-    DISPLAY=:99 publish -webtimeoutminutes 0.05 -webopen false whole.sbk >out 2>err
-    DISPLAY=:99 publish -webtimeoutminutes 0.05 whole.sbk >out 2>err
-    wait_until test -s opened
-    expect_equal "$(cat opened)" "$(sed -n 's/.*live results at //p' err)"
-)
+PATH=$scratch/desktop:$PATH
+set -- sbk-perl -out WebLogger -webport "$(free_port)" -webtimeoutminutes 0.05 whole.sbk
+expect_exit 0 "$@"
+expect_exit 0 env DISPLAY=:99 "$@" -webopen false
+expect_exit 0 env DISPLAY=:99 "$@"
+wait_until test -s opened
+expect_equal "$(cat opened)" "$(sed -n 's/.*live results at //p' err)"
 
 case_of 'a stalled browser holds up neither a run nor other browsers'
 stall "$port" /

@@ -1,3 +1,4 @@
+#!/bin/sh
 # -hlog, read back by HdrHistogram's own library.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"

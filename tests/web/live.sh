@@ -1,3 +1,4 @@
+#!/bin/sh
 # The live page follows runs as they go.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/sh
 # sbk-perl -html, as a browser shows it.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"

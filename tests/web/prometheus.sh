@@ -1,3 +1,4 @@
+#!/bin/sh
 # -out PrometheusLogger, scraped by a real Prometheus.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"
@@ -90,6 +91,19 @@ expect 'sum(sbk_ttfb_seconds_count)' 800
 expect 'sum(sbk_errors_total)' 2
 expect_equal "$(query 'sbk_errors_total{job="cluster",op="get"}' | jq -r '.[].metric.endpoint')" \
     "$awkward"
+
+case_of 'a sliver of a last window is counted, and leaves the rates alone'
+mkfifo sliver.stream
+sliver=$(free_port)
+background sliver.log sbk-perl -interval 1 -context "$sliver" sliver.stream
+exec 3>sliver.stream
+printf 'start_ns\tlatency_ns\tbytes\top\n0\t9\t1\twrite\n999999999\t9\t1\twrite\n' | sbk-dump -r >&3
+has_counted() {
+    get "http://127.0.0.1:$sliver/metrics" >metrics && grep '^SBK_Writing_Records_total.* 2$' metrics
+}
+wait_until has_counted
+expect_text metrics '^SBK_Writing_RecordsPerSec.* 1$'
+exec 3>&-
 
 case_of 'other paths, a port in use, and bad contexts'
 story 2 >short.sbk

@@ -1,3 +1,4 @@
+#!/bin/sh
 # -out Sl4jLogger, received by a real syslogd. A /dev of the test's own keeps the system's out of it.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"

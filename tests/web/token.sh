@@ -1,3 +1,4 @@
+#!/bin/sh
 # Off loopback, the console asks for its token. A network of the test's own keeps it private.
 # shellcheck source=tests/web/lib.sh
 . "$SBK_SRCDIR/tests/web/lib.sh"

@@ -17,7 +17,7 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 const TIME_AXIS = { label: 'Time into the run', unit: 'seconds' };
 const NINES_PER_POINT = 0.1;
 const MOST_NINES = 5;
-const LEAST_WINDOW_SHARE = 0.1;
+const LEAST_WINDOW_SHARE = 0.01;
 
 /**
  * @param {Focus} focus

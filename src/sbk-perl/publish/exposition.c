@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 
 /* Six bounds to a decade, from 100 ns to 100 s. */
 static const uint64_t first_bounds_ns[] = {100, 150, 200, 300, 500, 700};
@@ -79,7 +80,10 @@ static bool is_counter(const char *name)
 void exposition_note(exposition *metrics, const char *name, const char *labels, double value)
 {
     sample *noted = sample_of(metrics, name, labels);
-    noted->value = is_counter(name) ? noted->value + value : value;
+    if (is_counter(name))
+        noted->value += value;
+    else if (!metrics->gauges_held)
+        noted->value = value;
 }
 
 void exposition_observe(exposition *metrics, const char *name, const char *labels,
@@ -97,29 +101,28 @@ void exposition_observe(exposition *metrics, const char *name, const char *label
     }
 }
 
-static void print_histogram(const char *name, const sample *observed, sbk_buffer *out)
+static void print_histogram(const char *name, const sample *observed, const sbk_shown *bounds,
+                            sbk_buffer *out)
 {
     const char *labels = observed->labels;
     uintmax_t count = 0;
-    for (size_t i = 0; i < BOUNDS; i++) {
+    for (size_t i = 0; i <= BOUNDS; i++) {
         count += observed->counts[i];
-        sbk_buffer_printf(out, "%s_bucket{%s,le=\"%g\"} %ju\n", name, labels,
-                          (double)bound_ns(i) / 1e9, count);
+        sbk_buffer_printf(out, "%s_bucket{%s,le=\"%s\"} %ju\n", name, labels, bounds[i].text,
+                          count);
     }
-    count += observed->counts[BOUNDS];
-    sbk_buffer_printf(out, "%s_bucket{%s,le=\"+Inf\"} %ju\n", name, labels, count);
     sbk_buffer_printf(out, "%s_sum{%s} %.16g\n", name, labels, observed->value);
     sbk_buffer_printf(out, "%s_count{%s} %ju\n", name, labels, count);
 }
 
-static void print_family(const family *kind, sbk_buffer *out)
+static void print_family(const family *kind, const sbk_shown *bounds, sbk_buffer *out)
 {
     const char *simple_type = is_counter(kind->name) ? "counter" : "gauge";
     sbk_buffer_printf(out, "# TYPE %s %s\n", kind->name,
                       kind->samples[0].counts ? "histogram" : simple_type);
     for (const sample *each = kind->samples; each < kind->samples + kind->count; each++) {
         if (each->counts)
-            print_histogram(kind->name, each, out);
+            print_histogram(kind->name, each, bounds, out);
         else
             sbk_buffer_printf(out, "%s{%s} %.16g\n", kind->name, each->labels, each->value);
     }
@@ -127,8 +130,11 @@ static void print_family(const family *kind, sbk_buffer *out)
 
 void exposition_print(const exposition *metrics, sbk_buffer *out)
 {
+    sbk_shown bounds[BOUNDS + 1] = {[BOUNDS] = {"+Inf"}};
+    for (size_t i = 0; i < BOUNDS; i++)
+        snprintf(bounds[i].text, sizeof bounds[i].text, "%g", (double)bound_ns(i) / 1e9);
     for (size_t i = 0; i < metrics->count; i++)
-        print_family(&metrics->families[i], out);
+        print_family(&metrics->families[i], bounds, out);
 }
 
 void exposition_free(exposition *metrics)

@@ -9,6 +9,7 @@
 typedef struct exposition {
     struct family *families;
     size_t count, capacity;
+    bool gauges_held; /* they keep their values, whatever is noted */
 } exposition;
 
 /* Appends name="value" to a list of labels, unless the value is NULL. */
