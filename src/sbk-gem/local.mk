@@ -30,6 +30,17 @@ bin_sbk_gem_SOURCES += \
 endif
 endif
 
+TESTS += \
+    tests/gem/bare-host.sh \
+    tests/gem/bundle.sh \
+    tests/gem/cut-link.sh \
+    tests/gem/faults.sh \
+    tests/gem/login.sh \
+    tests/gem/password.sh \
+    tests/gem/run.sh \
+    tests/gem/s3.sh \
+    tests/gem/usage.sh
+
 if HAVE_CHECK
 check_PROGRAMS += tests/unit/gem-nodes.test
 TESTS += tests/unit/gem-nodes.test

@@ -24,7 +24,7 @@ static const char using_installation[] =
 
 /*
  * `enter NAME ARCHIVE` goes down one directory. tar stands in for mkdir, but would replace a file
- * of that name.
+ * of that name. sbk-run keeps its input files under TMPDIR.
  */
 static const char using_bundle[] =
     "run() {\n"
@@ -70,7 +70,8 @@ static const char using_bundle[] =
     "  say $state \"$(has uname && uname -sm)\"\n"
     "  read -r order stage || exit\n"
     "  [ \"$order\" = " ORDER_LOOK " ] || install \"$order\" \"$stage\"\n"
-    "done\n";
+    "done\n"
+    "[ -w \"${TMPDIR:-/tmp}\" ] || export TMPDIR=\"$store\"\n";
 
 /* The shell starts in the login directory, so "~/" adds nothing. */
 static const char *without_tilde(const char *path)

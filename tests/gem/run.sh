@@ -29,7 +29,8 @@ expect_run 0 gem -class perlbench -nodes "$three" -size 1M -totalthroughput 20 -
 expect_json report 'map(select(.type == "total" and .node != null).records) | add | within(14; 20)'
 
 case_of "only -reduce false brings single operations back"
-expect_exit 1 sbk-dump stream
+expect_exit 2 sbk-dump stream
+expect_text err reduced
 expect_run 0 gem -class perlbench -nodes "$three" -records 100 -reduce false
 expect_equal "$(sbk-dump stream | sed 1d | wc -l)" 300 "the number of operations"
 

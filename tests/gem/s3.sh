@@ -7,10 +7,14 @@ start_sshd
 start_minio
 secret=$SBK_S3_SECRET_KEY
 
-# Every version in a bucket as key,size: a key that was written twice appears twice.
+ask_minio() {
+    curl -sS --aws-sigv4 aws:amz:us-east-1:s3 -u "sbk-tester:$secret" \
+        -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$s3_url/$1"
+}
+
+# Every version in the bucket as key,size: a key that was written twice appears twice.
 list_versions() {
-    curl -fsS --aws-sigv4 aws:amz:us-east-1:s3 -u "sbk-tester:$secret" \
-        -H 'x-amz-content-sha256: UNSIGNED-PAYLOAD' "$s3_url/$1?versions=" |
+    ask_minio 'many?versions=' |
         python3 -c 'import sys, xml.etree.ElementTree as tree
 for version in tree.parse(sys.stdin).findall("{*}Version"):
     print(version.findtext("{*}Key"), version.findtext("{*}Size"), sep=",")'
@@ -24,7 +28,7 @@ case_of "four nodes fill a data set with the controller's credentials, each key 
 expect_run 0 s3_gem -nodes '127.0.0.[1-4]' -dataset d -writers 3 -totalrecords 203 \
     -versioning-enabled true
 expect_records 203
-list_versions many >versions
+list_versions >versions
 expect_equal "$(wc -l <versions)" 203 "the number of versions"
 expect_equal "$(sort -u versions | wc -l)" 203 "the number of keys"
 ! grep -raq "$secret" stream err hosts || fail "the secret shows"
@@ -38,7 +42,8 @@ expect_run 0 s3_gem -nodes '127.0.0.[1-2]' -writers 1 -records 20 -bucket spread
     -url "$s3_url,http://localhost:${s3_url##*:}"
 sbk-perl -json true -by endpoint <stream >report
 expect_json report 'map(select(.type == "total" and .endpoint != null).records) == [20, 20]'
-expect_equal "$(list_versions spread)" "" "what is left"
+ask_minio spread >left
+expect_text left NoSuchBucket
 
 case_of "an object list of several frames and one profile travel to the nodes"
 {
