@@ -73,11 +73,10 @@ bool sbk_broker_may_overwrite(const sbk_broker *broker)
 
 sbk_status sbk_broker_refuse(sbk_session *session, const char *kind, const char *name)
 {
-    return sbk_session_fail(
-        session, "foreign data",
-        "%s %s holds messages that SBK did not write: choose another -topic, or "
-        "allow using it with -overwrite true",
-        kind, name);
+    return sbk_session_fail(session, "foreign data",
+                            "%s %s is not SBK's alone: choose another -topic, or "
+                            "allow using it with -overwrite true",
+                            kind, name);
 }
 
 static sbk_status for_each_topic(sbk_session *session, sbk_step *step)

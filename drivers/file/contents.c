@@ -19,6 +19,7 @@
 typedef struct filler {
     const sbk_job *job;
     data_file *file;
+    bool direct;
     uint8_t *chunk;
     uint64_t unsynced;
 } filler;
@@ -32,6 +33,8 @@ static int fill_range(filler *fill, uint64_t at, uint64_t end)
     while (at < end && !host->stopping()) {
         const size_t size = (size_t)SBK_MIN(FILL_CHUNK, end - at);
         host->make_payload(at, fill->chunk, size);
+        if (fill->direct)
+            platform_set_direct(file->fd, (at | size) % SBK_BUFFER_ALIGNMENT == 0);
         if (sbk_write_all(file->fd, fill->chunk, size) != 0)
             return -1;
         at += size;
@@ -63,12 +66,14 @@ static int fill_holes(filler *fill)
     return 0;
 }
 
-int contents_fill(const sbk_job *job, data_file *file, sbk_error *error)
+int contents_fill(const file_store *store, data_file *file, sbk_error *error)
 {
-    filler fill = {job, file, sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK)};
+    filler fill = {store->job, file, store->direct,
+                   sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK)};
     const int result = fill_holes(&fill) != 0 || fdatasync(file->fd) != 0
                            ? sbk_fail_errno(error, errno, "cannot fill %s", file->name)
                            : 0;
+    platform_set_direct(file->fd, false);
     free(fill.chunk);
     if (result == 0)
         file->size = SBK_MAX(file->size, file->extent.offset + file->extent.length);

@@ -124,7 +124,7 @@ static int prepare_for_writing(const file_store *store, data_file *file, sbk_err
     if (is_partitioned(store) && lseek(file->fd, 0, SEEK_END) < (off_t)file->end &&
         ftruncate(file->fd, (off_t)file->end) != 0)
         return sbk_fail_errno(error, errno, "cannot extend %s", file->name);
-    if (needs_data(job) && contents_fill(job, file, error) != 0)
+    if (needs_data(job) && contents_fill(store, file, error) != 0)
         return -1;
     file->settled = (uint64_t)lseek(file->fd, 0, SEEK_END);
     return job->writes && store->engine->reserve ? store->engine->reserve(file, error) : 0;

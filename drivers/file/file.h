@@ -76,7 +76,7 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error);
 int guard_claim(const sbk_job *job, data_file *file, sbk_error *error);
 
 /* contents.c: makes sure that reads meet real data. */
-int contents_fill(const sbk_job *job, data_file *file, sbk_error *error);
+int contents_fill(const file_store *store, data_file *file, sbk_error *error);
 int contents_check(const sbk_job *job, data_file *file, sbk_error *error);
 
 /* direct.c: decides on direct I/O, and reports it. */

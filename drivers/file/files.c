@@ -172,7 +172,9 @@ int files_close(file_store *store, sbk_error *error)
     int result = store->job->cleanup && store->opened && alone ? files_remove(store, error) : 0;
     for (uint32_t i = 0; i < store->file_count; i++) {
         data_file *file = &store->files[i];
-        if (file->fd >= 0 && (tidy(store, file) | close(file->fd)) != 0)
+        if (file->fd >= 0 && tidy(store, file) != 0)
+            result = sbk_fail_errno(error, errno, "cannot tidy %s", file->name);
+        if (file->fd >= 0 && close(file->fd) != 0)
             result = sbk_fail_errno(error, errno, "cannot close %s", file->name);
         while (file->spare_count > 0)
             close(file->spares[--file->spare_count]);

@@ -42,38 +42,64 @@ static sbk_status ping(sbk_session *session)
                                  : status;
 }
 
-/* A producer connects to a leader when it first needs it, which must not be in a timed write. */
-static sbk_status reach_leaders(kafka_link *self)
+/* A client connects to a leader when it first needs it, which must not be in a timed operation. */
+static sbk_status reach_leaders(kafka_link *self, const kafka_consumer *only_for)
 {
     const kafka_store *store = kafka_store_of(self);
     sbk_status status = ping(&self->link.session);
     for (int32_t i = 0; i < store->partition_count && status == SBK_OK; i++) {
+        if (only_for && store->partitions[i].consumer != only_for)
+            continue;
         int64_t low = 0, high = 0;
         const rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(
-            self->own.handle, store->broker.topic, i, &low, &high, kafka_stall_ms(self));
+            self->client->handle, store->broker.topic, i, &low, &high, kafka_stall_ms(self));
         if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
             status = kafka_fail(self, code, "reach a leader of");
     }
     return status;
 }
 
+/* Partitions are assigned directly: no group is joined, and no one's offsets move. */
+static sbk_status start_fetching(kafka_link *self)
+{
+    const kafka_store *store = kafka_store_of(self);
+    kafka_consumer *consumer = self->consumer;
+    if (consumer->fetching || atomic_exchange(&consumer->fetching, true))
+        return SBK_OK;
+    for (int32_t i = 0; i < store->partition_count; i++) {
+        const kafka_partition *partition = &store->partitions[i];
+        const int64_t first = store->broker.store.job->mixed ? partition->high : partition->low;
+        if (partition->consumer == consumer &&
+            rd_kafka_consume_start_queue(consumer->client.topic, i, first, consumer->messages) != 0)
+            return kafka_fail(self, rd_kafka_last_error(), "read");
+    }
+    return SBK_OK;
+}
+
+/* Stored messages are not fetched before the first read, or they would come for free. */
+static sbk_status connect_reader(kafka_link *self)
+{
+    kafka_store *store = kafka_store_of(self);
+    if (!self->consumer)
+        self->consumer = &store->consumers[store->readers_seen++ % store->consumer_count];
+    self->client = &self->consumer->client;
+    const sbk_status status = reach_leaders(self, self->consumer);
+    return status == SBK_OK && store->broker.store.job->mixed ? start_fetching(self) : status;
+}
+
 static sbk_status connect_link(sbk_session *session)
 {
     kafka_link *self = (kafka_link *)session;
     kafka_store *store = kafka_store_of(self);
-    if (session->reads) {
-        if (!self->consumer)
-            self->consumer = &store->consumers[store->readers_seen++ % store->consumer_count];
-        self->client = &self->consumer->client;
-        return SBK_OK;
-    }
+    if (session->reads)
+        return connect_reader(self);
     self->client = &self->own;
     if (!session->writes)
         return kafka_client_open(self, &self->own, RD_KAFKA_CONSUMER);
     self->turn = store->writers_seen++ + store->broker.store.job->partition_index;
     self->batch = sbk_alloc(store->broker.store.job->depth, sizeof *self->batch);
     const sbk_status status = kafka_client_open(self, &self->own, RD_KAFKA_PRODUCER);
-    return status == SBK_OK ? reach_leaders(self) : status;
+    return status == SBK_OK ? reach_leaders(self, NULL) : status;
 }
 
 static void disconnect_link(sbk_session *session)
@@ -129,6 +155,8 @@ static sbk_status await_reports(sbk_link *link, uint64_t timeout_ns)
 static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
 {
     kafka_link *self = (kafka_link *)link;
+    if (start_fetching(self) != SBK_OK)
+        return SBK_FAILED;
     rd_kafka_message_t *message =
         rd_kafka_consume_queue(self->consumer->messages, sbk_timeout_ms(timeout_ns));
     if (!message)
@@ -154,8 +182,7 @@ static sbk_status drained(sbk_link *link)
                                                                                        : SBK_EMPTY;
 }
 
-/* Partitions are assigned directly: no group is joined, and no one's offsets move. */
-static sbk_status start_consumers(kafka_link *self)
+static sbk_status deal_partitions(kafka_link *self)
 {
     kafka_store *store = kafka_store_of(self);
     const sbk_job *job = store->broker.store.job;
@@ -173,12 +200,7 @@ static sbk_status start_consumers(kafka_link *self)
                 return SBK_FAILED;
             consumer->messages = rd_kafka_queue_new(consumer->client.handle);
         }
-        kafka_partition *partition = &store->partitions[own_partition(store, i)];
-        if (rd_kafka_consume_start_queue(consumer->client.topic, own_partition(store, i),
-                                         job->mixed ? partition->high : partition->low,
-                                         consumer->messages) != 0)
-            return kafka_fail(self, rd_kafka_last_error(), "read");
-        partition->consumer = consumer;
+        store->partitions[own_partition(store, i)].consumer = consumer;
         consumer->unfinished++;
     }
     return SBK_OK;
@@ -190,7 +212,7 @@ static sbk_status open_topic(sbk_session *session)
     const sbk_status status = kafka_survey(self);
     if (status == SBK_MISSING)
         return kafka_fail(self, RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "use");
-    return status == SBK_OK && session->store->job->reads ? start_consumers(self) : status;
+    return status == SBK_OK && session->store->job->reads ? deal_partitions(self) : status;
 }
 
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)
@@ -211,7 +233,7 @@ static int close_target(void *opaque, sbk_error *error)
 {
     kafka_store *store = opaque;
     for (int32_t i = 0; i < store->partition_count; i++)
-        if (store->partitions[i].consumer)
+        if (store->partitions[i].consumer && store->partitions[i].consumer->fetching)
             rd_kafka_consume_stop(store->partitions[i].consumer->client.topic, i);
     for (uint32_t i = 0; i < store->consumer_count; i++) {
         if (store->consumers[i].messages)

@@ -18,6 +18,7 @@ typedef struct kafka_client {
 typedef struct kafka_consumer {
     kafka_client client;
     rd_kafka_queue_t *messages;
+    atomic_bool fetching;
     atomic_int unfinished; /* partitions whose end has not been seen yet */
 } kafka_consumer;
 

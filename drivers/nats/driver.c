@@ -22,18 +22,33 @@ static natsStatus subscribe_to_stream(const nats_store *store, nats_client *clie
                              : status;
 }
 
-static sbk_status open_subscriber(nats_link *self, nats_client *client)
+static sbk_status open_subscriber(nats_link *self)
 {
     const nats_store *store = nats_store_of(self);
+    nats_client *client = &self->own;
     if (nats_client_open(self, client, NULL, NULL) != SBK_OK)
         return SBK_FAILED;
     const natsStatus status =
         store->jetstream ? subscribe_to_stream(store, client)
                          : natsConnection_SubscribeSync(&client->subscription, client->connection,
                                                         store->broker.topic);
+    self->subscription = client->subscription;
     /* The answer to a ping proves that the subscription is in place before anyone writes. */
     return status == NATS_OK ? nats_ping(&self->link.session)
                              : nats_check(self, status, "subscribe");
+}
+
+/* Stored messages are not asked for before the first read, or they would come for free. */
+static sbk_status join_shared_subscription(nats_link *self)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    nats_store *store = nats_store_of(self);
+    pthread_mutex_lock(&lock);
+    const natsStatus status =
+        store->shared.subscription ? NATS_OK : subscribe_to_stream(store, &store->shared);
+    self->subscription = store->shared.subscription;
+    pthread_mutex_unlock(&lock);
+    return nats_check(self, status, "subscribe");
 }
 
 static bool shares_stream(const nats_store *store)
@@ -50,7 +65,7 @@ static sbk_status connect_link(sbk_session *session)
     if (!session->reads)
         return nats_client_open(self, &self->own, NULL, NULL);
     if (!shares_stream(store))
-        return open_subscriber(self, &self->own);
+        return open_subscriber(self);
     self->client = &store->shared;
     return SBK_OK;
 }
@@ -63,9 +78,11 @@ static void disconnect_link(sbk_session *session)
 static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
 {
     nats_link *self = (nats_link *)link;
+    if (!self->subscription && join_shared_subscription(self) != SBK_OK)
+        return SBK_FAILED;
     natsMsg *message = NULL;
     const natsStatus status =
-        natsSubscription_NextMsg(&message, self->client->subscription, sbk_timeout_ms(timeout_ns));
+        natsSubscription_NextMsg(&message, self->subscription, sbk_timeout_ms(timeout_ns));
     if (status == NATS_SLOW_CONSUMER)
         link->session.host->count("slow-consumer", 1);
     if (status == NATS_TIMEOUT || status == NATS_SLOW_CONSUMER)
@@ -81,7 +98,7 @@ static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns
 static sbk_status drained(sbk_link *link)
 {
     nats_link *self = (nats_link *)link;
-    natsSubscription *subscription = self->client->subscription;
+    natsSubscription *subscription = self->subscription;
     jsConsumerInfo *consumer = NULL;
     const natsStatus status = natsSubscription_GetConsumerInfo(&consumer, subscription, NULL, NULL);
     if (status != NATS_OK)
@@ -98,8 +115,9 @@ static sbk_status open_stream(sbk_session *session)
     nats_link *self = (nats_link *)session;
     nats_store *store = nats_store_of(self);
     const sbk_status status = nats_find_own_stream(session);
-    return status == SBK_OK && shares_stream(store) ? open_subscriber(self, &store->shared)
-                                                    : status;
+    return status == SBK_OK && shares_stream(store)
+               ? nats_client_open(self, &store->shared, NULL, NULL)
+               : status;
 }
 
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)

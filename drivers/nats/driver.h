@@ -34,7 +34,8 @@ typedef struct nats_store {
 typedef struct nats_link {
     sbk_link link;
     nats_client own;
-    const nats_client *client; /* `own`, or the store's */
+    const nats_client *client;      /* `own`, or the store's */
+    natsSubscription *subscription; /* the client's */
     struct nats_mailbox *mailbox;
 } nats_link;
 

@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "nats/driver.h"
 
+#define CORE_INQUIRY_MS 5000
 #define MADE_BY_SBK "Made by SBK"
 
 static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
@@ -13,6 +14,9 @@ static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
     jsOptions filter;
     jsOptions_Init(&filter);
     filter.Stream.Info.SubjectsFilter = nats_subject_for_json(nats_store_of(self));
+    /* A login that may not ask about streams gets no answer at all. */
+    if (!nats_store_of(self)->jetstream)
+        filter.Wait = SBK_MIN(nats_stall_ms(self), CORE_INQUIRY_MS);
     jsStreamNamesList *names = NULL;
     natsStatus status = js_StreamNames(&names, self->own.jetstream, &filter, NULL);
     if (status == NATS_OK)

@@ -53,9 +53,12 @@ sbk_status rabbit_count_ready(rabbit_link *self, uint32_t *messages)
                                  : status;
 }
 
-static sbk_status bind_queue(rabbit_link *self)
+/* The exchange comes first, as it is what marks the queue as SBK's. */
+static sbk_status connect_queue(rabbit_link *self, bool exists)
 {
-    if (declare_exchange(self, false) == SBK_FAILED)
+    amqp_queue_declare_ok_t queue;
+    if (declare_exchange(self, false) == SBK_FAILED ||
+        declare_queue(self, exists, &queue) == SBK_FAILED)
         return SBK_FAILED;
     amqp_queue_bind(self->connection, CHANNEL, amqp_cstring_bytes(self->queue),
                     amqp_cstring_bytes(self->exchange), amqp_empty_bytes, amqp_empty_table);
@@ -64,8 +67,7 @@ static sbk_status bind_queue(rabbit_link *self)
 
 sbk_status rabbit_declare(rabbit_link *self)
 {
-    amqp_queue_declare_ok_t queue;
-    return declare_queue(self, false, &queue) == SBK_FAILED ? SBK_FAILED : bind_queue(self);
+    return connect_queue(self, false);
 }
 
 /* AMQP has no way to look at a message but to take it and hand it back. */
@@ -89,22 +91,18 @@ static sbk_status peek(rabbit_link *self, bool *foreign)
                         "examine the queue");
 }
 
-/*
- * SBK_MISSING if there is no queue. One that is in use without SBK's exchange is someone else's,
- * and none of its messages is touched.
- */
-static sbk_status examine(rabbit_link *self, bool *foreign, bool *claimed)
+/* SBK_MISSING if there is no queue. One without SBK's exchange is not even looked into. */
+static sbk_status examine(rabbit_link *self, bool *foreign)
 {
     amqp_queue_declare_ok_t queue;
     sbk_status status = declare_queue(self, true, &queue);
     if (status != SBK_OK)
         return status;
     status = declare_exchange(self, true);
-    *claimed = status == SBK_OK;
-    *foreign = !*claimed && (queue.message_count > 0 || queue.consumer_count > 0);
-    if (status == SBK_FAILED)
-        return status;
-    return *claimed && queue.message_count > 0 ? peek(self, foreign) : SBK_OK;
+    *foreign = status == SBK_MISSING;
+    if (status == SBK_OK && queue.message_count > 0)
+        return peek(self, foreign);
+    return *foreign ? SBK_OK : status;
 }
 
 static sbk_status delete_queue(rabbit_link *self)
@@ -120,8 +118,8 @@ sbk_status rabbit_prepare(sbk_session *session)
     if (job->mixed)
         return SBK_OK;
     rabbit_choose_names(self);
-    bool foreign = false, claimed = false;
-    const sbk_status status = examine(self, &foreign, &claimed);
+    bool foreign = false;
+    const sbk_status status = examine(self, &foreign);
     if (status != SBK_OK)
         return status == SBK_MISSING ? rabbit_declare(self) : status;
     if (foreign && !sbk_broker_may_overwrite(&rabbit_store_of(self)->broker))
@@ -130,7 +128,7 @@ sbk_status rabbit_prepare(sbk_session *session)
         return SBK_OK;
     if (job->recreate)
         return delete_queue(self) == SBK_OK ? rabbit_declare(self) : SBK_FAILED;
-    return bind_queue(self);
+    return connect_queue(self, true);
 }
 
 sbk_status rabbit_remove(sbk_session *session)
@@ -139,9 +137,9 @@ sbk_status rabbit_remove(sbk_session *session)
     if (session->store->job->mixed)
         return SBK_OK;
     rabbit_choose_names(self);
-    bool foreign = false, claimed = false;
-    const sbk_status status = examine(self, &foreign, &claimed);
-    if (status != SBK_OK || foreign || !claimed)
+    bool foreign = false;
+    const sbk_status status = examine(self, &foreign);
+    if (status != SBK_OK || foreign)
         return status;
     if (delete_queue(self) != SBK_OK)
         return SBK_FAILED;

@@ -10,14 +10,21 @@
 
 static sbk_status start_consuming(rabbit_link *self)
 {
-    if (self->private_queue && rabbit_declare(self) != SBK_OK)
-        return SBK_FAILED;
-    amqp_basic_qos(self->connection, CHANNEL, 0, (uint16_t)rabbit_store_of(self)->prefetch, false);
-    if (rabbit_check_reply(self, "set the prefetch") != SBK_OK)
-        return SBK_FAILED;
+    self->consuming = true;
     amqp_basic_consume(self->connection, CHANNEL, amqp_cstring_bytes(self->queue), amqp_empty_bytes,
                        false, false, false, amqp_empty_table);
     return rabbit_check_reply(self, "consume");
+}
+
+/* Stored messages are not asked for before the first read, or they would come for free. */
+static sbk_status prepare_reader(rabbit_link *self)
+{
+    self->consuming = false;
+    amqp_basic_qos(self->connection, CHANNEL, 0, (uint16_t)rabbit_store_of(self)->prefetch, false);
+    const sbk_status status = rabbit_check_reply(self, "set the prefetch");
+    if (status != SBK_OK || !self->private_queue)
+        return status;
+    return rabbit_declare(self) == SBK_OK ? start_consuming(self) : SBK_FAILED;
 }
 
 static sbk_status connect_link(sbk_session *session)
@@ -28,7 +35,7 @@ static sbk_status connect_link(sbk_session *session)
     if (rabbit_connect(self) != SBK_OK)
         return SBK_FAILED;
     if (!session->writes)
-        return session->reads ? start_consuming(self) : SBK_OK;
+        return session->reads ? prepare_reader(self) : SBK_OK;
     amqp_confirm_select(self->connection, CHANNEL);
     return rabbit_check_reply(self, "ask for confirms");
 }
@@ -136,6 +143,8 @@ static sbk_status accept_message(rabbit_link *self, sbk_request *request, amqp_b
 static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
 {
     rabbit_link *self = (rabbit_link *)link;
+    if (!self->consuming && start_consuming(self) != SBK_OK)
+        return SBK_FAILED;
     amqp_frame_t frame;
     sbk_status status;
     while ((status = rabbit_next_frame(self, &frame, timeout_ns)) == SBK_OK) {

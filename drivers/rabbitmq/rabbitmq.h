@@ -39,7 +39,7 @@ typedef struct rabbit_link {
     amqp_connection_state_t connection;
     char exchange[NAME_SIZE], queue[NAME_SIZE];
     bool private_queue;
-    bool holding;
+    bool holding, consuming;
     uint64_t last_tag;                /* published, or read and not yet acknowledged */
     uint64_t arriving_tag, body_left; /* of the message that is arriving */
     sbk_buffer body;                  /* its frames so far, if it has several */
