@@ -129,6 +129,7 @@ def check_real_run(page: Browser) -> None:
     page.open("real.html")
     assert page.texts(".command")[0].startswith("sbk -class perlbench")
     assert page.table("Slowest operations")
+    expect(page.hover("Workers", 0.999, 0.5)[1:], ["writers", "1"])
     check_sound(page)
 
 

@@ -17,7 +17,6 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 const TIME_AXIS = { label: 'Time into the run', unit: 'seconds' };
 const NINES_PER_POINT = 0.1;
 const MOST_NINES = 5;
-const LEAST_WINDOW_SHARE = 0.01;
 
 /**
  * @param {Focus} focus
@@ -45,16 +44,12 @@ function isUsed(line) {
  * @param {'records'|'bytes'} amount
  */
 function rateLines({ run, windows }, amount) {
-  // What is left over at the end can be too short for its rate to mean anything.
-  const sliver = (run.windows[0]?.seconds ?? 0) * LEAST_WINDOW_SHARE;
   const unit = amount === 'bytes' ? MEGABYTE : 1;
   /** @type {(name: string, style: string, of: (window: WindowRecord) => number) => Line} */
   const rate = (name, style, of) => ({
     name,
     style,
-    ys: windows.map((window) =>
-      window.seconds > sliver ? of(window) / unit / window.seconds : NaN,
-    ),
+    ys: windows.map((window) => (run.isSliver(window) ? NaN : of(window) / unit / window.seconds)),
   });
   const ops = [...run.ops];
   const extras = [
@@ -89,10 +84,11 @@ function bandwidthChart(focus) {
  */
 function percentileChart(focus, measure, label) {
   const spreads = focus.windows.map((window) => rowOf(window, focus.op)[measure]);
+  const slivers = focus.windows.map((window) => focus.run.isSliver(window));
   const lines = SPREAD_NAMES.map((name, i) => ({
     name,
     style: `tail${i}`,
-    ys: spreads.map((spread) => spread[i] ?? NaN),
+    ys: spreads.map((spread, at) => (slivers[at] && name !== 'max' ? NaN : (spread[i] ?? NaN))),
   }));
   return overTime(focus, `${label} of ${focus.op}`, { label, unit: 'ns', log: true }, lines);
 }
@@ -119,7 +115,8 @@ function heatChart({ windows, op }) {
  * Gauges are read at the end of a window, so those that stopped during it are in the one before.
  * @param {Focus} focus
  */
-function workerChart(focus) {
+function workerChart({ run, windows, op }) {
+  const focus = { run, op, windows: windows.filter((window) => !run.isSliver(window)) };
   const loads = focus.windows.map(loadOf);
   const names = /** @type {const} */ (['writers', 'readers', 'connections']);
   const lines = names

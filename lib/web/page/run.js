@@ -45,6 +45,15 @@ export class Run {
     while (this.windows[0].start < oldest) this.windows.shift();
   }
 
+  /**
+   * The operations in flight at the end of a timed run make a window too short for a rate or a
+   * percentile.
+   * @param {WindowRecord} window
+   */
+  isSliver(window) {
+    return window.seconds <= this.windows[0].seconds / 100;
+  }
+
   /** Known only at the end. */
   get nodes() {
     return this.end?.nodes ?? 1;
