@@ -50,13 +50,14 @@ with Browser() as page:
         "[...document.querySelectorAll('option')].map(option => option.text)")],
         [["second", "abandoned"], ["first", "active"]])
 
-    page.open(first.url)
+    page.open(first.url + "&token=abc")
     expect(page.texts("h1"), ["firstactive"])
     first.finish()
     page.wait_for("h1", "firstcompleted")
     expect(page.table("By operation")[0]["Records"], "320")
     expect(page.hover("Throughput", 0.999, 0.5)[0], "39 s to 40 s")
     expect([url for url in page.requests if not url.startswith((SITE, "data:"))], [])
+    expect([url for url in page.requests if url.startswith(SITE) and "token=abc" not in url], [])
 
     os.kill(CONSOLE, signal.SIGTERM)
     page.wait_for(".notice", "does not answer")

@@ -133,6 +133,16 @@ def check_real_run(page: Browser) -> None:
     check_sound(page)
 
 
+def check_odd_runs(page: Browser) -> None:
+    for name, state in ("single", "completed"), ("stuck", "incomplete"), ("extreme", "completed"):
+        page.open(f"{name}.html", ready=".tile")
+        check_sound(page)
+        expect(page.texts(".pill"), [state])
+        for title in page.texts(".plot h2"):
+            page.hover(title, 0.5, 0.5)
+            check_sound(page)
+
+
 def check_document(page: Browser) -> None:
     page.open("document.html")
     expect(page.texts("h1, .notice.good, td.bad"), [AWKWARD] * 3)
@@ -143,6 +153,6 @@ def check_document(page: Browser) -> None:
 
 with Browser() as browser:
     for check in (check_figures, check_charts, check_looks, check_cluster, check_day,
-                  check_broken_streams, check_real_run, check_document):
+                  check_broken_streams, check_real_run, check_odd_runs, check_document):
         print("==", check.__name__, flush=True)
         check(browser)

@@ -20,6 +20,10 @@ expect_exit 1 sbk-perl -html empty.html /dev/null
 "$SBK_BUILDDIR/tests/web/document.helper" "$awkward" >document.html
 
 sbk -class perlbench -seconds 0.3 -interval 0.1 -html real.html >out
+sbk -class perlbench -records 1 -html single.html >out
+expect_exit 1 sbk -class null -seconds 0.2 -cleanup-seconds 0.1 -html stuck.html
+printf 'start_ns\tlatency_ns\tbytes\top\n0\t0\t0\twrite\n0\t4000000000000000\t0\twrite\n' |
+    sbk-dump -r | sbk-perl -interval 1000000 -html extreme.html >out
 
 python3 "$SBK_SRCDIR/tests/web/page.py" "$awkward"
 

@@ -2,6 +2,7 @@ import { RUN_CHARTS } from './charts.js';
 import { resultTables, settingLists } from './details.js';
 import { button, html, refill } from './dom.js';
 import { Plot } from './plot.js';
+import { spanOf } from './run.js';
 import { headlineTiles, runHeading, runNotices } from './summary.js';
 
 /** @import {Run} from './run.js' */
@@ -56,7 +57,7 @@ export class Report {
     refill(this.#controls, this.#controlsFor(op));
     this.#summary.replaceChildren(...headlineTiles(run, op), ...runNotices(run));
     RUN_CHARTS.forEach((chart, i) => {
-      const picture = op ? chart.picture({ run, windows, op }) : null;
+      const picture = op && spanOf(run.windows)[1] > 0 ? chart.picture({ run, windows, op }) : null;
       this.#plots[i].element.hidden = !picture;
       if (picture) this.#plots[i].show(picture);
     });

@@ -38,7 +38,7 @@ export function runHeading(run) {
   const seconds = spanOf(run.windows)[1];
   const facts = [
     started_ms ? formatDate(started_ms) : '',
-    format(seconds < 60 ? seconds : Math.round(seconds), 'seconds'),
+    seconds ? format(seconds < 60 ? seconds : Math.round(seconds), 'seconds') : '',
     run.nodes > 1 ? `${format(run.nodes, 'integer')} nodes` : '',
     run.end ? (ENDINGS[run.end.reason] ?? run.end.reason) : '',
   ].filter(Boolean);
