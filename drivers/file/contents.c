@@ -16,67 +16,40 @@
 #define SAMPLES 64
 #define SAMPLE_BYTES 4096
 
-typedef struct filler {
-    const sbk_job *job;
-    data_file *file;
-    bool direct;
-    uint8_t *chunk;
-    uint64_t unsynced;
-} filler;
-
-static int fill_range(filler *fill, uint64_t at, uint64_t end)
+static int fill_range(const file_store *store, const data_file *file, uint8_t *chunk)
 {
-    const sbk_host *host = fill->job->host;
-    const data_file *file = fill->file;
-    if (lseek(file->fd, (off_t)at, SEEK_SET) < 0)
+    const sbk_host *host = store->job->host;
+    if (lseek(file->fd, (off_t)file->extent.offset, SEEK_SET) < 0)
         return -1;
-    while (at < end && !host->stopping()) {
-        const size_t size = (size_t)SBK_MIN(FILL_CHUNK, end - at);
-        host->make_payload(at, fill->chunk, size);
-        if (fill->direct)
+    for (uint64_t done = 0; done < file->extent.length && !host->stopping();) {
+        const uint64_t at = file->extent.offset + done;
+        const size_t size = (size_t)SBK_MIN(FILL_CHUNK, file->extent.length - done);
+        host->make_payload(at, chunk, size);
+        if (store->direct)
             platform_set_direct(file->fd, (at | size) % SBK_BUFFER_ALIGNMENT == 0);
-        if (sbk_write_all(file->fd, fill->chunk, size) != 0)
+        done += size;
+        if (sbk_write_all(file->fd, chunk, size) != 0 ||
+            (done % FILL_SYNC_EVERY == 0 && fdatasync(file->fd) != 0))
             return -1;
-        at += size;
-        fill->unsynced += size;
-        if (fill->unsynced >= FILL_SYNC_EVERY) {
-            fill->unsynced = 0;
-            if (fdatasync(file->fd) != 0)
-                return -1;
-        }
-        host->progress("filling the file", at - file->extent.offset, file->extent.length);
+        host->progress("filling the file", done, file->extent.length);
     }
-    return 0;
+    return fdatasync(file->fd);
 }
 
-static int fill_holes(filler *fill)
-{
-    const data_file *file = fill->file;
-    const uint64_t end = file->extent.offset + file->extent.length;
-    /* A file that was empty holds only the mark, which is no whole record. */
-    if (file->size == 0)
-        return fill_range(fill, file->extent.offset, end);
-    uint64_t at = file->extent.offset;
-    while ((at = platform_next_hole(file->fd, at, end)) < end) {
-        const uint64_t data = platform_next_data(file->fd, at, end);
-        if (fill_range(fill, at, data) != 0)
-            return -1;
-        at = SBK_MAX(data, at + 1);
-    }
-    return 0;
-}
-
+/* The blocks beside a hole may be only partly written, so it is all or nothing. */
 int contents_fill(const file_store *store, data_file *file, sbk_error *error)
 {
-    filler fill = {store->job, file, store->direct,
-                   sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK)};
-    const int result = fill_holes(&fill) != 0 || fdatasync(file->fd) != 0
-                           ? sbk_fail_errno(error, errno, "cannot fill %s", file->name)
-                           : 0;
+    const uint64_t end = file->extent.offset + file->extent.length;
+    if (platform_next_hole(file->fd, file->extent.offset, end) == end)
+        return 0;
+    uint8_t *chunk = sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK);
+    const int result = fill_range(store, file, chunk) == 0
+                           ? 0
+                           : sbk_fail_errno(error, errno, "cannot fill %s", file->name);
     platform_set_direct(file->fd, false);
-    free(fill.chunk);
+    free(chunk);
     if (result == 0)
-        file->size = SBK_MAX(file->size, file->extent.offset + file->extent.length);
+        file->size = SBK_MAX(file->size, end);
     return result;
 }
 

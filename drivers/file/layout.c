@@ -29,7 +29,7 @@ static uint64_t share(uint64_t total, uint32_t index, uint32_t count)
 /* A part of a range, cut between records. */
 static sbk_extent slice(sbk_extent whole, uint64_t record, uint32_t index, uint32_t count)
 {
-    if (count == 1)
+    if (count <= 1)
         return whole;
     const uint64_t records = whole.length / record;
     const uint64_t before = records / count * index + SBK_MIN(index, records % count);

@@ -6,8 +6,9 @@ import pika
 
 def main(port: str, password: str, action: str, queue: str, text: str = "") -> None:
     login = pika.PlainCredentials("sbk", password)
-    with pika.BlockingConnection(pika.ConnectionParameters("127.0.0.1", int(port), "/", login)) as c:
-        channel = c.channel()
+    server = pika.ConnectionParameters("127.0.0.1", int(port), "/", login)
+    with pika.BlockingConnection(server) as connection:
+        channel = connection.channel()
         if action == "put":
             channel.queue_declare(queue, durable=True)
             channel.confirm_delivery()

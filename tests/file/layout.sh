@@ -63,7 +63,8 @@ case_of '-mix fills what is missing first'
 run 0 -file mix -filesize 256k -mix read=3,write=1 -access random -records 200 -verify true
 expect_total read 150
 expect_size mix 262144
-run 0 -file far -mix read=1,write=1 -access shuffle -records 400 -verify true
+run 0 -file far -mix read=1,write=1 -records 2 -access random
+run 0 -file far -readers 1 -once true -verify true
 
 case_of 'the temporary file'
 mkdir empty
