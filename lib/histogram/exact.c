@@ -59,6 +59,12 @@ void sbk_exact_add_many(sbk_exact *exact, const uint64_t *values, size_t count)
 
 void sbk_exact_merge(sbk_exact *into, const sbk_exact *from)
 {
+    if (into->capacity == 0 && from->capacity > 0) {
+        *into = *from;
+        into->slots = memcpy(sbk_resize(NULL, from->capacity, sizeof *from->slots), from->slots,
+                             from->capacity * sizeof *from->slots);
+        return;
+    }
     make_room(into, from->distinct);
     place_all(into, from);
 }

@@ -46,7 +46,7 @@ static void add_small_values(sbk_histogram *histogram, const uint64_t *values, s
                               counts[3][value]);
 }
 
-void sbk_histogram_add_many(sbk_histogram *histogram, const uint64_t *values, size_t count)
+static void add_once_each(sbk_histogram *histogram, const uint64_t *values, size_t count)
 {
     if (count >= 4 * SMALL_VALUES && values[0] < SMALL_VALUES) {
         const size_t whole = count - count % 4;
@@ -68,6 +68,16 @@ void sbk_histogram_add_many(sbk_histogram *histogram, const uint64_t *values, si
     sbk_histogram_account(histogram, count, min, max, sum_low, sum_high);
     if (histogram->exact)
         sbk_exact_add_many(histogram->exact, values, count);
+}
+
+void sbk_histogram_add_each(sbk_histogram *histogram, const uint64_t *values, size_t count,
+                            uint64_t times)
+{
+    if (times == 1)
+        add_once_each(histogram, values, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            sbk_histogram_add(histogram, values[i], times);
 }
 
 static void add_octave(uint64_t *restrict into, const uint64_t *restrict from)

@@ -27,8 +27,9 @@ typedef struct sbk_histogram {
 /* Makes the percentiles of an empty histogram exact, and of those that it is first merged into. */
 void sbk_histogram_keep_values(sbk_histogram *histogram);
 void sbk_histogram_add(sbk_histogram *histogram, uint64_t value, uint64_t times);
-/* Adds each value once, several times faster than one by one. */
-void sbk_histogram_add_many(sbk_histogram *histogram, const uint64_t *values, size_t count);
+/* The same for many values, several times faster than one by one. */
+void sbk_histogram_add_each(sbk_histogram *histogram, const uint64_t *values, size_t count,
+                            uint64_t times);
 void sbk_histogram_merge(sbk_histogram *into, const sbk_histogram *from);
 /* Releases the memory and leaves an empty histogram. */
 void sbk_histogram_free(sbk_histogram *histogram);

@@ -28,11 +28,7 @@ void sbk_tally_add_alike(sbk_tally *tally, const sbk_record *last, bool paced,
                          const uint64_t *latencies, size_t count)
 {
     account(tally, &(sbk_totals){count, count * last->records, count * last->bytes}, last->end_ns);
-    if (last->records == 1)
-        sbk_histogram_add_many(&tally->latency, latencies, count);
-    else
-        for (size_t i = 0; i < count; i++)
-            sbk_histogram_add(&tally->latency, latencies[i], last->records);
+    sbk_histogram_add_each(&tally->latency, latencies, count, last->records);
     for (size_t i = 0; paced && i < count; i++)
         sbk_histogram_add(&tally->response, response_of(last->wait_ns, latencies[i]),
                           last->records);
@@ -44,8 +40,12 @@ void sbk_tally_add_run(sbk_tally *tally, sbk_block *block, bool paced, uint64_t 
 {
     uint64_t latencies[SBK_TALLY_BATCH];
     sbk_tally_add(tally, &block->last, paced);
-    for (size_t count; (count = sbk_block_alike(block, limit_ns, latencies, SBK_TALLY_BATCH)) > 0;)
+    while (sbk_block_may_repeat(block)) {
+        const size_t count = sbk_block_alike(block, limit_ns, latencies, SBK_TALLY_BATCH);
+        if (count == 0)
+            break;
         sbk_tally_add_alike(tally, &block->last, paced, latencies, count);
+    }
 }
 
 void sbk_tally_merge(sbk_tally *into, const sbk_tally *from)

@@ -78,16 +78,24 @@ static void note_completion(engine *state, const sbk_series *series, uint64_t ti
     *last_ns = SBK_MAX(*last_ns, since_origin(state, time_ns));
 }
 
-static void add_bounded(sbk_share *share, const sbk_settings *settings, const sbk_record *record,
-                        bool paced)
+static void add_bounded(sbk_share *share, const sbk_settings *settings, sbk_block *block,
+                        bool paced, uint64_t limit_ns)
 {
-    sbk_tally_add(&share->tally, record, paced);
-    if (record->latency_ns < settings->min_latency_ns)
-        share->lower += record->records;
-    else if (record->latency_ns > settings->max_latency_ns)
-        share->higher += record->records;
-    else
-        sbk_histogram_add(&share->in_range, record->latency_ns, record->records);
+    uint64_t latencies[SBK_TALLY_BATCH];
+    latencies[0] = block->last.latency_ns;
+    const size_t count = 1 + sbk_block_alike(block, limit_ns, latencies + 1, SBK_TALLY_BATCH - 1);
+    const uint64_t records = block->last.records;
+    size_t kept = 0;
+    sbk_tally_add_alike(&share->tally, &block->last, paced, latencies, count);
+    for (size_t i = 0; i < count; i++) {
+        if (latencies[i] < settings->min_latency_ns)
+            share->lower += records;
+        else if (latencies[i] > settings->max_latency_ns)
+            share->higher += records;
+        else
+            latencies[kept++] = latencies[i];
+    }
+    sbk_histogram_add_each(&share->in_range, latencies, kept, records);
 }
 
 /* Counts block->last, and any run of records like it. */
@@ -105,11 +113,11 @@ static int take_records(engine *state, const sbk_node *node, sbk_block *block, s
     sbk_cell *cell = series->data;
     if (seek(state, cell, block->last.end_ns, error) != 0)
         return -1;
+    const uint64_t limit_ns = cell->until_ns + state->visitor.books.origin_ns;
     if (settings->bounded)
-        add_bounded(cell->share, settings, &block->last, series->paced);
+        add_bounded(cell->share, settings, block, series->paced, limit_ns);
     else
-        sbk_tally_add_run(&cell->share->tally, block, series->paced,
-                          cell->until_ns + state->visitor.books.origin_ns);
+        sbk_tally_add_run(&cell->share->tally, block, series->paced, limit_ns);
     note_completion(state, series, block->last.end_ns);
     return 0;
 }

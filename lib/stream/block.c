@@ -50,49 +50,6 @@ void sbk_put_block(sbk_buffer *out, uint32_t node, uint64_t worker, const sbk_re
     sbk_frame_end(out, begun);
 }
 
-static void read_fields(sbk_cursor *cursor, unsigned flags, sbk_record *record)
-{
-    if (flags & CHANGED_SERIES)
-        record->series = sbk_get_varint(cursor);
-    if (flags & CHANGED_BYTES)
-        record->bytes = sbk_get_varint(cursor);
-    if (flags & CHANGED_RECORDS)
-        record->records = sbk_get_varint(cursor);
-    if (flags & CHANGED_WAIT)
-        record->wait_ns = sbk_get_varint(cursor);
-    if (flags & CHANGED_TTFB)
-        record->ttfb_ns = sbk_get_varint(cursor);
-    cursor->bad |= flags > KNOWN_FLAGS || record->series >= SBK_MAX_SERIES;
-}
-
-void sbk_block_open(sbk_block *block, const sbk_frame *frame)
-{
-    *block = (sbk_block){.cursor = sbk_frame_cursor(frame)};
-    block->worker = sbk_get_varint(&block->cursor);
-    block->left = sbk_get_varint(&block->cursor);
-    block->last.end_ns = sbk_get_varint(&block->cursor);
-    read_fields(&block->cursor, KNOWN_FLAGS, &block->last);
-    block->cursor.bad |= block->last.end_ns > SBK_TIME_MAX;
-}
-
-bool sbk_block_next(sbk_block *block)
-{
-    sbk_cursor *cursor = &block->cursor;
-    if (block->left == 0 || cursor->bad)
-        return false;
-    const uint64_t step = sbk_get_varint(cursor);
-    block->last.latency_ns = sbk_get_varint(cursor);
-    unsigned flags = 0;
-    if (step & 1) {
-        flags = (unsigned)sbk_get_varint(cursor);
-        read_fields(cursor, flags, &block->last);
-    }
-    block->last.end_ns += flags & STEPS_BACK ? -(step >> 1) : step >> 1;
-    cursor->bad |= block->last.end_ns > SBK_TIME_MAX;
-    block->left--;
-    return !cursor->bad;
-}
-
 /* For where at least SBK_VARINT_MAX bytes are left. Returns NULL if the number has no end. */
 static inline const uint8_t *load_varint(const uint8_t *at, uint64_t *value)
 {
@@ -106,6 +63,59 @@ static inline const uint8_t *load_varint(const uint8_t *at, uint64_t *value)
         }
     }
     return NULL;
+}
+
+static inline uint64_t get_varint(sbk_cursor *cursor)
+{
+    if (cursor->at < cursor->end && *cursor->at < 0x80)
+        return *cursor->at++;
+    return sbk_get_varint(cursor);
+}
+
+static inline void read_fields(sbk_cursor *cursor, unsigned flags, sbk_record *record)
+{
+    if (flags & CHANGED_SERIES)
+        record->series = get_varint(cursor);
+    if (flags & CHANGED_BYTES)
+        record->bytes = get_varint(cursor);
+    if (flags & CHANGED_RECORDS)
+        record->records = get_varint(cursor);
+    if (flags & CHANGED_WAIT)
+        record->wait_ns = get_varint(cursor);
+    if (flags & CHANGED_TTFB)
+        record->ttfb_ns = get_varint(cursor);
+    cursor->bad |= flags > KNOWN_FLAGS || record->series >= SBK_MAX_SERIES;
+}
+
+void sbk_block_open(sbk_block *block, const sbk_frame *frame)
+{
+    *block = (sbk_block){.cursor = sbk_frame_cursor(frame)};
+    block->worker = get_varint(&block->cursor);
+    block->left = get_varint(&block->cursor);
+    block->last.end_ns = get_varint(&block->cursor);
+    read_fields(&block->cursor, KNOWN_FLAGS, &block->last);
+    block->cursor.bad |= block->last.end_ns > SBK_TIME_MAX;
+}
+
+bool sbk_block_next(sbk_block *block)
+{
+    /* A copy stays in registers. */
+    sbk_cursor copy = {block->cursor.at, block->cursor.end, block->cursor.bad}, *cursor = &copy;
+    if (block->left == 0 || cursor->bad)
+        return false;
+    const uint64_t step = get_varint(cursor);
+    block->last.latency_ns = get_varint(cursor);
+    unsigned flags = 0;
+    if (step & 1) {
+        flags = (unsigned)get_varint(cursor);
+        read_fields(cursor, flags, &block->last);
+    }
+    block->last.end_ns += flags & STEPS_BACK ? -(step >> 1) : step >> 1;
+    cursor->bad |= block->last.end_ns > SBK_TIME_MAX;
+    block->left--;
+    block->cursor.at = cursor->at;
+    block->cursor.bad = cursor->bad;
+    return !cursor->bad;
 }
 
 /* Whether the next eight bytes are four records without flags, as fast operations make. */

@@ -48,6 +48,12 @@ bool sbk_block_next(sbk_block *block);
  * stop early: go on with sbk_block_next.
  */
 size_t sbk_block_alike(sbk_block *block, uint64_t limit_ns, uint64_t *latencies, size_t capacity);
+/* False where a call of sbk_block_alike is sure to be wasted. */
+static inline bool sbk_block_may_repeat(const sbk_block *block)
+{
+    return block->cursor.at < block->cursor.end && !(*block->cursor.at & 1);
+}
+
 /* After the last record: fails if the block was malformed. */
 int sbk_block_finish(const sbk_block *block, sbk_error *error);
 

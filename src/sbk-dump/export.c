@@ -28,14 +28,16 @@ static char *put_number(char *at, uint64_t value)
                                 "25262728293031323334353637383940414243444546474849"
                                 "50515253545556575859606162636465666768697071727374"
                                 "75767778798081828384858687888990919293949596979899";
-    char digits[2 * NUMBER_ROOM] = {[NUMBER_ROOM] = '\t'};
-    char *first = digits + NUMBER_ROOM;
-    do
-        memcpy(first -= 2, pairs + value % 100 * 2, 2);
-    while ((value /= 100) > 0);
-    first += *first == '0';
-    memcpy(at, first, NUMBER_ROOM); /* a fixed size needs no call */
-    return at + (digits + NUMBER_ROOM + 1 - first);
+    char *end = at + 1;
+    for (uint64_t power = 1, tenth = value / 10; power <= tenth; power *= 10)
+        end++;
+    char *digit = end;
+    for (; value >= 10; value /= 100)
+        memcpy(digit -= 2, pairs + value % 100 * 2, 2);
+    if (digit > at)
+        *at = (char)('0' + value);
+    *end = '\t';
+    return end + 1;
 }
 
 static void append_number(sbk_buffer *out, uint64_t value)

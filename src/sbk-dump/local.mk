@@ -10,3 +10,6 @@ bin_sbk_dump_SOURCES = \
     src/sbk-dump/spool.c src/sbk-dump/spool.h \
     src/sbk-dump/table.c
 bin_sbk_dump_LDADD = lib/libsbk.la
+
+TESTS += tests/report/dump.sh tests/report/fio.sh
+man_MANS += man/sbk-dump.1

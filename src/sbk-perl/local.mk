@@ -15,3 +15,7 @@ include src/sbk-perl/publish/local.mk
 if HAVE_JANSSON
 bin_sbk_perl_SOURCES += src/sbk-perl/json.c
 endif
+
+TESTS += tests/report/assert.sh tests/report/damage.sh tests/report/figures.sh \
+    tests/report/formats.sh tests/report/windows.sh
+man_MANS += man/sbk-perl.1
