@@ -12,17 +12,15 @@ const sbk_operation sbk_broker_operations[] = {
     [SBK_STORE_READ] = {"read", SBK_OP_RECEIVES},
     {0}};
 
-static void select_topic(sbk_broker *broker, uint32_t node)
+static char *full_topic(const char *topic, const sbk_job *job)
 {
-    const sbk_job *job = broker->store.job;
     sbk_buffer name = {0};
-    sbk_buffer_append_text(&name, broker->topic_option);
+    sbk_buffer_append_text(&name, topic);
     if (job->dataset)
         sbk_buffer_printf(&name, "-%s", job->dataset);
-    if (broker->transport->topic_per_node && job->partition_count > 1)
-        sbk_buffer_printf(&name, "-p%" PRIu32, node);
-    free(broker->topic);
-    broker->topic = sbk_buffer_text(&name);
+    if (job->local && job->partition_count > 1)
+        sbk_buffer_printf(&name, "-p%" PRIu32, job->partition_index);
+    return sbk_buffer_text(&name);
 }
 
 bool sbk_broker_uses_tls(const sbk_broker *broker)
@@ -30,7 +28,7 @@ bool sbk_broker_uses_tls(const sbk_broker *broker)
     return broker->tls || broker->cacert || broker->cert || broker->insecure;
 }
 
-int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, const sbk_job *job,
+int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
                          const char *address, sbk_error *error)
 {
     if (job->writes && job->reads && !job->mixed)
@@ -50,7 +48,8 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, con
     broker->transport = transport;
     broker->tls = sbk_broker_uses_tls(broker);
     broker->key = broker->key ? broker->key : broker->cert;
-    select_topic(broker, job->partition_index);
+    job->local = transport->topic_per_node;
+    broker->topic = full_topic(broker->topic_option, job);
     return 0;
 }
 
@@ -77,41 +76,6 @@ sbk_status sbk_broker_refuse(sbk_session *session, const char *kind, const char 
                             "%s %s is not SBK's alone: choose another -topic, or "
                             "allow using it with -overwrite true",
                             kind, name);
-}
-
-static sbk_status for_each_topic(sbk_session *session, sbk_step *step)
-{
-    sbk_broker *broker = (sbk_broker *)session->store;
-    const sbk_job *job = broker->store.job;
-    const uint32_t topics = broker->transport->topic_per_node ? job->partition_count : 1;
-    sbk_status status = SBK_OK;
-    for (uint32_t node = 0; node < topics && status != SBK_FAILED; node++) {
-        select_topic(broker, node);
-        status = step(session);
-    }
-    select_topic(broker, job->partition_index);
-    return status;
-}
-
-static sbk_status prepare_topics(sbk_session *session)
-{
-    return for_each_topic(session, session->store->backend->prepare);
-}
-
-static sbk_status remove_topics(sbk_session *session)
-{
-    return for_each_topic(session, session->store->backend->remove_keys);
-}
-
-int sbk_broker_prepare(void *store, sbk_error *error)
-{
-    sbk_store *self = store;
-    return sbk_store_administer(self, prepare_topics, self->job->host->stopping, error);
-}
-
-int sbk_broker_cleanup(void *store, sbk_error *error)
-{
-    return sbk_store_cleans(store) ? sbk_store_administer(store, remove_topics, NULL, error) : 0;
 }
 
 int sbk_broker_close(void *store, sbk_error *error)

@@ -100,7 +100,7 @@ struct sbk_link {
 
 bool sbk_broker_uses_tls(const sbk_broker *broker);
 /* For configure. `address` holds no secret. On failure nothing is left to close. */
-int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, const sbk_job *job,
+int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
                          const char *address, sbk_error *error);
 /* For open, once the driver knows whether any message is stored. */
 void sbk_broker_opened(sbk_broker *broker, sbk_target *target, bool has_messages);
@@ -116,22 +116,19 @@ void sbk_link_settle(sbk_link *link, sbk_request *request, sbk_status status);
 /* Adds a message to a read. */
 void sbk_link_deliver(sbk_link *link, sbk_request *request, const void *data, size_t size);
 
-/* The hooks of sbk_driver. The backend's prepare and remove_keys run once for each topic. */
-int sbk_broker_prepare(void *store, sbk_error *error);
+/* The hooks of sbk_driver. */
 int sbk_broker_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error);
 void sbk_broker_submit(void *worker, sbk_request *request);
 uint32_t sbk_broker_reap(void *worker, sbk_request **done, uint64_t timeout_ns);
 void sbk_broker_sync(void *worker, sbk_request *request);
 int sbk_broker_close_worker(void *worker, sbk_error *error);
-int sbk_broker_cleanup(void *store, sbk_error *error);
 int sbk_broker_close(void *store, sbk_error *error);
 
 extern const sbk_operation sbk_broker_operations[];
 
 #define SBK_BROKER_HOOKS                                                                           \
-    .operations = sbk_broker_operations, .prepare = sbk_broker_prepare,                            \
+    .operations = sbk_broker_operations, .prepare = sbk_store_prepare,                             \
     .open_worker = sbk_broker_open_worker, .submit = sbk_broker_submit, .reap = sbk_broker_reap,   \
-    .sync = sbk_broker_sync, .close_worker = sbk_broker_close_worker,                              \
-    .cleanup = sbk_broker_cleanup
+    .sync = sbk_broker_sync, .close_worker = sbk_broker_close_worker, .cleanup = sbk_store_cleanup
 
 #endif

@@ -51,8 +51,10 @@ conform_batches() {
 
 # The second node of two sees its own messages only.
 conform_nodes() {
-    run 0 nodes -writers 1 -readers 1 -records 12 -partition-count 2 -partition-index 1
+    run 0 nodes -writers 1 -readers 1 -records 12 -partition-count 2 -partition-index 1 \
+        -cleanup-seconds 2
     expect_total end-to-end 12
+    expect_json out 'finding("messages-lost") | not'
 }
 
 # An idle reader finds out that the server has frozen.
