@@ -44,6 +44,7 @@ static void count_end(sbk_input *input, const sbk_end_frame *end)
     whole->reason = SBK_MAX(whole->reason, end->reason);
     whole->time_ns = SBK_MAX(whole->time_ns, end->time_ns);
     whole->flushed_ns = SBK_MAX(whole->flushed_ns, end->flushed_ns);
+    input->merger->misused |= sbk_pairs_get(&end->failures, SBK_CAUSE_USAGE) != NULL;
     if (!end->complete) {
         whole->complete = 0;
         input->stream.failed = input->merger->failed = true;

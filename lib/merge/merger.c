@@ -311,6 +311,11 @@ bool sbk_merger_complete(const sbk_merger *merger)
     return !merger->failed;
 }
 
+bool sbk_merger_misused(const sbk_merger *merger)
+{
+    return merger->misused;
+}
+
 void sbk_merger_answer(sbk_merger *merger, sbk_frame_type type, const void *body)
 {
     if (!merger->stream.ended)

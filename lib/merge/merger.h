@@ -59,6 +59,8 @@ sbk_buffer *sbk_merger_output(sbk_merger *merger);
 bool sbk_merger_done(const sbk_merger *merger);
 /* Whether every input so far has been whole and has reported success. */
 bool sbk_merger_complete(const sbk_merger *merger);
+/* Whether a node has refused its options. */
+bool sbk_merger_misused(const sbk_merger *merger);
 
 /* Reading only when this is true keeps inputs in time order and memory flat. */
 bool sbk_input_wants(const sbk_input *input);

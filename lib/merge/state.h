@@ -64,7 +64,7 @@ struct sbk_merger {
     sbk_merger_config config;
     sbk_input **inputs;
     size_t count, capacity;
-    bool sealed, failed, done;
+    bool sealed, failed, misused, done;
     bool was_blocked; /* by a full output, at the last advance */
     uint64_t now_ns;
     sbk_merged_stream stream;

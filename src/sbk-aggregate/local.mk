@@ -14,3 +14,9 @@ bin_sbk_aggregate_SOURCES = \
     src/sbk-aggregate/waits.c src/sbk-aggregate/waits.h \
     src/sbk-aggregate/main.c src/sbk-aggregate/shared.h
 bin_sbk_aggregate_LDADD = lib/libsbk.la $(OPENSSL_LIBS)
+
+TESTS += \
+    tests/aggregate/barrier.sh tests/aggregate/key.sh tests/aggregate/listen.sh \
+    tests/aggregate/merge.sh tests/aggregate/ranks.sh
+LONG_TESTS += tests/aggregate/slurm.sh
+man_MANS += man/sbk-aggregate.1
