@@ -97,7 +97,7 @@ void sbk_input_lose(sbk_input *input, const char *cause)
         return;
     }
     char *text = sbk_format("lost %s: %s", input->name, cause);
-    if (input->stream.started)
+    if (input->stream.started || input->merger->config.notice_failures)
         sbk_merger_notice(input->merger, "%s", text);
     if (!cut_nodes_off(input, text))
         sbk_merger_fail_for(input->merger, SBK_REASON_TRUNCATED, "lost-input", text);
