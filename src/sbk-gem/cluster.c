@@ -194,7 +194,7 @@ static void finish_output(cluster *run)
         turn(run, SBK_NEVER);
 }
 
-static bool run_nodes(cluster *run)
+static int run_nodes(cluster *run)
 {
     if (launch_nodes(run)) {
         conduct(run);
@@ -202,7 +202,10 @@ static bool run_nodes(cluster *run)
     }
     hang_up(run);
     finish_output(run);
-    return sbk_merger_complete(run->merger) && !run->abandoned && !run->output_failed;
+    if (sbk_merger_misused(run->merger))
+        return SBK_EXIT_USAGE;
+    const bool whole = sbk_merger_complete(run->merger) && !run->abandoned && !run->output_failed;
+    return whole ? SBK_EXIT_OK : SBK_EXIT_FAILED;
 }
 
 int gem_cluster_run(gem_job *job)
@@ -222,11 +225,11 @@ int gem_cluster_run(gem_job *job)
     const int flags = fcntl(STDOUT_FILENO, F_GETFL);
     sbk_pipe_enlarge(STDOUT_FILENO);
     sbk_set_nonblocking(STDOUT_FILENO);
-    const bool succeeded = run_nodes(&run);
+    const int status = run_nodes(&run);
     fcntl(STDOUT_FILENO, F_SETFL, flags);
 
     sbk_merger_free(run.merger);
     gem_loop_free(&run.loop);
     free(run.nodes);
-    return succeeded ? SBK_EXIT_OK : SBK_EXIT_FAILED;
+    return status;
 }

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # shellcheck source=tests/gem/isolated.sh
 . "$SBK_SRCDIR/tests/gem/isolated.sh"
 need nsenter
@@ -10,7 +11,12 @@ ip address add 192.0.2.1/24 dev near
 ip link set near up
 $far ip address add 192.0.2.2/24 dev far
 $far ip link set far up
-sshd_addresses=192.0.2.2 sshd_wrapper=$far start_sshd 'ClientAliveInterval 10' 'ClientAliveCountMax 12'
+sshd_addresses=192.0.2.2 sshd_wrapper=$far start_sshd 'ClientAliveInterval 30'
+
+case_of "the bundle gets through a socket that takes only part of each packet"
+echo '4096 8192 8192' >/proc/sys/net/ipv4/tcp_wmem
+expect_run 0 gem -class null -n 1 -records 10 -nodes 192.0.2.2
+expect_records 10
 
 case_of "when the link is cut, both ends notice by themselves"
 start_load -nodes 192.0.2.2 -heartbeat-seconds 3

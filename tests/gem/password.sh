@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # shellcheck source=tests/gem/isolated.sh
 . "$SBK_SRCDIR/tests/gem/isolated.sh"
 start_sshd 'PasswordAuthentication yes'

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # shellcheck source=tests/gem/common.sh
 . "$SBK_SRCDIR/tests/gem/common.sh"
 need_driver file

@@ -1,9 +1,11 @@
+# shellcheck shell=sh
 # shellcheck source=tests/gem/common.sh
 . "$SBK_SRCDIR/tests/gem/common.sh"
 need_driver s3
 # shellcheck source=tests/servers/minio.sh
 . "$SBK_SRCDIR/tests/servers/minio.sh"
 start_sshd
+# shellcheck disable=SC2119 # plain HTTP
 start_minio
 secret=$SBK_S3_SECRET_KEY
 
@@ -36,6 +38,12 @@ expect_equal "$(sort -u versions | wc -l)" 203 "the number of keys"
 case_of "three nodes read and verify all of it"
 expect_run 0 s3_gem -nodes '127.0.0.[2-4]' -dataset d -readers 2 -once true -verify true
 expect_records 203
+
+case_of "a secret in remote stderr is hidden"
+echo "echo 'the key is $secret' >&2" >hosts/127.0.0.4/profile
+expect_run 0 s3_gem -nodes 127.0.0.4 -dataset d -readers 1 -records 1
+expect_text err '^sbk-gem: 127.0.0.4: the key is'
+expect_no_text err "$secret"
 
 case_of "endpoints are spread over the cluster, and cleanup waits for every node"
 expect_run 0 s3_gem -nodes '127.0.0.[1-2]' -writers 1 -records 20 -bucket spread -cleanup true \

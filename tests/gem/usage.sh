@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # shellcheck source=tests/gem/common.sh
 . "$SBK_SRCDIR/tests/gem/common.sh"
 
@@ -27,6 +28,10 @@ expect_exit 2 sbk-gem -class null -nodes 127.0.0.1:1 -identity absent
 expect_text err '-identity absent: No such file'
 printf 'a\r\nb c\r\nd;e\r\n' >nodes
 refused "nodes, line 3: 'd;e'" -class null -nodes @nodes
+
+case_of "a value that only sbk-run can judge is bad usage too"
+expect_run 2 local_gem -class perlbench -nodes a,b -access sideways
+expect_text err "^sbk-gem: a: .*-access.*sideways"
 
 case_of "-rsh is given the user and the port only when they are"
 cat >show-rsh <<'END'

@@ -38,6 +38,7 @@ sshd_is_listening() {
 
 # start_sshd [SETTING...]: sets $sshd_pid, and $ssh_port unless it is set. The settings override the
 # ones below. $sshd_addresses are listened on, and $sshd_wrapper is a command that runs sshd.
+# shellcheck disable=SC2120 # the settings are optional
 start_sshd() {
     [ -e "$ssh_dir/host" ] || make_key host ed25519
     [ -e "$ssh_dir/user" ] || make_user_key user ed25519
