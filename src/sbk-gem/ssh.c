@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "hostkeys.h"
 #include "link.h"
 #include "login.h"
@@ -53,6 +54,27 @@ static uint16_t port_of(const ssh_link *ssh)
     return ssh->link.address->port ? ssh->link.address->port : DEFAULT_PORT;
 }
 
+/* libssh2 is given only names it knows: 1.10 can garble the list when it strikes one out. */
+static int ask_for_recorded_key(ssh_link *ssh)
+{
+    const char **known = NULL;
+    const int count = libssh2_session_supported_algs(ssh->session, LIBSSH2_METHOD_HOSTKEY, &known);
+    if (count < 0)
+        return count;
+    char *wanted = gem_hostkeys_algorithms(host_keys, ssh->link.address->host, port_of(ssh));
+    sbk_buffer list = {0};
+    for (char *rest = wanted, *name; (name = sbk_text_next_item(&rest, ","));)
+        for (int i = 0; i < count; i++)
+            if (strcmp(name, known[i]) == 0)
+                sbk_buffer_printf(&list, "%s%s", list.size ? "," : "", name);
+    const int code =
+        libssh2_session_method_pref(ssh->session, LIBSSH2_METHOD_HOSTKEY, sbk_buffer_text(&list));
+    sbk_buffer_free(&list);
+    free(wanted);
+    libssh2_free(ssh->session, known);
+    return code;
+}
+
 static int dial(ssh_link *ssh)
 {
     ssh->fd = sbk_dial_advance(ssh->dial, &ssh->link.ending);
@@ -67,12 +89,7 @@ static int dial(ssh_link *ssh)
         return EXPLAINED;
     }
     libssh2_session_set_blocking(ssh->session, 0);
-    if (!host_keys)
-        return DONE;
-    char *algorithms = gem_hostkeys_algorithms(host_keys, ssh->link.address->host, port_of(ssh));
-    const int code = libssh2_session_method_pref(ssh->session, LIBSSH2_METHOD_HOSTKEY, algorithms);
-    free(algorithms);
-    return code;
+    return host_keys ? ask_for_recorded_key(ssh) : DONE;
 }
 
 static int greet(ssh_link *ssh)
