@@ -113,15 +113,16 @@ static int expand(parser *list, const char *entry)
     return 0;
 }
 
-/* As sbk_text_next_item, except that nothing separates inside brackets. */
+/* As sbk_text_next_item, except that nothing separates inside brackets, nor spaces in @FILE. */
 static char *next_entry(char **rest)
 {
     char *entry = *rest + strspn(*rest, SEPARATORS), *end = entry;
-    for (bool inside = false; *end && (inside || !strchr(SEPARATORS, *end)); end++)
+    const char *separators = *entry == '@' ? ",\r\n" : SEPARATORS;
+    for (bool inside = false; *end && (inside || !strchr(separators, *end)); end++)
         inside = *end == '[' || (inside && *end != ']');
     *rest = *end ? end + 1 : end;
     *end = '\0';
-    return *entry ? entry : NULL;
+    return *entry ? sbk_text_trim(entry) : NULL;
 }
 
 static int add_entry(parser *list, const char *entry)

@@ -6,6 +6,9 @@ need_feature SSH2
 need_feature OPENSSL
 need_json
 need sshd ssh ssh-keygen python3 pgrep
+case $(getent passwd "$(id -u)") in
+'' | */nologin | */false) skip "this user cannot log in" ;;
+esac
 # shellcheck source=tests/servers/sshd.sh
 . "$SBK_SRCDIR/tests/servers/sshd.sh"
 
@@ -18,6 +21,8 @@ gem() {
 expect_run() {
     expect_exit "$@"
     mv out stream
+    # sshd says this for a build user without a home.
+    sed -i '/Could not chdir to home/d' err
     sbk-perl -json true -by node <stream >report 2>report.err || :
 }
 

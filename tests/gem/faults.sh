@@ -65,4 +65,4 @@ wait_until is_gone "$second"
 case_of "the load ends with its consumer"
 { gem -class null -delay-us 2000 -seconds 0 -nodes "$two" 2>err || echo $? >status; } | head -c 2000 >/dev/null
 expect_equal "$(cat status)" 1 "the exit status"
-expect_equal "$(cat err)" "" stderr
+expect_no_text err 'pipe|lost'

@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # shellcheck source=tests/gem/common.sh
 . "$SBK_SRCDIR/tests/gem/common.sh"
+# libssh2 1.10 leaks a few bytes for each ECDSA key file that it reads.
+export ASAN_OPTIONS="${ASAN_OPTIONS:-}:detect_leaks=0"
 start_sshd
 host=127.0.0.1
 known=$HOME/.ssh/known_hosts
@@ -99,7 +101,7 @@ expect_no_text "$ssh_dir/log" Accepted
 log_in 0 -hostkeycheck false
 cmp "$known" known.before
 
-case_of "a server that shares no cipher"
+case_of "a server that shares no key exchange"
 stop_sshd
 start_sshd 'KexAlgorithms sntrup761x25519-sha512@openssh.com'
 refused 'key exchange failed.*-rsh ssh'

@@ -95,7 +95,7 @@ END_TEST
 
 static void expect_file(const char *contents, size_t size, const char *expected, int result)
 {
-    char list[] = "@/tmp/sbk-nodes.XXXXXX";
+    char list[] = "@/tmp/sbk nodes.XXXXXX";
     const int fd = mkstemp(list + 1);
     ck_assert_int_eq(sbk_write_all(fd, contents, size), 0);
     close(fd);
