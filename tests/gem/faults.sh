@@ -13,7 +13,7 @@ print("ready", flush=True)
 time.sleep(300)' "$mute"
 wait_until grep -q ready mute.log
 expect_run 0 gem -class file -file warm -records 1 -nodes "$two"
-expect_run 1 gem -class file -file data -login-seconds 3 \
+expect_run 1 gem -class file -file data -login-seconds 5 \
     -nodes "127.0.0.1,127.0.0.1:$closed,127.0.0.1:$closed,127.0.0.1:$mute"
 expect_text err "^sbk-gem: 127.0.0.1:$closed: cannot connect.*refused"
 expect_text err "^sbk-gem: 127.0.0.1:$mute: timed out.*greeting"

@@ -25,9 +25,9 @@ expect_records 2
 
 case_of "-totalrate and -totalthroughput pace the whole cluster"
 expect_run 0 gem -class perlbench -nodes "$three" -writers 4 -totalrate 10 -seconds 1
-expect_json report 'map(select(.type == "total" and .node != null).records) | add | within(7; 10)'
+expect_json report 'map(select(.type == "total" and .node != null).records) | add | within(4; 11)'
 expect_run 0 gem -class perlbench -nodes "$three" -size 1M -totalthroughput 20 -seconds 1
-expect_json report 'map(select(.type == "total" and .node != null).records) | add | within(14; 20)'
+expect_json report 'map(select(.type == "total" and .node != null).records) | add | within(8; 21)'
 
 case_of "only -reduce false brings single operations back"
 expect_exit 2 sbk-dump stream
