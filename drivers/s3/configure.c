@@ -11,7 +11,7 @@
 #define MAX_TAGS 10
 #define MAX_BUCKET_PREFIX 40
 #define ALL_BUFFERS_BYTES (64 * SBK_MIB)
-#define LARGEST_BUFFER_BYTES (512 * SBK_KIB)
+#define LARGEST_BUFFER_BYTES SBK_MIB
 
 bool s3_store_uses(const s3_store *store, uint32_t mask, uint32_t flags)
 {

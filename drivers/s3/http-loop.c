@@ -1,5 +1,6 @@
 /* Drives libcurl's transfers from their sockets and timers. */
 #include <errno.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -20,6 +21,7 @@ typedef struct http_socket {
     http_lane *lane;
     http_transfer *user; /* NULL while libcurl has no interest in it */
     bool is_connection;  /* so we shall hear of its closing, unlike a resolver's */
+    size_t batch_bytes;  /* how much must arrive before it counts as readable; 0: anything */
     struct http_socket *next;
 } http_socket;
 
@@ -63,12 +65,25 @@ static http_socket *obtain_socket(http_lane *lane, int fd)
     return entry;
 }
 
+/* Being woken for every packet of a large body costs as much as copying it. */
+static void set_batch(http_socket *entry, size_t bytes)
+{
+    if (bytes == entry->batch_bytes)
+        return;
+    entry->batch_bytes = bytes;
+#ifdef SBK_LINUX
+    const int mark = bytes ? (int)bytes : 1;
+    setsockopt(entry->watch.fd, SOL_SOCKET, SO_RCVLOWAT, &mark, sizeof mark);
+#endif
+}
+
 static void forget_socket(http_socket *entry)
 {
     s3_poller_set(entry->lane->client->poller, &entry->watch, 0);
     entry->watch.fd = -1;
     entry->user = NULL;
     entry->is_connection = false;
+    entry->batch_bytes = 0;
 }
 
 static int on_connection_opened(void *lane, curl_socket_t fd, curlsocktype purpose)
@@ -94,6 +109,7 @@ static int on_interest(CURL *easy, curl_socket_t fd, int what, void *context, vo
     http_socket *entry = obtain_socket(lane, fd);
     if (what == CURL_POLL_REMOVE) {
         entry->user = NULL;
+        set_batch(entry, 0);
         if (!entry->is_connection)
             forget_socket(entry);
         return 0;
@@ -154,6 +170,8 @@ static void on_ready(s3_watch *watch, int events)
     drive(entry->lane, watch->fd,
           (events & (POLLIN | POLLERR) ? CURL_CSELECT_IN : 0) |
               (events & POLLOUT ? CURL_CSELECT_OUT : 0));
+    if (entry->user)
+        set_batch(entry, http_transfer_batch_bytes(entry->user));
 }
 
 static void run_timers(http_lane *lane)
@@ -167,6 +185,10 @@ static void run_timers(http_lane *lane)
 
 static void end_silent_transfers(const http_lane *lane, uint64_t now)
 {
+    /* A slow server is not a silent one. */
+    for (http_socket *entry = lane->sockets; entry; entry = entry->next)
+        if (entry->user && !entry->user->heard)
+            set_batch(entry, 0);
     for (size_t i = 0; i < lane->count; i++) {
         http_transfer *transfer = lane->transfers[i];
         if (transfer->state != HTTP_RUNNING)

@@ -32,7 +32,7 @@ struct http_transfer {
     bool configured;
     char *origin;
     http_request request;
-    uint64_t sent;
+    uint64_t sent, received;
     uint32_t attempts;
     bool final_reply; /* the headers now arriving are not those of a 1xx reply */
     http_result result;
@@ -44,6 +44,8 @@ struct http_transfer {
 bool http_transfer_prepare(http_transfer *transfer, const http_request *request);
 /* Fills in the result. */
 void http_transfer_conclude(http_transfer *transfer, CURLcode code);
+/* How much of the reply is worth waiting for, and sure to come; 0 if any byte should be read. */
+size_t http_transfer_batch_bytes(const http_transfer *transfer);
 /* How long the server may stay silent at this stage; 0 for ever. */
 uint64_t http_transfer_patience_ns(const http_transfer *transfer);
 

@@ -11,6 +11,8 @@
 #define SMALL_BUFFER_BYTES (16 * SBK_KIB)
 /* A body below this size leaves in the same packet as its headers. */
 #define INLINE_BODY_BYTES (64 * SBK_KIB)
+/* More than TLS can have taken from the socket without passing it on. */
+#define TLS_HELD_BYTES (128 * SBK_KIB)
 
 static size_t on_header(char *line, size_t unit, size_t size, void *context)
 {
@@ -33,7 +35,8 @@ static size_t on_header(char *line, size_t unit, size_t size, void *context)
 static size_t on_body(char *data, size_t unit, size_t size, void *context)
 {
     (void)unit;
-    const http_transfer *transfer = context;
+    http_transfer *transfer = context;
+    transfer->received += size;
     return transfer->handlers->body(transfer->context, data, size) ? size : 0;
 }
 
@@ -171,7 +174,7 @@ bool http_transfer_prepare(http_transfer *transfer, const http_request *request)
     }
     transfer->request = *request;
     transfer->result = (http_result){0};
-    transfer->sent = 0;
+    transfer->sent = transfer->received = 0;
     transfer->attempts = 0;
     transfer->final_reply = false;
     /* Given apart from the URL, the path is neither parsed nor normalised. */
@@ -181,6 +184,15 @@ bool http_transfer_prepare(http_transfer *transfer, const http_request *request)
     set_method(transfer);
     set_headers(transfer);
     return fresh;
+}
+
+size_t http_transfer_batch_bytes(const http_transfer *transfer)
+{
+    const size_t batch = transfer->settings->large_buffer_bytes;
+    curl_off_t length = -1;
+    curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    const uint64_t needed = transfer->received + batch + TLS_HELD_BYTES;
+    return transfer->received && length > 0 && (uint64_t)length >= needed ? batch : 0;
 }
 
 uint64_t http_transfer_patience_ns(const http_transfer *transfer)

@@ -37,6 +37,7 @@ modules_s3_la_SOURCES = \
     drivers/s3/warmup.c \
     drivers/s3/worker.c drivers/s3/worker.h \
     drivers/s3/xml.c drivers/s3/xml.h
+man_MANS += man/sbk-s3.7
 endif
 
 if HAVE_CHECK
