@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 
+#define DIGITS "0123456789"
 #define SAFE_DIGITS 19 /* cannot overflow */
 
 static bool is_blank(char byte)
@@ -72,25 +73,50 @@ int fields_split(field_list *fields, char *line, char separator, sbk_error *erro
     return sbk_fail(error, "it has more than %d fields", MAX_FIELDS);
 }
 
-/* 1000.0 and 1e+06 are exact. 1.000 may be a thousand, and 1.23457E+11 has lost digits. */
+bool fields_is_comment(const char *line)
+{
+    if (*line++ != '#')
+        return false;
+    const size_t capitals = strspn(line, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    const bool is_error = capitals >= 3 && (line[capitals] == '!' || line[capitals] == '?');
+    return !is_error && strncmp(line, "N/A", 3) != 0;
+}
+
+static bool append_digit(uint64_t *number, char digit)
+{
+    const uint64_t value = (uint64_t)(digit - '0');
+    if (*number > (UINT64_MAX - value) / 10)
+        return false;
+    *number = *number * 10 + value;
+    return true;
+}
+
+/*
+ * 1000.0, 1e+06 and 1.500e+03 are exact. 1.000 may be a thousand, and 1.23457E+11 has lost its last
+ * digits.
+ */
 static bool parse_unusual(const char *text, uint64_t *number)
 {
     text += *text == '+';
-    const size_t digits = strspn(text, "0123456789");
-    const char *rest = text + digits;
-    char whole[SAFE_DIGITS + 2] = "";
+    const size_t digits = strspn(text, DIGITS);
+    const char *fraction = text + digits + (text[digits] == '.');
+    const size_t decimals = strspn(fraction, DIGITS);
+    const char *rest = fraction + decimals;
     uint64_t exponent = 0;
-    if (digits >= sizeof whole || !sbk_parse_count(memcpy(whole, text, digits), number))
+    if (*rest &&
+        ((*rest != 'e' && *rest != 'E') ||
+         !sbk_parse_count(rest + 1 + (rest[1] == '+'), &exponent) || exponent > SAFE_DIGITS))
         return false;
-    if (*rest == '.') {
-        const size_t zeros = strspn(++rest, "0");
-        return !rest[zeros] && (zeros != 3 || digits > 3 || *number == 0);
-    }
-    if (*rest && ((*rest != 'e' && *rest != 'E') ||
-                  !sbk_parse_count(rest + 1 + (rest[1] == '+'), &exponent)))
+    const bool like_thousands = !*rest && decimals == 3 && digits <= 3 && *text != '0';
+    if (digits == 0 || like_thousands ||
+        (decimals > 0 &&
+         (decimals < exponent || strspn(fraction + exponent, "0") < decimals - exponent)))
         return false;
-    for (; exponent > 0 && *number > 0; exponent--, *number *= 10)
-        if (*number > UINT64_MAX / 10)
+    *number = 0;
+    for (size_t i = 0; i < digits + exponent; i++)
+        if (!append_digit(number, *(i < digits ? text + i
+                                    : decimals ? fraction + i - digits
+                                               : "0")))
             return false;
     return true;
 }

@@ -19,6 +19,8 @@ typedef struct field_list {
  * for any run of white space.
  */
 int fields_split(field_list *fields, char *line, char separator, sbk_error *error);
+/* Whether it begins with #, and not with a spreadsheet's error such as #N/A or #REF!. */
+bool fields_is_comment(const char *line);
 /* A whole number, refused if it may have been rounded or grouped. `name` is for the error. */
 int fields_number(const char *name, const char *text, uint64_t *number, sbk_error *error);
 

@@ -16,7 +16,7 @@ int parse_fio_line(parser *state, char *line, operation *into, sbk_error *error)
     static const char *const names[] = {"the time", "the latency", "the direction", "the size"};
     static const char *const ops[] = {"read", "write", "trim"};
     line += strspn(line, " \t");
-    if (!*line || *line == '#')
+    if (!*line || fields_is_comment(line))
         return 0;
     if (!state->separator)
         state->separator = *(strpbrk(line, ",;") ? strpbrk(line, ",;") : " ");

@@ -55,7 +55,8 @@ struct spool {
     node_books *nodes;
     series_place *series;
     size_t node_capacity, series_capacity, nodes_sent, latest_series;
-    sbk_buffer key, declarations, store, out;
+    char key[MAX_NAMES_SIZE + 8];
+    sbk_buffer declarations, store, out;
     held_block *held;
     size_t held_count, held_capacity;
     open_block open[OPEN_BLOCKS];
@@ -86,35 +87,43 @@ static int declare(spool *self, const operation *given, series_place *place, sbk
     return 0;
 }
 
-/* No field holds a newline, so that can separate them. */
-static const char *key_of(sbk_buffer *key, const operation *given)
+/* No field holds a newline, so that can separate them. NULL if they are too long. */
+static const char *key_of(spool *self, const operation *given)
 {
     const sbk_series_frame *series = &given->series;
     const char *const texts[] = {series->op, given->node, series->endpoint, series->cause};
-    size_t lengths[SBK_COUNT_OF(texts)], size = SBK_COUNT_OF(texts) + 2;
-    for (size_t i = 0; i < SBK_COUNT_OF(texts); i++)
-        size += lengths[i] = strlen(texts[i]);
-    char *at = (char *)sbk_buffer_reserve(key, size);
+    char *at = self->key;
     for (size_t i = 0; i < SBK_COUNT_OF(texts); i++) {
-        memcpy(at, texts[i], lengths[i]);
-        at += lengths[i];
+        for (const char *from = texts[i]; *from; *at++ = *from++)
+            if (at >= self->key + MAX_NAMES_SIZE)
+                return NULL;
         *at++ = '\n';
     }
     *at++ = (char)('A' + (series->role << 3 | series->outcome << 1 | series->paced));
     *at = '\0';
-    return (const char *)key->data;
+    return self->key;
+}
+
+/* Byte by byte, since a wide load of bytes that were just stored one at a time would stall. */
+static bool is_same(const char *a, const char *b)
+{
+    while (*a && *a == *b) {
+        a++;
+        b++;
+    }
+    return *a == *b;
 }
 
 static const series_place *place_of(spool *self, const operation *given, sbk_error *error)
 {
-    const char *key = key_of(&self->key, given);
-    const size_t known = self->series_keys.count;
-    if (known > 0 && strcmp(key, self->series_keys.items[self->latest_series]) == 0)
-        return &self->series[self->latest_series];
-    if (strlen(key) > MAX_NAMES_SIZE) {
+    const char *key = key_of(self, given);
+    if (!key) {
         sbk_fail(error, "op, node, endpoint and cause are longer than %d bytes", MAX_NAMES_SIZE);
         return NULL;
     }
+    const size_t known = self->series_keys.count;
+    if (known > 0 && is_same(key, self->series_keys.items[self->latest_series]))
+        return &self->series[self->latest_series];
     const size_t number = self->latest_series = sbk_names_number(&self->series_keys, key);
     self->series = sbk_grow(self->series, &self->series_capacity, number + 1, sizeof *self->series);
     return number < known || declare(self, given, &self->series[number], error) == 0
@@ -276,7 +285,6 @@ void spool_free(spool *self)
         sbk_buffer_free(&self->open[i].records);
     sbk_names_free(&self->node_names);
     sbk_names_free(&self->series_keys);
-    sbk_buffer_free(&self->key);
     sbk_buffer_free(&self->declarations);
     sbk_buffer_free(&self->store);
     sbk_buffer_free(&self->out);

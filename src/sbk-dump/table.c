@@ -81,7 +81,7 @@ static int seek_header(parser *state, char *line, sbk_error *error)
     return 0;
 }
 
-static const char *text_in(const parser *state, column which)
+static inline const char *text_in(const parser *state, column which)
 {
     const size_t position = state->positions[which];
     if (position == 0 || position > state->fields.count)
@@ -91,7 +91,7 @@ static const char *text_in(const parser *state, column which)
 }
 
 /* An optional one that is empty is left as it is. */
-static int number_in(const parser *state, column which, uint64_t *number, sbk_error *error)
+static inline int number_in(const parser *state, column which, uint64_t *number, sbk_error *error)
 {
     const char *text = text_in(state, which);
     return *text || which < REQUIRED_COLUMNS
@@ -123,7 +123,7 @@ static sbk_role guess_role(const char *op)
                  {"list", SBK_ROLE_READ},      {"select", SBK_ROLE_READ},
                  {"sync", SBK_ROLE_SYNC},      {"end-to-end", SBK_ROLE_END_TO_END}};
     for (size_t i = 0; i < SBK_COUNT_OF(known); i++)
-        if (strcasecmp(op, known[i].op) == 0)
+        if ((*op | 0x20) == *known[i].op && strcasecmp(op, known[i].op) == 0)
             return known[i].role;
     return SBK_ROLE_WRITE;
 }
@@ -181,7 +181,7 @@ int parse_table_line(parser *state, char *line, operation *into, sbk_error *erro
 {
     if (!state->separator)
         return seek_header(state, line, error);
-    if (*line == '#')
+    if (fields_is_comment(line))
         return 0;
     if (fields_split(&state->fields, line, state->separator, error) != 0)
         return -1;

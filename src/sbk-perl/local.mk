@@ -17,5 +17,5 @@ bin_sbk_perl_SOURCES += src/sbk-perl/json.c
 endif
 
 TESTS += tests/report/assert.sh tests/report/damage.sh tests/report/figures.sh \
-    tests/report/formats.sh tests/report/windows.sh
+    tests/report/formats.sh tests/report/live.sh tests/report/windows.sh
 man_MANS += man/sbk-perl.1

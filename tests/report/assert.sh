@@ -41,7 +41,7 @@ expect_exit 3 sbk-perl -csv -assert 'put.rate>1M' run.sbk
 expect_text err 'FAIL put.rate>1M'
 
 case_of "a goal that could be misread is refused"
-for goal in 'p99<5' p99 'p999<5ms' 'speed>1' 'rate>5%' 'rate>10,000' 'get.findings<1' ,; do
+for goal in 'p99<5' p99 'p999<5ms' 'speed>1' 'rate>5%' 'rate>10,000' 'get.findings<1' ','; do
     expect_exit 2 sbk-perl -assert "$goal" run.sbk
     expect_text err -assert
 done

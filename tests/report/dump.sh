@@ -39,6 +39,7 @@ alike tr '\n' '\r'
 alike sed 's/\t/;/g; s/$/;;/; 1s/^/Latency test; May\n\n/; 5s/$/\n;;;\n# note/'
 alike sed 's/[^\t]*/"&"/g; s/\t/, /g; 1s/_ns/ NS/g'
 alike sed 's/\t/    /g; s/^/  /; s/4096/4096.0/; s/2500/25e+02/'
+alike sed 's/2500/2.500000000000000000e+03/'
 alike head -c -1
 alike gzip
 # shellcheck disable=SC2016 # awk's fields
@@ -63,6 +64,7 @@ refused() {
     expect_exit 1 sbk-dump -r bad.tsv
     expect_text err "$1"
 }
+sed '3s|^[0-9]*|#N/A|' clean.tsv >bad.tsv && refused 'line 3: start_ns'
 cut -f 1,2,4 clean.tsv >bad.tsv && refused 'no column bytes'
 tail -n +2 clean.tsv >bad.tsv && refused 'no header'
 head -n 1 clean.tsv >bad.tsv && refused 'no operations'

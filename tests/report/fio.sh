@@ -9,6 +9,7 @@ fio --name=job --filename=data --size=2m --rw=randrw --bs=4k --numjobs=2 --group
     --write_lat_log=run --log_offset=1 --output-format=json --output=fio.json
 sbk-dump -r -from fio run_lat.1.log run_lat.2.log >run.sbk
 for op in read write; do
+    # shellcheck disable=SC2016 # jq's variable
     report "$(jq -c ".jobs[0].$op" fio.json)"' as $fio | total("'$op'") |
         .records == $fio.total_ios and .bytes == $fio.io_bytes and
         .latency_ns.min == $fio.lat_ns.min and .latency_ns.max == $fio.lat_ns.max and
