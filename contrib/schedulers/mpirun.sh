@@ -18,6 +18,6 @@ od -An -N32 -tx1 /dev/urandom >"$key"
 # shellcheck disable=SC2086 # a list of words
 sbm -listen "${SBM_BIND:-0.0.0.0}:$port" -keyfile "$key" -clients "$clients" ${SBM_OPTIONS:-} &
 listener=$!
-${MPIRUN:-mpirun} -n "$clients" sbk -connect "${SBM_HOST:-$(hostname)}:$port" -keyfile "$key" "$@" ||
-    kill "$listener" 2>/dev/null || :
+${MPIRUN:-mpirun} -n "$clients" sbk -connect "${SBM_HOST:-$(hostname)}:$port" -keyfile "$key" \
+    "$@" || kill "$listener" 2>/dev/null || :
 wait "$listener"

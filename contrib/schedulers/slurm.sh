@@ -19,7 +19,8 @@ port=${SBM_PORT:-$((20000 + SLURM_JOB_ID % 10000))}
 sbm -clients "${SLURM_NTASKS:-$SLURM_JOB_NUM_NODES}" -keyfile "$key" \
     -listen "${SBM_BIND:-0.0.0.0}:$port" ${SBM_OPTIONS:-} &
 report=$!
-if ! srun --kill-on-bad-exit sbk "$@" -keyfile "$key" -connect "${SBM_HOST:-$(hostname)}:$port"; then
+listener=${SBM_HOST:-$(hostname)}:$port
+if ! srun --kill-on-bad-exit sbk "$@" -keyfile "$key" -connect "$listener"; then
     kill "$report" 2>/dev/null || :
 fi
 wait "$report"

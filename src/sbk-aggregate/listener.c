@@ -71,6 +71,9 @@ static void decide_on(agg_listener *listener, agg_shared *shared, agg_client *cl
     }
     agg_client_admit(client, shared);
     listener->admitted++;
+    if (shared->options->clients)
+        sbk_diag("%s is here, %" PRIu64 " of %" PRIu64, client->hello.host, listener->admitted,
+                 shared->options->clients);
     listener->waiting_since_ns = sbk_monotonic_ns();
 }
 

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # -clients: the start barrier, places, clocks, trees, and clients that fail.
 # shellcheck source=tests/aggregate/common.sh
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
@@ -10,7 +11,8 @@ listener=$pid
 client a -seconds 1
 a=$pid
 client leaver -seconds 1
-sleep 1.5
+wait_until grep -q '2 of 3' all.log
+sleep 1
 kill "$pid"
 finish 1 "$pid"
 wait_until grep -q 'did not join' all.log
@@ -30,11 +32,12 @@ listen skew -clients 2
 listener=$pid
 client level -seconds 1
 level=$pid
-background odd.log env FAKETIME_DONT_FAKE_MONOTONIC=1 ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0" \
-    faketime -f -40s sbk -class null -delay-us 1 -rate 200 -seconds 1 -connect "$address" -jsonfile odd.json
+background odd.log env FAKETIME_DONT_FAKE_MONOTONIC=1 \
+    ASAN_OPTIONS="${ASAN_OPTIONS:-}:verify_asan_link_order=0" faketime -f -40s \
+    sbk -class null -delay-us 1 -rate 200 -seconds 1 -connect "$address" -jsonfile odd.json
 before_ms=$(($(date +%s) * 1000))
 finish 0 "$level" "$pid" "$listener"
-[ "$(date +%s)" -lt $((before_ms / 1000 + 30)) ] || fail 'the shifted client started by its own clock'
+[ "$(date +%s)" -lt $((before_ms / 1000 + 30)) ] || fail 'a client went by its own clock'
 expect_json odd.json ".[0].started_ms > $before_ms - 5000"
 report 0 skew.sbk
 expect_json out 'ending.findings | any(.code == "clock-skew" and (.text | test("40.0 s behind")))'
@@ -46,7 +49,8 @@ listen branch -clients 2 -connect "$root_address"
 all=$pid
 for name in x y z; do
     [ "$name" != z ] || address=$root_address
-    background "$name.log" sbk -class queue -writers 1 -readers 1 -totalrecords 1000 -connect "$address"
+    background "$name.log" sbk -class queue -writers 1 -readers 1 -totalrecords 1000 \
+        -connect "$address"
     all="$all $pid"
 done
 # shellcheck disable=SC2086 # a list of words
@@ -62,7 +66,7 @@ case_of 'a client that cannot open its storage starts no load anywhere'
 listen none -clients 2
 listener=$pid
 client willing -seconds 30
-sleep 0.5
+wait_until grep -q '1 of 2' none.log
 expect_exit 1 sbk -class file -file missing/directory/file -connect "$address"
 finish 1 "$pid" "$listener"
 expect_text none.log 'missing/directory/file'
@@ -71,11 +75,10 @@ if runs_in none.sbk 1; then fail 'a client started'; fi
 case_of 'a client that freezes is lost, and the others finish'
 listen frozen -clients 2 -lost-seconds 2 -lag-seconds 1.5
 listener=$pid
-client steady -seconds 3
+client steady -seconds 3 -reduce false
 steady=$pid
 client victim -seconds 60 -reduce false
-wait_until runs_in frozen.sbk 2
-sleep 0.5
+wait_until sh -c 'sbk-perl -json -by node frozen.sbk | grep -q "total.*victim.*records.:[1-9]"'
 sender=$(pgrep -P "$pid" -x sbk-aggregate)
 kill -STOP "$sender"
 finish 0 "$steady"
@@ -84,8 +87,8 @@ kill -CONT "$sender"
 finish 1 "$pid"
 expect_text frozen.log 'lost .*silent for 2 s'
 report 1 frozen.sbk -by node
-expect_json out '(map(select(.type == "total" and .records > 0).node) | sort) == ["steady", "victim"]
-    and ending.reason == "truncated"'
+expect_json out 'ending.reason == "truncated" and
+    (map(select(.type == "total" and .records > 0).node) | sort) == ["steady", "victim"]'
 
 case_of 'the load stops when the listener dies or freezes'
 for signal in KILL STOP; do

@@ -4,7 +4,7 @@
 . "$SBK_SRCDIR/tests/lib.sh"
 need_json
 
-# listen NAME OPTION...: starts a listener that writes NAME.sbk and NAME.log; sets $pid and $address.
+# listen NAME OPTION...: a listener that writes NAME.sbk and NAME.log; sets $pid and $address.
 listen() {
     name=$1
     shift
@@ -16,7 +16,7 @@ listen() {
     address=$(sed -n 's/.*listening on //p' "$name.log")
 }
 
-# client NAME OPTION...: starts a light load that reports to $address and logs to NAME.log; sets $pid.
+# client NAME OPTION...: a light load that reports to $address and logs to NAME.log; sets $pid.
 client() {
     name=$1
     shift
@@ -31,7 +31,7 @@ finish() {
     for each; do
         ended=0
         wait "$each" || ended=$?
-        [ "$ended" = "$expected" ] || fail "exit status $ended instead of $expected: $(tail ./*.log)"
+        [ "$ended" = "$expected" ] || fail "status $ended, not $expected: $(tail ./*.log)"
     done
 }
 

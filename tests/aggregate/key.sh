@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # -keyfile: only a holder of the key is heard or spoken to, and nothing travels in the clear.
 # shellcheck source=tests/aggregate/common.sh
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
@@ -40,7 +41,8 @@ case_of 'a client trusts neither a certificate nor a listener without the key'
 openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost \
     -keyout server.pem -out server.crt 2>/dev/null
 port=$(free_port)
-background impostor.log openssl s_server -www -accept "127.0.0.1:$port" -key server.pem -cert server.crt
+background impostor.log openssl s_server -www -accept "127.0.0.1:$port" \
+    -key server.pem -cert server.crt
 expect_exit 1 sbk-aggregate -connect "127.0.0.1:$port" -keyfile key raw.sbk
 expect_text err 'TLS handshake failed'
 listen plain

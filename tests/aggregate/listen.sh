@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # A listener without a barrier: clients come and go, and strangers change nothing.
 # shellcheck source=tests/aggregate/common.sh
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
@@ -11,7 +12,7 @@ case_of 'silent connections and garbage'
 background silent.log python3 -c 'import socket, sys, time
 held = [socket.create_connection(("127.0.0.1", int(sys.argv[1]))) for _ in range(200)]
 time.sleep(100)' "${address##*:}"
-client first -seconds 3
+client first -seconds 0
 first=$pid
 wait_until runs_in open.sbk 1
 sbk-run -class null -delay-us 1 -records 10 >bare.sbk
@@ -27,12 +28,12 @@ expect_exit 1 sbk -class perlbench -rate 10 -seconds 5 -connect "$address"
 expect_text err 'its driver is perlbench'
 
 case_of 'a late client counts from when it joins; one too many is turned away'
-client second -seconds 2
+client second -seconds 0
 wait_until runs_in open.sbk 2
-if kill -0 "$first"; then
-    expect_exit 1 sbk-aggregate -connect "$address" bare.sbk
-    expect_text err 'max-clients'
-fi
+expect_exit 1 sbk-aggregate -connect "$address" bare.sbk
+expect_text err 'max-clients'
+sleep 1.5
+kill "$first" "$pid"
 finish 0 "$first" "$pid"
 
 case_of 'the wait for the next one is left out'
@@ -42,7 +43,8 @@ kill "$listener"
 finish 0 "$listener"
 report 0 open.sbk -by node
 # shellcheck disable=SC2016 # these are jq's variables
-expect_json out 'def starts($node): map(select(.type == "window" and .node == $node and .records > 0).start);
+expect_json out 'def starts($node):
+        map(select(.type == "window" and .node == $node and .records > 0).start);
     ending.nodes == 3 and starts("first")[0] == 0 and starts("second")[0] >= 1 and
     starts("third")[0] <= (starts("first") + starts("second") | max) + 2 and
     any(.type == "total" and .node == "third" and .records == 50)'

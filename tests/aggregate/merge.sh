@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Files and pipes: any tree of merges and reductions reports what the raw records do.
 # shellcheck source=tests/aggregate/common.sh
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
@@ -24,8 +25,8 @@ rows() {
     for split in '' '-by node' '-by endpoint -interval 2'; do
         # shellcheck disable=SC2086 # a list of words
         sbk-perl -json -interval 1 $split "$1" >rows.json || fail "$1 is not whole"
-        jq -c 'select(.type == "window" or .type == "total") | del(.connections, .max_connections)' \
-            rows.json | sort
+        jq -c 'select(.type == "window" or .type == "total") |
+            del(.connections, .max_connections)' rows.json | sort
     done
 }
 

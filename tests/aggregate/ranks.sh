@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Partitions from the ranks of schedulers, and the example for Open MPI under a real mpirun.
 # shellcheck source=tests/aggregate/common.sh
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
@@ -10,7 +11,8 @@ expect_place() {
     place=$1 variables=$2
     shift 2
     # shellcheck disable=SC2086 # a list of words
-    env $variables sbk -class null -delay-us 1 -records 1 -connect "$address" -save own.sbk "$@" >out
+    env $variables sbk -class null -delay-us 1 -records 1 -connect "$address" -save own.sbk \
+        "$@" >out
     expect_equal "$(places_in own.sbk)" "$place" "the place under $variables $*"
     rm own.sbk
 }

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # The example for Slurm, on a private one-node cluster in a network namespace of its own.
 if [ -z "${SBK_IN_NAMESPACE:-}" ] && unshare --net true 2>/dev/null; then
     SBK_IN_NAMESPACE=1 exec unshare --net sh "$0"
