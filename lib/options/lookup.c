@@ -75,11 +75,11 @@ int sbk_option_unknown(const sbk_option_group *groups, const char *name, sbk_err
         typed[i] = name[i];
     const char *nearest = nearest_name(groups, typed);
     const sbk_option *secret = secret_run_on(groups, typed);
+    if (sbk_option_find_in(groups, typed))
+        return sbk_fail(error, "give -%s and its value as two words", typed);
     if (secret)
         return sbk_fail(error, "unknown option -%s...; did you mean -%s?", secret->name,
                         nearest ? nearest : secret->name);
-    if (sbk_option_find_in(groups, typed))
-        return sbk_fail(error, "give -%s and its value as two words", typed);
     if (nearest)
         return sbk_fail(error, "unknown option -%s; did you mean -%s?", typed, nearest);
     return sbk_fail(error, "unknown option -%s; -help lists the options", typed);

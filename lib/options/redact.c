@@ -130,7 +130,9 @@ static void hide_in_address(redaction *walk, const char *start, const char *end)
     const char *authority = is_url ? slashes + 3 : start;
     const bool has_keywords = !is_url && strcspn(start, "=") < strcspn(start, ":");
     const char *at = find_parameter(has_keywords ? start : find_parameters(authority, end), end);
-    hide_userinfo(walk, authority, at, is_url && has_token_scheme(start + strspn(start, SPACES)));
+    if (!has_keywords)
+        hide_userinfo(walk, authority, at,
+                      is_url && has_token_scheme(start + strspn(start, SPACES)));
     while (at < end)
         at = find_parameter(hide_parameter(walk, at, end, !has_keywords), end);
 }

@@ -123,8 +123,10 @@ bool sbk_launcher_answer(const sbk_launcher *launcher, const sbk_command *comman
             groups[index].heading = NULL;
     if (!sbk_command_answer(command, usage, groups))
         return false;
-    if (runs_load(launcher) && command->question == SBK_ASK_HELP && !launcher->driver.path)
+    if (runs_load(launcher) && command->question == SBK_ASK_HELP && !launcher->driver.path) {
+        puts("\nClasses:");
         sbk_driver_list(false);
+    }
     if (runs_load(launcher) &&
         command->question == SBK_ASK_NAMES) /* bare names, after the options */
         sbk_driver_list(true);

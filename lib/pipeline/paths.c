@@ -104,6 +104,14 @@ static bool is_open_as(int fd, const identity *file)
            same_file(file, &opened);
 }
 
+static int refuse_clash(const sbk_pair *written, const sbk_pair *other, sbk_error *error)
+{
+    const bool same_option = strcmp(written->name, other->name) == 0;
+    return sbk_fail(error, "-%s %s would replace %s%s%s", written->name, written->value,
+                    *other->name ? "the file of -" : "an input", other->name,
+                    same_option ? " of another run" : "");
+}
+
 static int check_written(const identity *files, size_t index, size_t count, sbk_error *error)
 {
     const identity *file = &files[index];
@@ -114,10 +122,7 @@ static int check_written(const identity *files, size_t index, size_t count, sbk_
         return sbk_fail(error, "-%s %s would write over a disk", pair->name, pair->value);
     for (size_t i = index + 1; i < count && !S_ISCHR(file->status.st_mode); i++)
         if (same_file(file, &files[i]))
-            return sbk_fail(error, "-%s %s would replace the file of -%s%s", pair->name,
-                            pair->value, files[i].named_by->name,
-                            strcmp(pair->name, files[i].named_by->name) == 0 ? " of another run"
-                                                                             : "");
+            return refuse_clash(pair, files[i].named_by, error);
     if (is_open_as(STDIN_FILENO, file) || is_open_as(STDOUT_FILENO, file))
         return sbk_fail(error, "-%s %s is standard input or output", pair->name, pair->value);
     if (strcmp(pair->name, "save") != 0 && sbk_is_saved_stream(pair->value))

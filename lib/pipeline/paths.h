@@ -4,7 +4,7 @@
 
 #include "options/options.h"
 
-/* Each pair holds an option's name and a path. A zeroed one is empty. */
+/* Each pair holds an option's name (empty for an operand) and a path. A zeroed one is empty. */
 typedef struct sbk_paths {
     sbk_pairs written, used;
 } sbk_paths;

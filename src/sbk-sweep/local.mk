@@ -14,4 +14,15 @@ bin_sbk_sweep_SOURCES = \
     src/sbk-sweep/sweep.c src/sbk-sweep/sweep.h \
     src/sbk-sweep/table.c src/sbk-sweep/table.h
 bin_sbk_sweep_LDADD = lib/libsbk.la $(JANSSON_LIBS)
+
+man_MANS += man/sbk-sweep.1
+TESTS += tests/cli/sweep.sh tests/cli/sweep-rate.sh
+LONG_TESTS += tests/cli/sweep-capacity.sh
+endif
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/sweep-search.test
+tests_unit_sweep_search_test_SOURCES = tests/unit/sweep-search.c src/sbk-sweep/search.c
+tests_unit_sweep_search_test_LDADD = $(UNIT_LIBS)
+TESTS += tests/unit/sweep-search.test
 endif

@@ -9,4 +9,7 @@ bin_sbk_yal_SOURCES = \
 bin_sbk_yal_LDADD = lib/libsbk.la $(YAML_LIBS)
 bin_sbk_gem_yal_SOURCES = $(bin_sbk_yal_SOURCES)
 bin_sbk_gem_yal_LDADD = $(bin_sbk_yal_LDADD)
+
+man_MANS += man/sbk-yal.1 man/sbk-gem-yal.1
+TESTS += tests/cli/yal.sh tests/cli/yal-examples.sh tests/cli/yal-refusals.sh
 endif

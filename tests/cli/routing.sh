@@ -1,0 +1,55 @@
+# sbk hands each option to its stage, and filters point to sbk.
+# shellcheck source=tests/cli/lib.sh
+. "$SBK_SRCDIR/tests/cli/lib.sh"
+need_json
+need python3
+
+case_of 'options of the load, the driver and the report'
+expect_exit 0 sbk -class NULL -delay-us 50 --writers 2 --size=1k -records 101 -throughput -1 \
+    -thread v -json -percentiles 50,75
+expect_json out 'total("write") | .records == 101 and .bytes == 103424 and .latency_ns.p75 >= 50000'
+
+case_of 'the exit status'
+expect_exit 0 sbk -class perlbench -records 10 -assert 'records>=10'
+expect_exit 3 sbk -class perlbench -records 10 -assert 'records>10'
+expect_exit 1 sbk -class null -timeout 1 -records 10 -assert 'records>10'
+
+case_of 'bad usage touches no storage'
+for bad in '-wirters 2' '-percentiles 200' '-assert p99' '-out Nothing' '-csvfile missing/a.csv' \
+    '-gemuser me' '-keyfile key' '-sbmport 1' '-control-fd 0' 'stray'; do
+    # shellcheck disable=SC2086 # the option and its value
+    refused '^sbk: ' sbk -class file -file target -records 1 $bad
+    [ ! -e target ] || fail "$bad did not keep the run from starting"
+done
+refused 'did you mean -writers' sbk -class null -wirters 2
+refused '-gemuser needs -nodes' sbk -class null -gemuser me
+refused '-class NAME is required' sbk -writers 1
+refused 'need -class' sbk -filesize 1M
+refused 'needs -sbm' sbk -class null -out GrpcLogger
+refused '^sbk-run: .*exclude' sbk -class null -n 1 -delay-us 1
+
+case_of 'a filter shows the command that was meant'
+refused 'use: sbk -class null -writers 2 -csv true$' sbk-run -class null -writers 2 -csv
+refused "use: sbk -class null -node-name 'a://me:\*\*\*@b' -save 'a b'$" \
+    sbk-run -class null -node-name a://me:hunter2@b -save 'a b'
+refused 'use: sbk-aggregate a.sbk b.sbk \| sbk-perl -json true$' sbk-aggregate a.sbk -json b.sbk
+refused 'use: sbm -listen 9717 -by node$' sbk-aggregate -listen 9717 -by node
+
+case_of 'on a terminal a filter shows the report'
+expect_exit 0 on_terminal sbk-run -class perlbench -records 1234
+expect_text out 'Total +write +1234 '
+expect_exit 1 on_terminal sbk-run -class null -timeout 1 -records 1
+
+case_of '-steady stops the run'
+expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady 60 \
+    -steady-seconds 1 -interval 0.2 -json
+expect_json out 'ending | .complete and .reason == "steady"'
+
+case_of '-nodes brings in sbk-gem'
+need_feature OPENSSL
+make_local_rsh
+expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$SBK_BUILDDIR" -class perlbench \
+    -totalrecords 101 -by node -exact -json
+expect_json out 'map(select(.type == "total") | .records) | sort == [50, 51]'
+refused "use: sbk -nodes a -gempass '\*\*\*' -class null -json true" \
+    sbk-gem -nodes a -gempass hunter2 -class null -json

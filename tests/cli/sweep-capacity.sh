@@ -1,0 +1,26 @@
+# sbk-sweep -find-rate lands within 10% of a known capacity, also after an early stall.
+# shellcheck source=tests/cli/lib.sh
+. "$SBK_SRCDIR/tests/cli/lib.sh"
+need_json
+
+# Eight workers that take 20 ms each: 400 operations a second.
+search() {
+    background log sbk-sweep -find-rate 'p99<80ms' -dir "$1" -jsonfile "$1.json" \
+        -- -class null -delay-us 20000 -writers 8 -seconds 4
+}
+
+search calm
+expect_end 0
+expect_json calm.json 'last.rate | within(360; 440)'
+
+for run in 01 03; do
+    case_of "run $run stalls for two seconds"
+    search "stall$run"
+    wait_until test -s "stall$run/001-$run.sbk"
+    producer=$(stage "$pid" sbk-run)
+    kill -s STOP "$producer"
+    sleep 2
+    kill -s CONT "$producer"
+    expect_end 0
+    expect_json "stall$run.json" 'last.rate | within(360; 440)'
+done
