@@ -6,6 +6,7 @@ lib_libsbk_la_SOURCES += \
     lib/pipeline/paths.c lib/pipeline/paths.h \
     lib/pipeline/plan.c lib/pipeline/plan.h \
     lib/pipeline/process.c lib/pipeline/process.h \
+    lib/pipeline/relay.c lib/pipeline/relay.h \
     lib/pipeline/route.c \
     lib/pipeline/save.c lib/pipeline/save.h \
     lib/pipeline/signals.c lib/pipeline/signals.h

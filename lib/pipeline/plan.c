@@ -2,7 +2,7 @@
  * Builds a pipeline and sees it to its end.
  *
  *   orders    this program --> [sbk-aggregate] --> producer
- *   records   producer --> [sbk-aggregate] --trunk--> [-save] --> [sbk-perl] --> output
+ *   records   producer --> [sbk-aggregate] --trunk--> relay --> [sbk-perl] --> output
  *
  * What lies before the trunk is the head, and the rest the tail. Several heads may feed one tail in
  * turn. Only this program holds the first control pipe, so the load stops even if it is killed.
@@ -19,7 +19,7 @@
 #include "base/memory.h"
 #include "pipeline/orders.h"
 #include "pipeline/process.h"
-#include "pipeline/save.h"
+#include "pipeline/relay.h"
 #include "pipeline/signals.h"
 
 enum {
@@ -39,7 +39,7 @@ typedef struct pipeline {
     const sbk_plan *plan, *last_plan;
     int output;
     sbk_process stages[STAGES];
-    sbk_saver *saver;
+    sbk_relay relay;
     int trunk;            /* its write end, held while more heads are to come */
     int report_input;     /* held until sbk-perl starts */
     int control;          /* the write end, to the present head */
@@ -142,20 +142,6 @@ static int start_head(pipeline *line, sbk_error *error)
     return result;
 }
 
-static int start_saver(pipeline *line, sbk_error *error)
-{
-    int onward[2] = {-1, -1};
-    if (line->plan->reports && make_stream_pipe(onward, error) != 0)
-        return -1;
-    if (sbk_saver_start(line->saver, line->report_input, onward[WRITE_END],
-                        line->stop_requests[WRITE_END], error) != 0) {
-        drop_pipe(onward);
-        return -1;
-    }
-    line->report_input = onward[READ_END];
-    return 0;
-}
-
 static int start_report(pipeline *line, sbk_error *error)
 {
     const sbk_pairs *options = &line->plan->report;
@@ -167,21 +153,29 @@ static int start_report(pipeline *line, sbk_error *error)
     return result;
 }
 
-/*
- * Behind a producer, sbk-perl starts with the stream's first byte: a command that the producer
- * refuses then gets one message, and leaves earlier report files as they were.
- */
+/* Behind a producer, sbk-perl starts only when the relay has something for it. */
 static int start_tail(pipeline *line, sbk_error *error)
 {
     const sbk_plan *plan = line->plan;
-    int trunk[2];
     if (!plan->reports && !plan->save)
         return 0;
-    if (make_pipe(line->stop_requests, error) != 0 || make_stream_pipe(trunk, error) != 0)
+    if (plan->save) {
+        line->relay.saver = sbk_saver_open(plan->save, plan->may_replace, error);
+        if (!line->relay.saver)
+            return -1;
+    }
+    int trunk[2] = {-1, -1}, onward[2] = {-1, -1};
+    if (make_pipe(line->stop_requests, error) != 0 || make_stream_pipe(trunk, error) != 0 ||
+        (plan->reports && make_stream_pipe(onward, error) != 0)) {
+        drop_pipe(trunk);
         return -1;
-    line->report_input = trunk[READ_END];
+    }
     line->trunk = trunk[WRITE_END];
-    if (plan->save && start_saver(line, error) != 0)
+    line->relay.input = trunk[READ_END];
+    line->relay.output = onward[WRITE_END];
+    line->relay.control = line->stop_requests[WRITE_END];
+    line->report_input = onward[READ_END];
+    if (sbk_relay_start(&line->relay, error) != 0)
         return -1;
     return plan->producer ? 0 : start_report(line, error);
 }
@@ -210,13 +204,13 @@ static void on_first_output(pipeline *line)
         fail(line, &error);
 }
 
-static void relay_stop_request(pipeline *line)
+static void forward_stop_request(pipeline *line)
 {
     char frames[256];
     const ssize_t size = sbk_read_some(line->stop_requests[READ_END], frames, sizeof frames);
     if (size > 0)
         sbk_write_all(line->control, frames, (size_t)size);
-    if (line->saver && sbk_saver_has_failed(line->saver))
+    if (line->relay.saving_failed)
         stop(line);
 }
 
@@ -248,7 +242,7 @@ static void heed_interruptions(pipeline *line)
     for (int stage = STAGES; stage-- > 0;)
         sbk_process_kill(&line->stages[stage]);
     sbk_diag("interrupted again: the results are incomplete");
-    _exit(SBK_EXIT_FAILED); /* the thread of -save may be stuck on its file */
+    _exit(SBK_EXIT_FAILED); /* the relay may be stuck on the file of -save */
 }
 
 static void supervise(pipeline *line, int signals)
@@ -272,32 +266,27 @@ static void supervise(pipeline *line, int signals)
         if (events[1].revents)
             on_first_output(line);
         if (events[2].revents)
-            relay_stop_request(line);
+            forward_stop_request(line);
     }
 }
 
 /* Runs plans that share their output, and moves *next past those that were started. */
 static int run_together(const sbk_plan **next, const sbk_plan *last_plan, int output, int signals)
 {
-    const sbk_plan *plan = *next;
     sbk_error error;
-    pipeline line = {.plan = plan,
+    pipeline line = {.plan = *next,
                      .last_plan = last_plan,
                      .output = output,
                      .trunk = -1,
                      .report_input = -1,
                      .control = -1,
                      .stop_requests = {-1, -1}};
-    if (plan->save) {
-        line.saver = sbk_saver_open(plan->save, plan->may_replace, &error);
-        if (!line.saver)
-            return sbk_report(&error, SBK_EXIT_FAILED);
-    }
     if (start_tail(&line, &error) != 0 || start_head(&line, &error) != 0)
         fail(&line, &error);
     supervise(&line, signals);
-    if (line.saver)
-        line.status = sbk_exit_combine(line.status, sbk_saver_close(line.saver));
+    sbk_relay_join(&line.relay);
+    if (line.relay.saver)
+        line.status = sbk_exit_combine(line.status, sbk_saver_close(line.relay.saver));
     drop(&line.control);
     drop_pipe(line.stop_requests);
     *next = line.plan + 1;

@@ -8,6 +8,7 @@
 #include "base/diag.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "cli/publish.h"
 #include "pipeline/orders.h"
 #include "pipeline/paths.h"
 #include "pipeline/save.h"
@@ -183,7 +184,9 @@ static int plan_stages(const router *route)
 static int check_report(const sbk_pairs *report, sbk_error *error)
 {
     sbk_settings settings;
-    if (sbk_settings_read(&settings, report, error) != 0)
+    sbk_publish_options publish;
+    if (sbk_publish_read(&publish, report, error) != 0 ||
+        sbk_settings_read(&settings, report, error) != 0)
         return -1;
     sbk_settings_free(&settings);
     return 0;

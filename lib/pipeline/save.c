@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -11,20 +9,12 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
-#include "pipeline/orders.h"
-
-enum {
-    CHUNK = 1 << 17
-};
 
 struct sbk_saver {
     const char *path;
-    int file, input, output, control;
+    int file;
     gzFile gzip; /* owns `file`, if set */
-    bool is_new, is_regular, started, has_data;
-    atomic_bool failed;
-    pthread_t thread;
-    char chunk[CHUNK];
+    bool is_new, is_regular, has_data, failed;
 };
 
 int sbk_saver_check(const char *path, sbk_error *error)
@@ -74,63 +64,27 @@ static int begin_file(sbk_saver *saver)
     return saver->gzip ? 0 : -1;
 }
 
-static int store(sbk_saver *saver, size_t size)
-{
-    if (!saver->has_data && begin_file(saver) != 0)
-        return -1;
-    if (saver->gzip)
-        return gzwrite(saver->gzip, saver->chunk, (unsigned)size) > 0 ? 0 : -1;
-    return sbk_write_all(saver->file, saver->chunk, size);
-}
-
-static void report_file_failure(sbk_saver *saver)
+static int report_failure(sbk_saver *saver)
 {
     if (!saver->failed)
         sbk_diag("-save %s: %s", saver->path, strerror(errno));
     saver->failed = true;
+    return -1;
 }
 
-static void *copy_stream(void *argument)
+int sbk_saver_write(sbk_saver *saver, const void *data, size_t size)
 {
-    sbk_saver *saver = argument;
-    bool passing_on = saver->output >= 0;
-    ssize_t size;
-    while ((size = sbk_read_some(saver->input, saver->chunk, CHUNK)) > 0) {
-        if (!saver->failed && store(saver, (size_t)size) != 0) {
-            report_file_failure(saver);
-            sbk_order_stop(saver->control);
-        }
-        /* A stage that stops reading has said why, or is named for it. */
-        if (passing_on)
-            passing_on = sbk_write_all(saver->output, saver->chunk, (size_t)size) == 0;
-    }
-    close(saver->input);
-    if (saver->output >= 0)
-        close(saver->output);
-    return NULL;
-}
-
-int sbk_saver_start(sbk_saver *saver, int input, int output, int control, sbk_error *error)
-{
-    saver->input = input;
-    saver->output = output;
-    saver->control = control;
-    const int code = pthread_create(&saver->thread, NULL, copy_stream, saver);
-    saver->started = code == 0;
-    return code == 0 ? 0 : sbk_fail_errno(error, code, "cannot start a thread for -save");
-}
-
-bool sbk_saver_has_failed(const sbk_saver *saver)
-{
-    return saver->failed;
+    if (saver->failed || (!saver->has_data && begin_file(saver) != 0))
+        return report_failure(saver);
+    const bool stored = saver->gzip ? gzwrite(saver->gzip, data, (unsigned)size) > 0
+                                    : sbk_write_all(saver->file, data, size) == 0;
+    return stored ? 0 : report_failure(saver);
 }
 
 int sbk_saver_close(sbk_saver *saver)
 {
-    if (saver->started)
-        pthread_join(saver->thread, NULL);
     if (saver->gzip ? gzclose(saver->gzip) != Z_OK : saver->file >= 0 && close(saver->file) != 0)
-        report_file_failure(saver);
+        report_failure(saver);
     if (saver->is_new && !saver->has_data)
         unlink(saver->path);
     const bool failed = saver->failed;

@@ -61,3 +61,7 @@ if [ -c /dev/full ]; then
     expect_text err '-save /dev/full: No space left'
     expect_text out 'reason: stop'
 fi
+
+case_of 'a run that cannot begin is reported, and not saved'
+expect_exit 1 sbk -class file -file missing/target -records 1 -save unborn.sbk -csv
+[ ! -e unborn.sbk ] || fail 'a stream without a run was left'

@@ -20,3 +20,12 @@ need_driver s3
 need_feature OPENSSL
 # shellcheck source=tests/servers/minio.sh
 . "$SBK_SRCDIR/tests/servers/minio.sh"
+start_minio
+make_local_rsh
+sed 's/seconds: 60$/seconds: 1/; s/10000$/20/' "$examples/s3-cluster.yml" >cluster.yml
+S3_URL=$s3_url S3_KEY=$SBK_S3_ACCESS_KEY S3_SECRET=$SBK_S3_SECRET_KEY
+export S3_URL S3_KEY S3_SECRET
+unset SBK_S3_ACCESS_KEY SBK_S3_SECRET_KEY
+expect_exit 0 sbk-gem-yal -f cluster.yml -rsh ./here -remote-path "$SBK_BUILDDIR" -size 4k -json
+expect_json out 'total("write").records == 20 and total("read").records > 0 and ending.nodes == 4'
+expect_no_text out "$S3_SECRET"
