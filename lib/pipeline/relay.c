@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "base/memory.h"
 #include "pipeline/orders.h"
 #include "stream/messages.h"
 
@@ -12,23 +13,25 @@ enum {
     MOST_HELD = 1 << 22
 };
 
+/* Of several, the last in this order counts. */
 typedef enum opening {
     OPENING_UNSEEN,
+    OPENING_FAILED,
     OPENING_REFUSED, /* for bad usage, which has been told on stderr and needs no report */
     OPENING_BEGUN
 } opening;
 
-static opening judge(const sbk_frame *frame, opening so_far)
+static opening judge(const sbk_frame *frame)
 {
     sbk_message message;
     sbk_error unused;
     if (frame->type == SBK_FRAME_RUN)
         return OPENING_BEGUN;
     if (frame->type != SBK_FRAME_END || sbk_message_decode(&message, frame, &unused) != 0)
-        return so_far;
+        return OPENING_UNSEEN;
     const bool refused = sbk_pairs_get(&message.end.failures, SBK_CAUSE_USAGE) != NULL;
     sbk_message_free(&message);
-    return refused ? OPENING_REFUSED : so_far;
+    return refused ? OPENING_REFUSED : OPENING_FAILED;
 }
 
 static bool read_more(const sbk_relay *relay, sbk_buffer *held)
@@ -48,8 +51,10 @@ static opening await_run(const sbk_relay *relay, sbk_buffer *held)
         sbk_frame frame;
         sbk_error unused;
         int found;
-        while ((found = sbk_deframer_next(&deframer, &frame, &unused)) > 0)
-            seen = seen == OPENING_BEGUN ? seen : judge(&frame, seen);
+        while ((found = sbk_deframer_next(&deframer, &frame, &unused)) > 0) {
+            const opening told = judge(&frame);
+            seen = SBK_MAX(seen, told);
+        }
         if (found < 0 || held->size > MOST_HELD)
             seen = OPENING_BEGUN;
     }
@@ -96,7 +101,7 @@ static void *run_relay(void *argument)
     sbk_relay *relay = argument;
     sbk_buffer held = {0};
     const opening seen = await_run(relay, &held);
-    if (seen == OPENING_UNSEEN)
+    if (seen == OPENING_FAILED)
         pass_on(relay, &held);
     for (bool more = seen == OPENING_BEGUN; more; more = read_more(relay, &held)) {
         save(relay, &held);

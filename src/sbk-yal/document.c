@@ -202,7 +202,8 @@ int document_entries(const document *file, const yaml_node_t *mapping, entries *
     const yaml_node_t *merged = NULL;
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {
-        const entry found = {document_node(file, pair->key), document_node(file, pair->value)};
+        const entry found = {document_node(file, pair->key), document_node(file, pair->value),
+                             mapping};
         if (strcmp(node_text(found.key), "<<") == 0)
             merged = found.value;
         else

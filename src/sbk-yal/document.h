@@ -14,6 +14,7 @@ typedef struct document {
 
 typedef struct entry {
     const yaml_node_t *key, *value;
+    const yaml_node_t *mapping; /* in which it is written */
 } entry;
 
 typedef struct entries {

@@ -73,7 +73,7 @@ static const sbk_option *look_up(const sbk_launcher *launcher, const entries *ma
     const sbk_option_group *groups = &launcher->groups[SBK_GROUP_OWN + 1];
     const sbk_option *option = sbk_option_find_in(groups, key_name(item));
     const entry *earlier = option ? find_option(map, index, option) : NULL;
-    if (option && !earlier)
+    if (option && (!earlier || earlier->mapping != item->mapping))
         return option;
     if (earlier)
         sbk_fail(error, "the key %s is repeated from line %zu", option->name,
@@ -85,15 +85,15 @@ static const sbk_option *look_up(const sbk_launcher *launcher, const entries *ma
     return NULL;
 }
 
-/* A value that `later` or the command line replaces is not read, so its variables may be unset. */
+/* A value that another replaces is not read, so its variables may be unset. */
 static int add_entries(const document *file, const sbk_launcher *launcher, const entries *map,
                        const entries *later, const sbk_pairs *typed, sbk_pairs *into,
                        sbk_error *error)
 {
     for (size_t i = 0; i < map->count; i++) {
         const sbk_option *option = look_up(launcher, map, i, error);
-        if (option &&
-            (sbk_pairs_get(typed, option->name) || find_option(later, later->count, option)))
+        if (option && (sbk_pairs_get(typed, option->name) || find_option(map, i, option) ||
+                       find_option(later, later->count, option)))
             continue;
         if (!option || values_add(file, option, map->items[i].value, into, error) != 0)
             return document_locate(file, map->items[i].key, error);

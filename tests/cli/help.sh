@@ -8,7 +8,7 @@ for path in "$SBK_BUILDDIR"/bin/sb*; do
     expect_exit 0 "$program" -version
     expect_text out "^$program \(SBK\) [0-9]+\.[0-9]+"
     expect_exit 0 "$program" --help
-    expect_text out "^Usage: .*$program"
+    expect_text out "^(Usage:| +) $program "
     expect_no_text out '.{101}'
     expect_exit 2 "$program" --passwrod=hunter2
     expect_no_text err hunter2

@@ -48,7 +48,7 @@ expect_json out 'ending | .complete and .reason == "steady"'
 case_of '-nodes brings in sbk-gem'
 need_feature OPENSSL
 make_local_rsh
-expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$SBK_BUILDDIR" -class perlbench \
+expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$PWD/prefix" -class perlbench \
     -totalrecords 101 -by node -exact -json
 expect_json out 'map(select(.type == "total") | .records) | sort == [50, 51]'
 refused "use: sbk -nodes a -gempass '\*\*\*' -class null -json true" \

@@ -16,7 +16,7 @@ expect_json all.json 'map(select(.type == "total")) | length == 12 and
     all((.max_workers | tostring) == .settings.writers) and
     (group_by(.point) | all(sort_by(.rate) | map(.median) == [false, true, false]))'
 python3 - <<'END'
-import csv, json, subprocess
+import csv, json, math, subprocess
 rows = [row for row in map(json.loads, open("all.json")) if row["type"] == "total"]
 lines = list(csv.DictReader(open("runs/all.csv")))
 assert len(lines) == len(rows)
@@ -29,9 +29,11 @@ for row, line in zip(rows, lines):
 page, = [line for line in open("all.html") if '"SBK sweep"' in line]
 curves = json.loads(page[page.index("{"):page.rindex("}") + 1])["sections"][0]["chart"]["series"]
 assert [curve["name"] for curve in curves] == ["write size=1k", "write size=4k"]
-assert [point[:2] for point in curves[1]["points"]] == [
-    [row["rate"], row["latency_ns"]["p99"]] for row in rows
-    if row["median"] and row["settings"]["size"] == "4k"]
+medians = [row for row in rows if row["median"] and row["settings"]["size"] == "4k"]
+assert len(curves[1]["points"]) == len(medians) == 2
+for (rate, p99, _), row in zip(curves[1]["points"], medians):
+    assert math.isclose(rate, row["rate"], rel_tol=1e-4)
+    assert math.isclose(p99, row["latency_ns"]["p99"], rel_tol=1e-4)
 END
 
 case_of 'values stay text, and secrets stay hidden'

@@ -26,6 +26,6 @@ sed 's/seconds: 60$/seconds: 1/; s/10000$/20/' "$examples/s3-cluster.yml" >clust
 S3_URL=$s3_url S3_KEY=$SBK_S3_ACCESS_KEY S3_SECRET=$SBK_S3_SECRET_KEY
 export S3_URL S3_KEY S3_SECRET
 unset SBK_S3_ACCESS_KEY SBK_S3_SECRET_KEY
-expect_exit 0 sbk-gem-yal -f cluster.yml -rsh ./here -remote-path "$SBK_BUILDDIR" -size 4k -json
+expect_exit 0 sbk-gem-yal -f cluster.yml -rsh ./here -remote-path "$PWD/prefix" -size 4k -json
 expect_json out 'total("write").records == 20 and total("read").records > 0 and ending.nodes == 4'
 expect_no_text out "$S3_SECRET"

@@ -82,7 +82,7 @@ if grep -q '^#define HAVE_OPENSSL' "$SBK_BUILDDIR/config.h"; then
     printf '  nodes: [a, b]\n' | cat - clean.yml >>sbk-gem.yml
     means "$clean" -f sbk-gem.yml
     make_local_rsh
-    sbk-gem-yal -rsh ./here -remote-path "$SBK_BUILDDIR" -records 10 | sbk-perl -json >report
+    sbk-gem-yal -rsh ./here -remote-path "$PWD/prefix" -records 10 | sbk-perl -json >report
     expect_json report 'total("write").records == 20'
 fi
 
