@@ -110,7 +110,8 @@ int sbk_filter_start(sbk_error *error)
         return sbk_fail_errno(error, errno, "cannot make a pipe");
     sbk_pipe_enlarge(ends[1]);
     signal(SIGCHLD, SIG_DFL); /* an inherited "ignore" would discard the report's status */
-    int result = sbk_process_start(&terminal_report, "sbk-perl", &(sbk_pairs){0},
+    const sbk_pairs quiet = {&(sbk_pair){"quiet", "true"}, 1}; /* this program tells of failures */
+    int result = sbk_process_start(&terminal_report, "sbk-perl", &quiet,
                                    &(sbk_wiring){ends[0], STDOUT_FILENO}, error);
     if (result == 0 && dup2(ends[1], STDOUT_FILENO) < 0)
         result = sbk_fail_errno(error, errno, "standard output");

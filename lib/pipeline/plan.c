@@ -144,11 +144,15 @@ static int start_head(pipeline *line, sbk_error *error)
 
 static int start_report(pipeline *line, sbk_error *error)
 {
-    const sbk_pairs *options = &line->plan->report;
-    const int stop_fd = sbk_pairs_get(options, "steady") ? line->stop_requests[WRITE_END] : -1;
+    sbk_pairs options = {0};
+    sbk_pairs_add_all(&options, &line->plan->report);
+    if (line->plan->producer) /* which has told of its own failures */
+        sbk_pairs_add(&options, "quiet", "true");
+    const int stop_fd = sbk_pairs_get(&options, "steady") ? line->stop_requests[WRITE_END] : -1;
     const sbk_wiring wiring = {line->report_input, line->output, {{"stop-fd", stop_fd}}};
     const int result =
-        sbk_process_start(&line->stages[REPORT], "sbk-perl", options, &wiring, error);
+        sbk_process_start(&line->stages[REPORT], "sbk-perl", &options, &wiring, error);
+    sbk_pairs_free(&options);
     drop(&line->report_input);
     return result;
 }

@@ -12,7 +12,7 @@ expect_json out 'total("write") | .records == 101 and .bytes == 103424 and .late
 case_of 'the exit status'
 expect_exit 0 sbk -class perlbench -records 10 -assert 'records>=10'
 expect_exit 3 sbk -class perlbench -records 10 -assert 'records>10'
-expect_exit 1 sbk -class null -timeout 1 -records 10 -assert 'records>10'
+expect_exit 1 sbk -class null -idletimeoutseconds 0.3 -cleanup-seconds 0.1 -records 10 -assert 'records>10'
 
 case_of 'bad usage touches no storage'
 for bad in '-wirters 2' '-percentiles 200' '-assert p99' '-out Nothing' '-csvfile missing/a.csv' \
@@ -38,7 +38,7 @@ refused 'use: sbm -listen 9717 -by node$' sbk-aggregate -listen 9717 -by node
 case_of 'on a terminal a filter shows the report'
 expect_exit 0 on_terminal sbk-run -class perlbench -records 1234
 expect_text out 'Total +write +1234 '
-expect_exit 1 on_terminal sbk-run -class null -timeout 1 -records 1
+expect_exit 1 on_terminal sbk-run -class null -idletimeoutseconds 0.3 -cleanup-seconds 0.1 -records 1
 
 case_of '-steady stops the run'
 expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady 60 \

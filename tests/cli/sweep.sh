@@ -44,7 +44,7 @@ cat out err text.html text/* >everything
 expect_no_text everything hunter2
 
 case_of 'a failed run is marked, and the sweep goes on'
-expect_exit 1 sbk-sweep -vary n=0,1 -json -- -class null -timeout 1 -records 2
+expect_exit 1 sbk-sweep -vary n=0,1 -json -- -class null -idletimeoutseconds 0.3 -cleanup-seconds 0.1 -records 2
 expect_json out 'map(select(.type == "total") | [.outcome, .median]) ==
     [["failed", false], ["ok", true]]'
 expect_exit 3 sbk-sweep -vary records=1,2 -json -- -class perlbench -assert 'records>1'

@@ -112,7 +112,7 @@ expect_json a 'total("write").records == 3'
 expect_json b 'total("write").records == 4'
 
 case_of 'a run that fails, or is interrupted, is the last'
-printf 'runs:\n- {class: "null", timeout: 1, records: 1}\n- {class: file, file: target}' >sbk.yml
+printf 'runs:\n- {class: file, file: missing/a}\n- {class: file, file: target}' >sbk.yml
 expect_exit 1 sbk-yal -json
 printf 'runs:\n- {class: "null", delay-us: 1000, seconds: 0}\n- {class: file, file: target}' >sbk.yml
 background log sbk-yal -json -interval 0.1
