@@ -3,56 +3,56 @@
 
 #include "base/memory.h"
 
-/* Text is queued in the protocol's own form, since hiredis's formatter allocates for each word. */
-static bool queue(redis_session *self, const void *data, size_t size)
+void redis_queue_word(redis_session *self, const void *data, size_t size)
 {
-    return redisAppendFormattedCommand(self->context, data, size) == REDIS_OK;
+    sbk_buffer *const output = &self->output.bytes;
+    uint8_t *const start = sbk_buffer_reserve(output, size + 32), *at = start + 1;
+    *start = '$';
+    for (size_t rest = size; rest >= 10; rest /= 10)
+        at++;
+    uint8_t *const body = at + 3;
+    body[-2] = body[size] = '\r';
+    body[-1] = body[size + 1] = '\n';
+    for (size_t rest = size; at > start; rest /= 10)
+        *at-- = (uint8_t)('0' + rest % 10);
+    if (size > 0)
+        memcpy(body, data, size);
+    output->size += (size_t)(body - start) + size + 2;
 }
 
-static bool queue_text(redis_session *self, const char *text)
+/* Written in the protocol's own form, since hiredis's formatter allocates for each word. */
+static const char *command_start(const redis_store *store, bool writing, bool waiting)
 {
-    return queue(self, text, strlen(text));
-}
-
-/* One argument, with the line end of what precedes it. */
-static bool queue_word(redis_session *self, const void *data, size_t size)
-{
-    char head[32], *const end = head + sizeof head, *at = end - 2;
-    memcpy(at, "\r\n", 2);
-    size_t rest = size;
-    do
-        *--at = (char)('0' + rest % 10);
-    while (rest /= 10);
-    at -= 3;
-    memcpy(at, "\r\n$", 3);
-    return queue(self, at, (size_t)(end - at)) && queue(self, data, size);
+    if (store->mode == MODE_KV)
+        return writing ? "*3\r\n$3\r\nSET\r\n" : "*2\r\n$3\r\nGET\r\n";
+    if (store->mode == MODE_PUBSUB)
+        return writing ? "*3\r\n$7\r\nPUBLISH\r\n" : NULL;
+    if (writing)
+        return "*3\r\n$5\r\nRPUSH\r\n";
+    return waiting ? "*3\r\n$5\r\nBLPOP\r\n" : "*2\r\n$4\r\nLPOP\r\n";
 }
 
 static sbk_status send_command(sbk_session *session, const sbk_request *request)
 {
-    static const char *const writes[] = {[MODE_LIST] = "*3\r\n$5\r\nRPUSH",
-                                         [MODE_PUBSUB] = "*3\r\n$7\r\nPUBLISH",
-                                         [MODE_KV] = "*3\r\n$3\r\nSET"};
     redis_session *const self = (redis_session *)session;
     const redis_store *const store = redis_store_of(self);
-    const bool keyed = store->mode == MODE_KV;
-    const char *const name = keyed ? session->key.text : store->list;
-    const size_t name_size = keyed ? session->key.size : strlen(name);
-    bool queued = false;
-    if (request->op == SBK_STORE_WRITE) {
-        queued = queue_text(self, writes[store->mode]) && queue_word(self, name, name_size) &&
-                 queue_word(self, request->buffer, (size_t)request->size);
-    } else if (store->mode == MODE_PUBSUB) {
+    const bool writing = request->op == SBK_STORE_WRITE;
+    /* Only the first pop of a pipeline waits for the writers, or the waits would add up. */
+    const bool waiting = !writing && store->mode == MODE_LIST && store->store.job->mixed &&
+                         self->pipeline.in_flight == 0;
+    const char *const start = command_start(store, writing, waiting);
+    if (!start)
         return SBK_OK;
-    } else if (!keyed && store->store.job->mixed && self->pipeline.in_flight == 0) {
-        /* Only the first of a pipeline waits for the writers, or the waits would add up. */
-        queued = queue_text(self, "*3\r\n$5\r\nBLPOP") && queue_word(self, name, name_size) &&
-                 queue_word(self, "0.02", 4);
-    } else {
-        queued = queue_text(self, keyed ? "*2\r\n$3\r\nGET" : "*2\r\n$4\r\nLPOP") &&
-                 queue_word(self, name, name_size);
-    }
-    return queued && queue(self, "\r\n", 2) ? SBK_OK : redis_broken(self);
+    sbk_buffer_append_text(&self->output.bytes, start);
+    if (store->mode == MODE_KV)
+        redis_queue_word(self, session->key.text, session->key.size);
+    else
+        redis_queue_word(self, store->list, strlen(store->list));
+    if (writing)
+        redis_queue_word(self, request->buffer, (size_t)request->size);
+    else if (waiting)
+        redis_queue_word(self, "0.02", 4);
+    return SBK_OK;
 }
 
 /* A subscriber asks nothing, so only a PING tells a quiet channel from a frozen server. */
@@ -61,13 +61,13 @@ static sbk_status listen_to_channel(redis_session *self, uint64_t timeout_ns)
     const sbk_status parsed = redis_parse(self);
     if (parsed != SBK_EMPTY)
         return parsed;
-    const sbk_status status =
-        redis_exchange(&self->pipeline.session, timeout_ns);
+    const sbk_status status = redis_exchange(&self->pipeline.session, timeout_ns);
     if (status != SBK_EMPTY || self->pinged || self->pipeline.silent_since_ns == 0 ||
         sbk_monotonic_ns() - self->pipeline.silent_since_ns < SBK_PIPELINE_SLICE_NS)
         return status;
     self->pinged = true;
-    return queue_text(self, "*1\r\n$4\r\nPING\r\n") ? SBK_EMPTY : redis_broken(self);
+    sbk_buffer_append_text(&self->output.bytes, "*1\r\n$4\r\nPING\r\n");
+    return SBK_EMPTY;
 }
 
 static sbk_status exchange(sbk_session *session, uint64_t timeout_ns)
@@ -115,8 +115,7 @@ static bool take(sbk_session *session, sbk_request *request, sbk_status *status)
         *status = judge_read(self, request, reply);
     else if (reply->type != REDIS_REPLY_STATUS && reply->type != REDIS_REPLY_INTEGER)
         *status = redis_refused(self, reply);
-    freeReplyObject(self->reply);
-    self->reply = NULL;
+    redis_drop_reply(self);
     return true;
 }
 

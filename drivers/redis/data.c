@@ -7,20 +7,15 @@
 #define PAGE_BYTES (16 * SBK_MIB)
 #define PAGE_MESSAGES 50000
 
-static sbk_status take_number(redisReply *reply, long long *number)
-{
-    *number = reply ? reply->integer : 0;
-    return redis_done(reply);
-}
-
 sbk_status redis_exists(sbk_session *session, sbk_request *request)
 {
     (void)request;
-    long long found = 0;
-    const sbk_status status = take_number(
-        redis_call((redis_session *)session, REDIS_REPLY_INTEGER, "EXISTS %s", session->key.text),
-        &found);
-    return status == SBK_OK && !found ? SBK_MISSING : status;
+    redis_session *const self = (redis_session *)session;
+    const redisReply *const found =
+        redis_call(self, REDIS_REPLY_INTEGER, "EXISTS %s", session->key.text);
+    const sbk_status status = found && !found->integer ? SBK_MISSING : redis_done(found);
+    redis_drop_reply(self);
+    return status;
 }
 
 /* Raises *largest to the size of the largest message seen. */
@@ -29,7 +24,7 @@ static sbk_status check_messages(redis_session *self, long long first, long long
 {
     sbk_session *const session = &self->pipeline.session;
     const char *const list = redis_store_of(self)->list;
-    redisReply *const page =
+    const redisReply *const page =
         redis_call(self, REDIS_REPLY_ARRAY, "LRANGE %s %lld %lld", list, first, last);
     bool ours = true;
     for (size_t i = 0; page && ours && i < page->elements; i++) {
@@ -41,7 +36,7 @@ static sbk_status check_messages(redis_session *self, long long first, long long
                          "the list '%s' holds messages that SBK did not write; name another with "
                          "-list, or give -overwrite true or -recreate true",
                          list);
-    return redis_done(page) == SBK_OK && ours ? SBK_OK : SBK_FAILED;
+    return page && ours ? SBK_OK : SBK_FAILED;
 }
 
 /* Looks, without consuming, at the last message and at up to `most` from the front. */
@@ -49,14 +44,15 @@ static sbk_status check_list(redis_session *self, uint64_t most)
 {
     sbk_session *const session = &self->pipeline.session;
     const redis_store *const store = redis_store_of(self);
-    long long length = 0;
     size_t largest = 1;
     if (store->store.job->overwrite)
         return SBK_OK;
-    if (take_number(redis_call(self, REDIS_REPLY_INTEGER, "LLEN %s", store->list), &length) ||
-        check_messages(self, -1, -1, &largest))
+    const redisReply *const length = redis_call(self, REDIS_REPLY_INTEGER, "LLEN %s", store->list);
+    if (!length)
         return SBK_FAILED;
-    const uint64_t total = SBK_MIN((uint64_t)length, most);
+    const uint64_t total = SBK_MIN((uint64_t)length->integer, most);
+    if (check_messages(self, -1, -1, &largest) == SBK_FAILED)
+        return SBK_FAILED;
     for (uint64_t done = 0, page = 1; done < total;) {
         if (check_messages(self, (long long)done, (long long)(done + page - 1), &largest))
             return SBK_FAILED;
@@ -73,12 +69,10 @@ static sbk_status check_list(redis_session *self, uint64_t most)
 static sbk_status check_channel(redis_session *self)
 {
     const char *const channel = redis_store_of(self)->list;
-    redisReply *const reply = redis_call(self, REDIS_REPLY_ARRAY, "PUBSUB NUMSUB %s", channel);
-    const bool in_use = reply && reply->elements == 2 && reply->element[1]->integer > 0;
-    if (redis_done(reply) == SBK_FAILED)
-        return SBK_FAILED;
-    if (!in_use)
-        return SBK_OK;
+    const redisReply *const reply =
+        redis_call(self, REDIS_REPLY_ARRAY, "PUBSUB NUMSUB %s", channel);
+    if (!reply || reply->elements != 2 || reply->element[1]->integer == 0)
+        return redis_done(reply);
     return sbk_session_fail(&self->pipeline.session, "foreign",
                             "the channel '%s' has other subscribers; name another with -list, or "
                             "give -overwrite true",
@@ -88,43 +82,38 @@ static sbk_status check_channel(redis_session *self)
 static sbk_status unlink_ours(redis_session *self, const redisReply *keys)
 {
     const sbk_key *const layout = &self->pipeline.session.key;
-    const char **const words = sbk_alloc(keys->elements + 2, sizeof(char *));
-    int count = 0;
-    words[count++] = "UNLINK";
+    size_t count = 0;
+    for (size_t i = 0; i < keys->elements; i++)
+        count += sbk_key_matches(layout, keys->element[i]->str, keys->element[i]->len);
+    if (count == 0)
+        return SBK_OK;
+    sbk_buffer_printf(&self->output.bytes, "*%zu\r\n$6\r\nUNLINK\r\n", count + 1);
     for (size_t i = 0; i < keys->elements; i++)
         if (sbk_key_matches(layout, keys->element[i]->str, keys->element[i]->len))
-            words[count++] = keys->element[i]->str;
-    sbk_status status = SBK_OK;
-    if (count > 1)
-        status = redisAppendCommandArgv(self->context, count, words, NULL) == REDIS_OK
-                     ? redis_done(redis_await(self, REDIS_REPLY_INTEGER))
-                     : redis_broken(self);
-    free(words);
-    return status;
+            redis_queue_word(self, keys->element[i]->str, keys->element[i]->len);
+    return redis_done(redis_await(self, REDIS_REPLY_INTEGER));
 }
 
 static sbk_status remove_keys(redis_session *self)
 {
     sbk_session *const session = &self->pipeline.session;
-    sbk_status status = SBK_OK;
     uint64_t cursor = 0, done = 0;
     do {
         /* The prefix holds nothing that a pattern treats specially. */
-        redisReply *const page =
+        const redisReply *const page =
             redis_call(self, REDIS_REPLY_ARRAY, "SCAN %llu MATCH %b* COUNT 2000",
                        (unsigned long long)cursor, session->key.text, session->key.prefix_size);
         if (!page)
             return SBK_FAILED;
-        if (page->elements == 2 && page->element[0]->type == REDIS_REPLY_STRING &&
-            sbk_parse_count(page->element[0]->str, &cursor)) {
-            status = unlink_ours(self, page->element[1]);
-            session->host->progress("removing keys", done += page->element[1]->elements, 0);
-        } else {
-            status = redis_refused(self, page);
-        }
-        freeReplyObject(page);
-    } while (status == SBK_OK && cursor != 0);
-    return status;
+        if (page->elements != 2 || page->element[0]->type != REDIS_REPLY_STRING ||
+            !sbk_parse_count(page->element[0]->str, &cursor))
+            return redis_refused(self, page);
+        done += page->element[1]->elements;
+        if (unlink_ours(self, page->element[1]) == SBK_FAILED)
+            return SBK_FAILED;
+        session->host->progress("removing keys", done, 0);
+    } while (cursor != 0);
+    return SBK_OK;
 }
 
 static sbk_status remove_list(redis_session *self)

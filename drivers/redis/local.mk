@@ -5,7 +5,8 @@ modules_redis_la_SOURCES = \
     drivers/redis/connection.c \
     drivers/redis/data.c \
     drivers/redis/redis.c \
-    drivers/redis/redis.h
+    drivers/redis/redis.h \
+    drivers/redis/wire.c
 modules_redis_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(REDIS_CFLAGS)
 modules_redis_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_redis_la_LIBADD = drivers/common/libcommon.la $(REDIS_LIBS)
