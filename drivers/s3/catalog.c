@@ -18,8 +18,10 @@ static bool falls_to_this_node(const s3_layout *layout, const char *key)
 bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
                       const char *version, uint64_t size)
 {
-    if (!falls_to_this_node(layout, key))
+    if (!falls_to_this_node(layout, key)) {
+        catalog->shared = true;
         return true;
+    }
     if (catalog->count == layout->options->catalog_max_objects) {
         catalog->truncated = true;
         return false;

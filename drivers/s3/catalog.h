@@ -26,6 +26,7 @@ typedef struct s3_catalog {
     size_t ranged_count; /* this many at the front are long enough for range-get */
     sbk_buffer names;
     bool truncated;
+    bool shared; /* some objects fell to other nodes */
     s3_claims *claims;
 } s3_catalog;
 

@@ -145,8 +145,7 @@ static int explain_empty(const s3_store *store, const survey *found, sbk_error *
     const s3_layout *layout = &store->layout;
     const char *share = store->job->partition_count > 1 ? " for this partition" : "";
     if (s3_given(store->options.object_file))
-        return sbk_fail(error, "-object-file %s lists no object%s", store->options.object_file,
-                        share);
+        return sbk_fail(error, "-object-file lists no object");
     if (found->seen && found->own_only)
         return sbk_fail(error,
                         "none of the objects in %s/%s%s%s was written by SBK; to change "
@@ -176,7 +175,7 @@ static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
                            "only the first %" PRIu64 " objects were used; -catalog-max-objects "
                            "raises the limit",
                            store->options.catalog_max_objects);
-    if (job->uses[S3_RANGE_GET] && reads) {
+    if (job->uses[S3_RANGE_GET] && reads && catalog->count) {
         s3_catalog_find_ranged(catalog, store->options.range_offset);
         if (catalog->ranged_count == 0)
             return fail_range(store, error);
@@ -197,7 +196,8 @@ static int build_catalog(s3_store *store, bool may_follow, sbk_target *target, s
     survey found = {store, changes_objects(store->job) && !store->job->overwrite};
     if (!from_file && list_catalog(store, &found, error))
         return -1;
-    if (store->catalog.count)
+    /* A few objects hash unevenly, and a node that gets none is simply done. */
+    if (store->catalog.count || store->catalog.shared)
         return finish_catalog(store, target, error);
     if (!may_follow || from_file)
         return explain_empty(store, &found, error);

@@ -25,9 +25,9 @@ expect_error "has no bucket 'first'"
 expect_exit 1 env FAKETIME_DONT_FAKE_MONOTONIC=1 ASAN_OPTIONS=verify_asan_link_order=0 \
     faketime -f -1h sbk-run -class minio -url "$s3_url" -records 1
 expect_error 'clock is too far'
-(s3_url=https://${s3_url#*//} && run 1 first -records 1)
+run 1 first -records 1 -url "https://${s3_url#*//}"
 expect_error 'use http://'
-(s3_url=127.0.0.1:$(free_port) && run 1 first -records 1)
+run 1 first -records 1 -url "127.0.0.1:$(free_port)"
 expect_error 'cannot connect'
 
 case_of "the manifest has the settings and no secret"

@@ -56,8 +56,8 @@ for url in "$first_url" "$second_url"; do
 done
 expect_counter connections 4
 expect_requests 'map(select(.method == "PUT")) | group_by(.server) | map(length) == [4, 4]'
-sbk-perl -json -by endpoint <stream >split
-expect_json split 'map(select(.type == "total" and .endpoint).records) == [4, 4]'
+sbk-perl -json -by endpoint <stream >rows
+expect_json rows 'map(select(.type == "total" and .endpoint).records) == [4, 4]'
 run 0 plain -writers 1 -async-depth 2 -records 8
 expect_requests 'map(select(.method == "PUT").server) | unique | length == 2'
 dead=127.0.0.1:$(free_port)

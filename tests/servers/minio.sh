@@ -3,7 +3,7 @@
 
 # start_minio [tls]: sets $s3_url and $s3_pid, and exports the login as SBK_S3_ACCESS_KEY and
 # SBK_S3_SECRET_KEY. With tls, $s3_cacert is the certificate to trust.
-# shellcheck disable=SC2034,SC2154 # results are for the caller; background sets $pid
+# shellcheck disable=SC2034,SC2120,SC2154 # results are for the caller; background sets $pid
 start_minio() {
     need minio curl python3
     minio_home=$(mktemp -d "$PWD/minio.XXXXXX")
