@@ -39,8 +39,8 @@ sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))' "$@" </dev/null
 
 # Writes ./here, a command for -rsh that runs every node on this machine, and ./prefix for -remote-path.
 make_local_rsh() {
-    mkdir -p prefix/lib
-    ln -s "$SBK_BUILDDIR/bin" prefix/bin
+    mkdir -p prefix/bin prefix/lib
+    cp "$SBK_BUILDDIR/bin/sbk-run" "$SBK_BUILDDIR/bin/sbk-aggregate" prefix/bin
     ln -s "$SBK_DRIVER_PATH" prefix/lib/sbk
     printf '#!/bin/sh\nshift\nexec sh -c "$*"\n' >here
     chmod +x here

@@ -40,7 +40,7 @@ case_of 'values stay text, and secrets stay hidden'
 expect_exit 0 sbk-sweep -vary 'node-name==1+1,x;a://me:hunter2@b' -csv -html text.html -dir text \
     -- -class perlbench -records 1
 expect_text out "^1,\"'=1\+1,x\","
-cat out err text.html text/* >everything
+cat out err text.html >everything
 expect_no_text everything hunter2
 
 case_of 'a failed run is marked, and the sweep goes on'

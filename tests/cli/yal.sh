@@ -77,9 +77,9 @@ means "sbk -class perlbench -mix read=70,write=30 -percentiles 50,99.9 -assert '
 
 case_of 'many hosts'
 if grep -q '^#define HAVE_OPENSSL' "$SBK_BUILDDIR/config.h"; then
-    printf 'sbkGemArgs:\n  class: perlbench\n  gempass: hunter2\n' | tee sbk.yml >sbk-gem.yml
+    printf 'sbkGemArgs:\n  class: perlbench\n  gempass: hunter2\n' >sbk.yml
     means "sbk-gem -class perlbench -gempass '***' -nodes localhost"
-    printf '  nodes: [a, b]\n' | cat - clean.yml >>sbk-gem.yml
+    printf 'sbkGemArgs:\n  class: perlbench\n  nodes: [a, b]\n' | cat - clean.yml >sbk-gem.yml
     means "$clean" -f sbk-gem.yml
     make_local_rsh
     sbk-gem-yal -rsh ./here -remote-path "$PWD/prefix" -records 10 | sbk-perl -json >report
