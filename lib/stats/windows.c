@@ -74,8 +74,9 @@ static void empty_oldest(sbk_windows *windows)
                 sbk_row_add(cell->rows[view], &cell->series, oldest->shares[i]);
         if (cell->share == oldest->shares[i])
             cell->until_ns = 0;
+        sbk_share_free(oldest->shares[i]); /* at once, so that the next cell's rows can reuse it */
     }
-    free_slice(oldest);
+    free(oldest->shares);
     memmove(oldest, oldest + 1, --windows->open_count * sizeof *oldest);
     windows->window_has_records = true;
 }
