@@ -2,7 +2,6 @@
 # shellcheck source=tests/s3/lib.sh
 . "$SBK_SRCDIR/tests/s3/lib.sh"
 start_scripted
-echo a,1000 >one.csv
 
 # expect_cause OPERATION CAUSE: the one operation failed, for that reason.
 expect_cause() {
@@ -80,6 +79,10 @@ run 1 deaf -records 1 -size 200M -write-timeout-ms 300 -stall-seconds 0
 expect_cause put timeout
 run 0 stall-1 -records 1 -read-timeout-ms 1000 -retry-max-attempts 5
 expect_total put 1 4096
+
+case_of "a slow body is no stall, and is awaited at the end of a run"
+run 0 trickle -readers 1 -seconds 0.3 -stall-seconds 1.5 -cleanup-seconds 1.5
+expect_total get 1 4000000
 
 case_of "closed keep-alive connections"
 run 0 hangup -records 30 -size 100k

@@ -58,6 +58,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
         while True:
             self.wfile.write(piece.encode() * 8192)
 
+    def trickle(self) -> None:
+        self.send_response(200)
+        self.send_header("Content-Length", "4000000")
+        self.end_headers()
+        for _ in range(50):
+            self.wfile.write(bytes(1000))
+            time.sleep(0.05)
+        self.wfile.write(bytes(3950000))
+
     def reset(self) -> None:
         self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         socket.close(self.connection.detach())
@@ -139,6 +148,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.endless("<Error>", " ", 500)
         elif self.strikes("reset"):
             self.reset()
+        elif self.strikes("trickle"):
+            self.trickle()
         elif self.strikes("stall"):
             time.sleep(60)
         else:
