@@ -10,3 +10,13 @@ drivers_common_libcommon_la_SOURCES = \
     drivers/common/sql.c drivers/common/sql.h \
     drivers/common/store.c drivers/common/store.h \
     drivers/common/url.c drivers/common/url.h
+
+man_MANS += man/sbk-stores.7
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/stores.test
+TESTS += tests/unit/stores.test
+tests_unit_stores_test_SOURCES = tests/unit/stores.c
+tests_unit_stores_test_CPPFLAGS = $(DRIVER_CPPFLAGS)
+tests_unit_stores_test_LDADD = drivers/common/libcommon.la $(UNIT_LIBS)
+endif

@@ -4,6 +4,7 @@ modules_memcached_la_SOURCES = drivers/memcached/memcached.c
 modules_memcached_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MEMCACHED_CFLAGS)
 modules_memcached_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_memcached_la_LIBADD = drivers/common/libcommon.la $(MEMCACHED_LIBS)
+man_MANS += man/sbk-memcached.7
 endif
 
 TESTS += tests/conformance/memcached.sh

@@ -7,6 +7,7 @@ modules_mongodb_la_SOURCES = \
 modules_mongodb_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MONGODB_CFLAGS)
 modules_mongodb_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_mongodb_la_LIBADD = drivers/common/libcommon.la $(MONGODB_LIBS)
+man_MANS += man/sbk-mongodb.7
 endif
 
 TESTS += tests/conformance/mongodb.sh

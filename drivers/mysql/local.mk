@@ -8,6 +8,7 @@ modules_mysql_la_SOURCES = \
 modules_mysql_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MYSQL_CFLAGS)
 modules_mysql_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_mysql_la_LIBADD = drivers/common/libcommon.la $(MYSQL_LIBS)
+man_MANS += man/sbk-mysql.7
 endif
 
 TESTS += tests/conformance/mysql.sh

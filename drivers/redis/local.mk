@@ -10,6 +10,7 @@ modules_redis_la_SOURCES = \
 modules_redis_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(REDIS_CFLAGS)
 modules_redis_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_redis_la_LIBADD = drivers/common/libcommon.la $(REDIS_LIBS)
+man_MANS += man/sbk-redis.7
 endif
 
 TESTS += tests/conformance/redis-kv.sh tests/conformance/redis-list.sh \
