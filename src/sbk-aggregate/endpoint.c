@@ -121,7 +121,8 @@ int agg_sockets_open(agg_sockets *sockets, agg_endpoint *endpoint, bool has_key,
 
 int agg_sockets_accept(int listening_fd, agg_endpoint *peer)
 {
-    struct sockaddr_storage storage = {0};
+    struct sockaddr_storage storage;
+    memset(&storage, 0, sizeof storage);
     struct sockaddr *address = (struct sockaddr *)&storage;
     socklen_t size = sizeof storage;
     const int fd = accept(listening_fd, address, &size);

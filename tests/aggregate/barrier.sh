@@ -62,6 +62,23 @@ expect_json out 'total("write").records == 1000 and
 expect_exit 0 sbk-perl root.sbk
 expect_text out '3 connections'
 
+case_of 'the client that prepared cleans up after the last one, through a tree'
+listen root -clients 2
+root=$pid root_address=$address
+listen branch -clients 1 -connect "$root_address"
+branch=$pid
+set -- -class file -file data -filesize 1m -rate 100 -cleanup true
+background quick.log env SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=2 \
+    sbk "$@" -seconds 0.1 -connect "$address"
+quick=$pid
+background slow.log sbk "$@" -seconds 0 -connect "$root_address"
+wait_until runs_in root.sbk 2
+sleep 1
+[ -e data ] || fail 'the file was removed while a client was using it'
+kill "$pid"
+finish 0 "$pid" "$quick" "$branch" "$root"
+[ ! -e data ] || fail 'the file was left'
+
 case_of 'a client that cannot open its storage starts no load anywhere'
 listen none -clients 2
 listener=$pid
