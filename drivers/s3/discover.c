@@ -81,41 +81,55 @@ static int is_marked(s3_store *store, const s3_object *object, uint64_t run, sbk
     return store->job->host->is_ours(start.data, start.size);
 }
 
-/* The runs that are known to be SBK's, in order. */
-typedef struct run_set {
-    uint64_t *runs;
-    size_t count, capacity;
-} run_set;
-
-static int is_own(s3_store *store, const s3_object *object, run_set *known, sbk_error *error)
-{
+/* A run's copies are judged apart from its own objects, since their sources may be anyone's. */
+typedef struct verdict {
     uint64_t run;
+    bool copies, own;
+} verdict;
+
+typedef struct verdicts {
+    verdict *items; /* in order */
+    size_t count, capacity;
+} verdicts;
+
+static int compare_verdicts(const void *one, const void *other)
+{
+    const verdict *a = one, *b = other;
+    return a->run == b->run ? a->copies - b->copies : a->run < b->run ? -1 : 1;
+}
+
+static void add_verdict(verdicts *known, verdict added)
+{
+    known->items = sbk_grow(known->items, &known->capacity, known->count + 1, sizeof added);
+    size_t at = known->count++;
+    for (; at > 0 && compare_verdicts(&known->items[at - 1], &added) > 0; at--)
+        known->items[at] = known->items[at - 1];
+    known->items[at] = added;
+}
+
+static int is_own(s3_store *store, const s3_object *object, verdicts *known, sbk_error *error)
+{
     const char *key = s3_object_key(&store->catalog, object);
-    if (s3_classify_key(store->options.bucket, key, &run) != S3_RUN_KEY)
+    verdict wanted = {.copies = s3_is_copy(key)};
+    if (s3_classify_key(store->options.bucket, key, &wanted.run) != S3_RUN_KEY)
         return 1;
-    size_t low = 0;
-    for (size_t high = known->count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (known->runs[middle] == run)
-            return 1;
-        if (known->runs[middle] < run)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const int marked = is_marked(store, object, run, error);
-    if (marked == 1 && object->size >= SBK_MARK_BYTES) {
-        known->runs = sbk_grow(known->runs, &known->capacity, known->count + 1, sizeof run);
-        memmove(&known->runs[low + 1], &known->runs[low], (known->count++ - low) * sizeof run);
-        known->runs[low] = run;
-    }
+    const verdict *found =
+        known->count ? bsearch(&wanted, known->items, known->count, sizeof wanted, compare_verdicts)
+                     : NULL;
+    if (found)
+        return found->own;
+    const int marked = is_marked(store, object, wanted.run, error);
+    wanted.own = marked == 1;
+    /* An object that is too short, or gone, says nothing about the others. */
+    if (object->size >= SBK_MARK_BYTES && !store->call->failed)
+        add_verdict(known, wanted);
     return marked;
 }
 
 static int drop_lookalikes(s3_store *store, sbk_error *error)
 {
     s3_catalog *catalog = &store->catalog;
-    run_set known = {0};
+    verdicts known = {0};
     size_t kept = 0;
     int own = 0;
     for (size_t i = 0; i < catalog->count && own >= 0; i++) {
@@ -125,7 +139,7 @@ static int drop_lookalikes(s3_store *store, sbk_error *error)
         store->job->host->progress(NULL, 0, 0);
     }
     catalog->count = kept;
-    free(known.runs);
+    free(known.items);
     return own < 0 ? -1 : 0;
 }
 

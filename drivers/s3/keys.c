@@ -163,12 +163,15 @@ s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run)
     return is_dataset_key(key, name) ? S3_DATASET_KEY : S3_FOREIGN_KEY;
 }
 
+bool s3_is_copy(const char *key)
+{
+    const char *dot = strrchr(key, '.');
+    return dot && strcmp(dot, COPY_ENDING) == 0;
+}
+
 uint64_t s3_key_identity(const char *key)
 {
-    const size_t length = strlen(key), ending = strlen(COPY_ENDING);
-    if (length >= ending && strcmp(key + length - ending, COPY_ENDING) == 0)
-        return 0;
-    return sbk_hash(key, length) | 1;
+    return s3_is_copy(key) ? 0 : sbk_hash(key, strlen(key)) | 1;
 }
 
 uint32_t s3_key_partition(const char *key, uint32_t count)

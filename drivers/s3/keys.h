@@ -46,6 +46,7 @@ typedef enum s3_key_kind {
 
 /* Goes by the name alone. For S3_RUN_KEY it sets `run`. */
 s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run);
+bool s3_is_copy(const char *key);
 /* For request->identity: a copy holds the payload of some other key. */
 uint64_t s3_key_identity(const char *key);
 /* The client that a key falls to: Java's String.hashCode, modulo their number. */
