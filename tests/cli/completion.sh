@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Bash completion, as it is installed.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

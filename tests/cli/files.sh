@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # -save and the report files never cost the user data.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

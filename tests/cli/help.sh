@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # Every program answers -help and -version in the same way.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

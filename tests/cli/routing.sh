@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk hands each option to its stage, and filters point to sbk.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbm and its clients, with the command lines of Java SBK.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # However a pipeline ends, the cause is named and nothing is left running.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

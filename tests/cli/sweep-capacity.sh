@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk-sweep -find-rate lands within 10% of a known capacity, also after an early stall.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

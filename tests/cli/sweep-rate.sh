@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk-sweep -find-rate, with goals that no noise can tip. sweep-capacity.sh times a real limit.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

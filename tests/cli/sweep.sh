@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk-sweep runs a grid.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

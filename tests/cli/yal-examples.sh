@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # The examples in contrib run, scaled down from the command line.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"
@@ -27,5 +28,5 @@ S3_URL=$s3_url S3_KEY=$SBK_S3_ACCESS_KEY S3_SECRET=$SBK_S3_SECRET_KEY
 export S3_URL S3_KEY S3_SECRET
 unset SBK_S3_ACCESS_KEY SBK_S3_SECRET_KEY
 expect_exit 0 sbk-gem-yal -f cluster.yml -rsh ./here -remote-path "$PWD/prefix" -size 4k -json
-expect_json out 'total("write").records == 20 and total("read").records > 0 and ending.nodes == 4'
+expect_json out 'total("put").records == 20 and total("get").records > 0 and ending.nodes == 4'
 expect_no_text out "$S3_SECRET"

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk-yal refuses a bad file with its line, before anything runs.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # sbk-yal reads files as people write them.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"
