@@ -23,8 +23,8 @@ int sbk_saver_check(const char *path, sbk_error *error)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return 0;
     return sbk_fail(error,
-                    "-save %s: the file exists; choose another name, or replace it with "
-                    "-overwrite true",
+                    "-save %s: the file exists; remove it or choose another name (-overwrite true "
+                    "replaces it, but also allows changes to data that SBK did not write)",
                     path);
 }
 

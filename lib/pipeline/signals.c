@@ -23,7 +23,9 @@ static void note_signal(int number)
 
 static void watch(int number)
 {
-    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_NOCLDSTOP};
+    /* The user's signals also end a blocked call, such as opening a FIFO that has no reader. */
+    struct sigaction action = {.sa_handler = note_signal,
+                               .sa_flags = number == SIGCHLD ? SA_RESTART | SA_NOCLDSTOP : 0};
     sigemptyset(&action.sa_mask);
     sigaction(number, &action, NULL);
     sigaddset(&action.sa_mask, number);

@@ -25,8 +25,11 @@ typedef struct run_record {
 sweep_results results_new(void);
 void results_free(sweep_results *found);
 
-/* Adds the totals of sbk-perl's JSON report, or one row without figures if there are none. */
-void results_add_run(sweep_results *found, const run_record *run);
+/*
+ * Adds the totals of sbk-perl's JSON report, or one row without figures if there are none. A trial
+ * that met its goals without keeping up gets the outcome "behind".
+ */
+void results_add_run(sweep_results *found, run_record *run);
 /* The operations per second of the run just added, without its sync and end-to-end rows. */
 double results_last_rate(const sweep_results *found);
 void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,

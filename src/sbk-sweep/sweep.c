@@ -78,8 +78,8 @@ static int run_once(sweep *series, const point *at, size_t index, size_t number,
         sbk_pairs_add(&options, "assert", series->settings.goals);
     }
     const int status = execute(at, &options, report);
-    const run_record run = {index + 1, number, &at->shown, rate, outcome_of(status, &options),
-                            stream,    report};
+    run_record run = {index + 1, number, &at->shown, rate, outcome_of(status, &options),
+                      stream,    report};
     if (status != SBK_EXIT_USAGE) {
         results_add_run(&series->found, &run);
         tell_progress(series, &run);
@@ -88,7 +88,7 @@ static int run_once(sweep *series, const point *at, size_t index, size_t number,
     free(rate_text);
     free(report);
     free(stream);
-    return status;
+    return strcmp(run.outcome, "behind") == 0 ? SBK_EXIT_VERDICT : status;
 }
 
 /* Below this rate a run has too few samples for the goals, so slowing down cannot help. */

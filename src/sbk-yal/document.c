@@ -24,16 +24,23 @@ int document_locate(const document *file, const yaml_node_t *node, sbk_error *er
     return fail_at(file, node->start_mark, error->text, error);
 }
 
+static const char *invisible_cause(const yaml_parser_t *parser)
+{
+    if (parser->buffer.pointer && *parser->buffer.pointer == '\t')
+        return "; YAML is indented with spaces, not tabs";
+    if (strstr((const char *)parser->input.string.start, "\xC2\xA0"))
+        return "; the file has no-break spaces, which YAML does not take for spaces";
+    return "";
+}
+
 static int fail_parsing(const document *file, const yaml_parser_t *parser, sbk_error *error)
 {
     const char *problem = parser->problem ? parser->problem : "out of memory";
     if (parser->error == YAML_READER_ERROR)
         return sbk_fail(error, "%s, byte %zu: %s; save the file as UTF-8", file->path,
                         parser->problem_offset + 1, problem);
-    const bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
     sbk_fail(error, "%s%s%s%s", problem, parser->context ? " " : "",
-             parser->context ? parser->context : "",
-             at_tab ? "; YAML is indented with spaces, not tabs" : "");
+             parser->context ? parser->context : "", invisible_cause(parser));
     return fail_at(file, parser->problem_mark, error->text, error);
 }
 

@@ -75,6 +75,10 @@ case_of 'the reader of the report goes away'
 expect_equal "$(cat status)" 1 'the exit status'
 expect_text err 'Broken pipe'
 
+case_of 'a signal ends the wait for a reader of -save'
+mkfifo unread
+expect_exit 1 timeout --preserve-status 1 sbk -class perlbench -records 1 -save unread
+
 case_of 'a stage is missing'
 mkdir -p home/bin
 ln -s "$SBK_BUILDDIR/bin/sbk-run" home/bin

@@ -10,9 +10,14 @@ search() {
         -- -class null -delay-us 20000 -writers 8 -seconds 4
 }
 
+expect_capacity() {
+    expect_end 0
+    tail -n 1 log
+    expect_json "$1.json" 'last.rate | within(360; 440)'
+}
+
 search calm
-expect_end 0
-expect_json calm.json 'last.rate | within(360; 440)'
+expect_capacity calm
 
 for run in 01 03; do
     case_of "run $run stalls for two seconds"
@@ -22,6 +27,5 @@ for run in 01 03; do
     kill -s STOP "$producer"
     sleep 2
     kill -s CONT "$producer"
-    expect_end 0
-    expect_json "stall$run.json" 'last.rate | within(360; 440)'
+    expect_capacity "stall$run"
 done

@@ -12,6 +12,11 @@ expect_json out 'last.rate as $found | ($found | within(200; 300)) and
     (map(select(.target_rate == $found and .outcome == "met")) | length == 2)'
 expect_text rate.html 'Capacity for'
 
+case_of 'a loose goal is not met by a rate that the storage cannot keep up'
+expect_exit 3 sbk-sweep -find-rate 'errors=0' -min-rate 860 -max-rate 860 -json \
+    -- -class null -delay-us 5000 -writers 4 -seconds 0.5
+expect_json out 'last.rate == null'
+
 case_of 'no rate meets the goal'
 expect_exit 3 sbk-sweep -find-rate 'max<1us' -min-rate 100 -max-rate 120 \
     -- -class null -delay-us 100 -seconds 0.1

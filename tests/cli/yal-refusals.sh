@@ -33,6 +33,7 @@ bad 'line 4: an unknown key without a value' 'runs:' '- {gempass: a,hunter2}'
     bad 'line 3: .* must begin a variable' '  gempass: ${hunter2'
 }
 bad 'line 3: a NUL' '  dataset: "a\0b"'
+bad 'no-break spaces' "$(printf '  size:\302\2401')" '  writers: 1'
 bad 'line 3: .*tab' "$(printf '\twriters: 1')"
 bad "line [34]: .*expected ':'" '  gempass:hunter2'
 bad 'line 4: a second document' '---' 'sbkArgs: {}'
