@@ -181,15 +181,36 @@ static int plan_stages(const router *route)
 #endif
 }
 
-static int check_report(const sbk_pairs *report, sbk_error *error)
+/* The usual default of 10 s would end the run before it could be called steady. */
+static int allow_time_to_settle(const router *route, uint64_t steady_ns)
+{
+    const double default_spans = 10;
+    const char *seconds = given(route, "seconds");
+    uint64_t ns = 0;
+    if (seconds && sbk_parse_duration(seconds, SBK_SECOND, &ns) && ns > 0 && ns < steady_ns)
+        return sbk_fail(route->error, "-steady needs -seconds of at least -steady-seconds, %g",
+                        sbk_seconds(steady_ns));
+    if (!seconds && !given(route, "records") && !given(route, "totalrecords") &&
+        !given(route, "bytes")) {
+        char *limit = sbk_format("%.10g", default_spans * sbk_seconds(steady_ns));
+        sbk_pairs_add(&route->plan->load, "seconds", limit);
+        free(limit);
+    }
+    return 0;
+}
+
+static int plan_report(const router *route)
 {
     sbk_settings settings;
     sbk_publish_options publish;
-    if (sbk_publish_read(&publish, report, error) != 0 ||
-        sbk_settings_read(&settings, report, error) != 0)
+    if (sbk_publish_read(&publish, &route->plan->report, route->error) != 0 ||
+        sbk_settings_read(&settings, &route->plan->report, route->error) != 0)
         return -1;
+    const int result = settings.steady_band > 0 && route->plan->producer
+                           ? allow_time_to_settle(route, settings.options.steady_ns)
+                           : 0;
     sbk_settings_free(&settings);
-    return 0;
+    return result;
 }
 
 static int check_files(const router *route)
@@ -212,8 +233,8 @@ int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sb
     for (size_t i = 0; i < options->count; i++)
         if (route_option(&route, &options->items[i]) != 0)
             return -1;
-    if (check_values(&route) != 0 || plan_stages(&route) != 0 ||
-        check_report(&plan->report, error) != 0 || check_files(&route) != 0)
+    if (check_values(&route) != 0 || plan_stages(&route) != 0 || plan_report(&route) != 0 ||
+        check_files(&route) != 0)
         return -1;
     return sbk_orders_check(&plan->load, error);
 }

@@ -46,6 +46,10 @@ expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady 60
     -steady-seconds 1 -interval 0.2 -json
 expect_json out 'ending | .complete and .reason == "steady"'
 
+expect_exit 0 sbk -class perlbench -steady 0.0001 -steady-seconds 0.05 -json
+expect_json out '.[0].options.seconds == "0.5"'
+refused 'at least -steady-seconds, 30' sbk -class perlbench -steady 5 -seconds 10
+
 case_of '-nodes brings in sbk-gem'
 need_feature OPENSSL
 make_local_rsh
