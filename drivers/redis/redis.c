@@ -77,8 +77,9 @@ static int choose_mode(redis_store *self, const sbk_job *job, sbk_error *error)
 {
     if (self->mode == MODE_AUTO)
         self->mode = job->mixed ? MODE_PUBSUB : MODE_LIST;
-    if (self->mode == MODE_PUBSUB && job->writes && job->reads && !job->mixed)
-        return sbk_fail(error, "a subscriber cannot publish: give -writers and -readers, not -mix");
+    /* A worker that waits for a message cannot also be the one to send it. */
+    if (self->mode != MODE_KV && job->writes && job->reads && !job->mixed)
+        return sbk_fail(error, "-mix needs -mode kv; for messages give -writers and -readers");
     return 0;
 }
 

@@ -1,3 +1,4 @@
+# shellcheck shell=sh
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
 need_driver leveldb

@@ -1,9 +1,10 @@
+# shellcheck shell=sh
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
 # shellcheck source=tests/servers/redis.sh
 . "$SBK_SRCDIR/tests/servers/redis.sh"
 need_driver redis
-start_redis
+start_redis --databases 4
 foreign=avoided
 
 on_target() {

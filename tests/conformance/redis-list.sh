@@ -1,9 +1,10 @@
+# shellcheck shell=sh
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
 # shellcheck source=tests/servers/redis.sh
 . "$SBK_SRCDIR/tests/servers/redis.sh"
 need_driver redis
-start_redis
+start_redis --maxmemory-policy noeviction
 appends=true
 
 on_target() {
@@ -32,6 +33,8 @@ conform_draining() {
     expect_stored draining 0
     run 0 draining -writers 1 -readers 2 -records "$records" -async-depth 8 -verify true
     expect_total read "$records"
+    run 2 draining -mix read=7,write=3
+    expect_text err '-mix needs -mode kv'
 }
 
 conform_buried() {
