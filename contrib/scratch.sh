@@ -9,7 +9,7 @@ unset http_proxy https_proxy all_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY
 PATH=$PATH:/usr/sbin:/sbin${SBK_TOOLS:+:$SBK_TOOLS/bin}
 
 scratch=$(mktemp -d "${scratch_parent:?}/sbk-scratch.XXXXXX")
-exit_commands=:
+exit_commands=: result=0
 trap 'result=$?; set +e; eval "$exit_commands"; cd /; rm -rf "$scratch"; exit $result' EXIT
 trap 'exit 143' TERM INT HUP
 cd "$scratch"

@@ -77,6 +77,7 @@ typedef struct sbk_job {
      * on each, and each has all keys to itself.
      */
     bool local;
+    uint32_t read_depth; /* for configure to set, where readers should keep fewer in flight */
 } sbk_job;
 
 /* What the driver found */

@@ -291,7 +291,10 @@ static int check_one_shot_targets(const sbk_run *run, const sbk_group *group, sb
 static int check_room(const sbk_run *run, sbk_error *error)
 {
     const uint64_t granule = run->plan.sizes.granule;
-    if (run->target.addressing == SBK_KEYS && run->key_count == 0 && reads_stored_keys(run))
+    /* All of a short list may have fallen to other nodes. */
+    const bool may_be_empty = run->target.listed && run->plan.job.partition_count > 1;
+    if (run->target.addressing == SBK_KEYS && run->key_count == 0 && reads_stored_keys(run) &&
+        !may_be_empty)
         return sbk_fail(error, "there is no data%s%s to use: write some first",
                         run->plan.job.dataset ? " in -dataset " : "",
                         run->plan.job.dataset ? run->plan.job.dataset : "");

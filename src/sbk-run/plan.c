@@ -132,9 +132,11 @@ uint32_t sbk_plan_depth(const sbk_plan *plan, uint32_t worker)
 {
     const sbk_job *job = &plan->job;
     const uint64_t most = plan->options.async_max_inflight;
+    const bool limited = worker >= job->writers && job->read_depth > 0;
+    const uint32_t depth = limited ? SBK_MIN(job->depth, job->read_depth) : job->depth;
     if (most == 0 || !job->async)
-        return job->depth;
-    return (uint32_t)SBK_MIN(job->depth, sbk_share(most, job->writers + job->readers, worker));
+        return depth;
+    return (uint32_t)SBK_MIN(depth, sbk_share(most, job->writers + job->readers, worker));
 }
 
 uint64_t sbk_plan_buffer_size(const sbk_plan *plan, const sbk_group_plan *group, bool streams)

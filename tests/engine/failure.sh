@@ -46,13 +46,17 @@ expect_json out 'total("read").records == 90 and finding("messages-lost")'
 bench 0 -class faulty -writers 1 -readers 2 -ro -records 100
 expect_json out 'total("read").records == 100 and (finding("messages-lost") | not)'
 
+has_records() {
+    [ "$(sbk-dump "$1" | wc -l)" -gt 1 ]
+}
+
 case_of 'a signal ends the run with its totals'
 for signal in INT TERM; do
     rm -f signalled.sbk
     sbk-run -class null -delay-us 1000 -seconds 0 >signalled.sbk &
     pid=$!
     at_exit "end_child $pid"
-    wait_until sh -c '[ "$(wc -c <signalled.sbk)" -gt 1500 ]'
+    wait_until has_records signalled.sbk
     kill -$signal $pid
     wait $pid
     expect_exit 0 sbk-perl -json signalled.sbk
