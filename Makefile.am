@@ -69,6 +69,9 @@ include drivers/kafka/local.mk
 include drivers/nats/local.mk
 include drivers/rabbitmq/local.mk
 include tests/conformance/local.mk
+include tests/fuzz/local.mk
+include tests/faults/local.mk
+include tests/ship/local.mk
 include tests/local.mk
 include man/local.mk
 
