@@ -40,7 +40,7 @@ void s3_call_begin(s3_call *call, const char *method, const char *bucket, const 
     call->body = (s3_body){.present = method[0] == 'P', .data = ""};
     call->reading = &no_reading;
     call->expected_size = 0;
-    call->attempts = 0;
+    call->attempts = call->stale_connections = 0;
     call->repeated = false;
     call->checksum[0] = call->payload_hash[0] = '\0';
     call->header_count = 0;

@@ -9,6 +9,7 @@
 #define SCRATCH_BYTES (64 * SBK_KIB)
 /* A body is digested in slices, so that the worker's other requests are served in between. */
 #define DIGEST_SLICE_BYTES SBK_MIB
+#define MAX_STALE_CONNECTIONS 16
 #define LONGEST_BACKOFF_MS UINT64_C(86400000)
 
 static const sbk_host *host_of(const s3_call *call)
@@ -247,9 +248,15 @@ static void on_done(void *context, const http_result *result)
     s3_call *call = context;
     if (result->connections && !call->session->untimed)
         host_of(call)->count("connections", result->connections);
-    if (result->resends) {
-        host_of(call)->count("resent on a new connection", result->resends);
+    const bool resend = result->stale && call->stale_connections++ < MAX_STALE_CONNECTIONS;
+    if (result->resends || resend) {
+        host_of(call)->count("resent on a new connection", result->resends + resend);
         call->repeated = true;
+    }
+    if (resend) {
+        call->attempts--;
+        send_attempt(call);
+        return;
     }
     call->first_byte_ns = result->first_byte_ns;
     call->completed_ns = result->completed_ns;

@@ -49,7 +49,7 @@ struct s3_call {
     /* Private. */
     http_transfer *transfer;
     s3_call_handler *done;
-    uint32_t busy;
+    uint32_t busy, stale_connections;
     const char *method;
     sbk_buffer origin, target, lines;
     bool has_query;

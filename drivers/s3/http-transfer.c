@@ -266,6 +266,8 @@ void http_transfer_conclude(http_transfer *transfer, CURLcode code)
     curl_easy_getinfo(transfer->easy, CURLINFO_NUM_CONNECTS, &connections);
     result->connections = (uint32_t)connections;
     result->resends = transfer->attempts ? transfer->attempts - 1 : 0;
+    /* libcurl resends by itself only if it finds this out while it is not sending the body. */
+    result->stale = code == CURLE_SEND_ERROR && connections == 0 && !transfer->final_reply;
     if (code != CURLE_OK)
         explain(transfer, code);
     /* Only a reset clears libcurl's count of resends, which fails a handle's sixth. */

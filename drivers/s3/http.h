@@ -34,6 +34,7 @@ typedef struct http_result {
     const char *cause;  /* NULL if a whole reply arrived, whatever its status */
     const char *detail; /* goes with the cause */
     bool transient;     /* another attempt might succeed */
+    bool stale;         /* a kept connection closed under the request, before any reply */
     uint32_t connections, resends;
     uint64_t first_byte_ns, completed_ns;
 } http_result;

@@ -55,6 +55,12 @@ for index in 0 1 2; do
 done
 expect_json deletes 'map(select(.type == "total").records) | add == 37 and all(. > 5)'
 expect_count keys 0 plain/
+for index in 0 1; do
+    run 0 keys -readers 1 -once true -seconds 60 -prefix hashed -partition-count 2 \
+        -partition-index "$index"
+    cat out >>reads
+done
+expect_json reads 'map(select(.type == "total").records) | add == 1'
 
 case_of "deletes beside reads never make a miss"
 run 0 churn -records 60 -size 100

@@ -85,9 +85,9 @@ run 0 trickle -readers 1 -seconds 0.3 -stall-seconds 1.5 -cleanup-seconds 1.5
 expect_total get 1 4000000
 
 case_of "closed keep-alive connections"
-run 0 hangup -records 30 -size 100k
-expect_total put 30 3072000
-expect_counter connections 30
+run 0 hangup -records 300 -size 100k
+expect_total put 300 30720000
+expect_counter connections 300
 run 0 reset-1 -records 20 -size 100k -warmup-requests 1
 expect_counter "resent on a new connection" 20
 
