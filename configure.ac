@@ -20,6 +20,13 @@ AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([clock_gettime], [rt])
 AC_SEARCH_LIBS([aio_read], [rt])
 AC_SEARCH_LIBS([pow], [m])
+
+# Some 32-bit processors leave 64-bit atomic operations to a library.
+AC_CACHE_CHECK([whether 64-bit atomic operations are built in], [sbk_cv_atomics],
+  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[_Atomic unsigned long long count;]], [[return ++count == 0;]])],
+     [sbk_cv_atomics=yes], [sbk_cv_atomics=no])])
+AS_IF([test "$sbk_cv_atomics" = no], [LIBS="-latomic $LIBS"])
+
 AC_CHECK_HEADER([zlib.h], [], [AC_MSG_ERROR([zlib is required: install zlib1g-dev])])
 AC_SEARCH_LIBS([gzdopen], [z], [], [AC_MSG_ERROR([zlib is required: install zlib1g-dev])])
 
@@ -43,7 +50,7 @@ AS_IF([test "$sbk_cv_target_clones" = yes],
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [for developers: make warnings errors])])
 WARN_CFLAGS=
-AS_IF([test "$GCC" = yes], [WARN_CFLAGS='-Wall -Wextra -Wno-missing-field-initializers'])
+AS_IF([test "$GCC" = yes], [WARN_CFLAGS='-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi'])
 AS_IF([test "$enable_werror" = yes],
   [WARN_CFLAGS="$WARN_CFLAGS -Wconversion -Wshadow -Wstrict-prototypes -Wformat-security -Werror"])
 AC_SUBST([WARN_CFLAGS])
