@@ -10,3 +10,6 @@ MAKE_MAN = $(MKDIR_P) man && $(srcdir)/build-aux/make-man $(VERSION)
 	$(AM_V_GEN)$(MAKE_MAN) $< >$@.new && mv $@.new $@
 
 $(man_MANS): $(bin_PROGRAMS) $(driver_LTLIBRARIES) sbk-env
+
+man_MANS += man/sbk.7
+TESTS += tests/manual/pages.sh tests/manual/recipes.sh

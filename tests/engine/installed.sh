@@ -8,7 +8,7 @@ MAKEFLAGS='' make -s -C "$SBK_BUILDDIR" install DESTDIR="$PWD/stage" >install.lo
     fail "make install: $(tail install.log)"
 mv stage moved
 unset SBK_DRIVER_PATH
-PATH=$(dirname "$(find "$PWD/moved" -name sbk-run)"):$PATH
+PATH=$(dirname "$(find "$PWD/moved" -path '*/bin/sbk-run')"):$PATH
 
 case_of 'the pipeline'
 sbk-run -class file -records 100 | sbk-perl -csv >out
