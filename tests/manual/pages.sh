@@ -19,8 +19,9 @@ while read -r page; do
     [ -e "$SBK_SRCDIR/man/${page}in" ] || fail "there is no $page"
 done <references
 
-# expect_documented COMMAND...: each of its options heads a paragraph of some page.
+# expect_documented COMMAND...: each of its options heads a paragraph, or is its second name.
 sed -n '/^\.TP/{n; s/\\f.//g; s/\\[%&:]//g; s/\\//g; p;}' "$pages"/*.[157] >headings
+cat "$pages"/*.[157] | tr -d '\134' | tr '\n' ' ' | grep -o 'Also -[a-z0-9-]*' >>headings
 expect_documented() {
     "$@" -help=names | cut -f 1 | grep -e '^-' | grep -vx -e -help -e -version >names
     while read -r name; do
