@@ -49,8 +49,7 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk
     broker->tls = sbk_broker_uses_tls(broker);
     broker->key = broker->key ? broker->key : broker->cert;
     /* Brokers prefetch, so further reads in flight would only wait behind the first. */
-    if (!job->writes)
-        job->depth = 1;
+    job->read_depth = 1;
     job->local = transport->topic_per_node;
     broker->topic = full_topic(broker->topic_option, job);
     return 0;

@@ -47,6 +47,10 @@ conform_batches() {
         -size-distribution weighted:40=30,1000=9,200k=1
     expect_json out "total(\"$read_op\").bytes == total(\"$write_op\").bytes and
         total(\"end-to-end\").records == 400"
+    # The depth is the writers' alone: a reader that waits has one read pending.
+    expect_exit 0 on_target depth sbk -writers 1 -readers 1 -records 2 -rate 0.7 -async-depth 16 \
+        -rq true -interval 1 -csv true
+    expect_equal "$(sed 1d out | cut -d , -f 26 | sort -n | tail -n 1)" 1 'the most pending reads'
 }
 
 # The second node of two sees its own messages only.
