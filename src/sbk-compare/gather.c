@@ -1,6 +1,6 @@
 /* Takes each run's totals and settings from the statistics engine. */
+#include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
 
 #include "base/diag.h"
 #include "base/memory.h"
@@ -11,6 +11,8 @@ typedef struct gatherer {
     sbk_output output;
     comparison *into;
     size_t side;
+    const char *path;
+    sbk_names seen;
 } gatherer;
 
 static change *change_of(comparison *self, const char *op, const sbk_metric *metric)
@@ -70,19 +72,27 @@ static void take_row(comparison *self, size_t side, const sbk_row *row)
                         side_names[side], row->op);
 }
 
-static bool differs_every_run(const char *name)
+static bool is_among(const char *const *names, const char *name)
 {
-    static const char *const names[] = {"run-id", "control-fd", "seed", "clock-cost-ns"};
-    for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    return false;
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names != NULL;
 }
 
-static void take_settings(comparison *self, size_t side, const char *prefix, const sbk_pairs *pairs)
+/* A cluster's settings are those of whichever node was heard first. */
+static bool differs_by_chance(const char *name, bool clustered)
+{
+    static const char *const by_run[] = {"run-id", "control-fd", "seed", "clock-cost-ns", NULL};
+    static const char *const by_node[] = {"node-name", "partition-index", "host", "catalog objects",
+                                          NULL};
+    return is_among(by_run, name) || (clustered && is_among(by_node, name));
+}
+
+static void take_settings(comparison *self, size_t side, const char *prefix, const sbk_pairs *pairs,
+                          bool clustered)
 {
     for (size_t i = 0; i < pairs->count; i++) {
-        if (differs_every_run(pairs->items[i].name))
+        if (differs_by_chance(pairs->items[i].name, clustered))
             continue;
         char *name = sbk_format("%s%s", prefix, pairs->items[i].name);
         const size_t number = sbk_names_number(&self->setting_names, name);
@@ -94,37 +104,46 @@ static void take_settings(comparison *self, size_t side, const char *prefix, con
     }
 }
 
+/* Three copies of a run, however they are stored, would pass for three runs without any noise. */
+static bool is_repeat(sbk_names *seen, const sbk_results *results)
+{
+    sbk_buffer key = {0};
+    sbk_buffer_printf(&key, "%" PRIu64, results->run.wall_start_ns);
+    for (size_t i = 0; i < results->total.by_op.count; i++) {
+        const sbk_row *row = results->total.by_op.items[i];
+        sbk_buffer_printf(&key, " %" PRIu64 " %" PRIu64 " %a", row->span_ns,
+                          row->done.totals.records, sbk_histogram_mean(&row->done.latency));
+    }
+    const size_t known = seen->count;
+    const bool repeat = sbk_names_number(seen, sbk_buffer_text(&key)) < known;
+    sbk_buffer_free(&key);
+    return repeat;
+}
+
 static int take_run(sbk_output *output, const sbk_results *results, sbk_error *error)
 {
     (void)error;
-    comparison *self = ((gatherer *)output)->into;
-    const size_t side = ((gatherer *)output)->side;
+    gatherer *taker = (gatherer *)output;
+    comparison *self = taker->into;
+    const size_t side = taker->side;
+    if (is_repeat(&taker->seen, results)) {
+        comparison_note(self, "%s repeats a run, which counts once.", taker->path);
+        return 0;
+    }
+    const bool clustered = results->node_count > 1;
     const sbk_pairs *findings = &results->ending.findings;
     self->runs[side]++;
     for (size_t i = 0; i < results->total.by_op.count; i++)
         take_row(self, side, results->total.by_op.items[i]);
     char nodes[24];
     snprintf(nodes, sizeof nodes, "%zu", results->node_count);
-    take_settings(self, side, "-", &results->run.options);
-    take_settings(self, side, "", &results->run.facts);
-    take_settings(self, side, "", &(sbk_pairs){&(sbk_pair){"nodes", nodes}, 1});
+    take_settings(self, side, "-", &results->run.options, clustered);
+    take_settings(self, side, "", &results->run.facts, clustered);
+    take_settings(self, side, "", &(sbk_pairs){&(sbk_pair){"nodes", nodes}, 1}, clustered);
     for (size_t i = 0; i < findings->count; i++)
         comparison_note(self, "A %s run has the finding %s.", side_names[side],
                         findings->items[i].name);
     return 0;
-}
-
-/* One run named three times would pass for three runs without any noise. */
-static bool is_repeat(sbk_names *seen, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    char key[48];
-    snprintf(key, sizeof key, "%llu %llu", (unsigned long long)status.st_dev,
-             (unsigned long long)status.st_ino);
-    const size_t known = seen->count;
-    return sbk_names_number(seen, key) < known;
 }
 
 int comparison_read(comparison *self, size_t side, const char *const *paths, size_t count)
@@ -132,14 +151,12 @@ int comparison_read(comparison *self, size_t side, const char *const *paths, siz
     /* Only totals are wanted, so one window covers any run. */
     const sbk_settings settings = {.options.interval_ns = 1000000000 * SBK_SECOND};
     gatherer taker = {.output.end = take_run, .into = self, .side = side};
-    sbk_names seen = {0};
     int status = SBK_EXIT_OK;
     for (size_t i = 0; i < count && status == SBK_EXIT_OK; i++) {
-        if (is_repeat(&seen, paths[i]))
-            comparison_note(self, "%s is named more than once, and counts once.", paths[i]);
-        else if ((status = sbk_stats_read(&settings, &taker.output, &paths[i], 1)) != SBK_EXIT_OK)
+        taker.path = paths[i];
+        if ((status = sbk_stats_read(&settings, &taker.output, &paths[i], 1)) != SBK_EXIT_OK)
             sbk_diag("%s: only complete runs can be compared", paths[i]);
     }
-    sbk_names_free(&seen);
+    sbk_names_free(&taker.seen);
     return status;
 }

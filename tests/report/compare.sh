@@ -40,6 +40,10 @@ expect_exit 4 sbk-compare base-* -vs slow-12*
 expect_text out 'at least 3 runs'
 expect_text out '\+20\.[0-9]%'
 expect_exit 4 sbk-compare base-* -vs slow-120000.sbk slow-120000.sbk ./slow-120000.sbk
+gzip <slow-120000.sbk >copy.sbk.gz
+sbk-aggregate -reduce true slow-120000.sbk >reduced.sbk
+expect_exit 4 sbk-compare base-* -vs slow-120000.sbk copy.sbk.gz reduced.sbk
+expect_text out 'Runs: 4 base, 1 new'
 expect_exit 4 sbk-compare base-* -vs same-* -metrics get.p99
 evenly 200 1000 1000 read | sbk-dump -r >other.sbk
 expect_exit 4 sbk-compare base-* -vs same-* other.sbk
@@ -67,3 +71,14 @@ expect_exit 2 sbk-compare base-*
 expect_exit 2 sbk-compare base-* -vs
 expect_exit 2 sbk-compare base-* -vs same-* -metrics errors
 expect_exit 2 sbk-compare base-* -vs same-* -html joined.sbk
+
+case_of "which node of a cluster comes first is no difference"
+for first in 0 1; do
+    script from-$first.sbk <<END
+for n in [Node(1 + i, options={"partition-index": str(i ^ $first)}) for i in (0, 1)]:
+    n.add(n.series(), [MS]); n.end()
+end()
+END
+done
+expect_exit 4 sbk-compare -json from-0.sbk -vs from-1.sbk
+expect_json out '.[0].settings == []'
