@@ -8,6 +8,7 @@
 #define MAX_SLOWEST 1000
 #define MAX_FIRST_FAILED 10
 #define MAX_FINDINGS 100
+#define TOLERATED_SHORTFALL 0.05
 
 /* A cluster's nodes tend to raise the same findings, so one node speaks for the others. */
 typedef struct sbk_raised {
@@ -113,6 +114,8 @@ void sbk_notes_take(sbk_notes *notes, sbk_results *results, const sbk_books *boo
         take_finding(notes, &results->ending.findings, message->node, &message->finding);
     else if (message->type == SBK_FRAME_EXEMPLAR)
         take_exemplar(results, books, &books->nodes[message->node], &message->exemplar);
+    else if (message->type == SBK_FRAME_END)
+        notes->ran_dry |= message->end.reason == SBK_REASON_END_OF_DATA;
 }
 
 static void name_the_nodes(const sbk_notes *notes, sbk_pairs *findings, const sbk_books *books)
@@ -148,6 +151,29 @@ static void find_lost_messages(sbk_ending *ending)
                             expected - arrived, expected);
     sbk_pairs_add(&ending->findings, "messages-lost", text);
     free(text);
+}
+
+/* Workers that have run out of data are not late, so no node sees that the rate fell short. */
+static void find_idle_workers(const sbk_notes *notes, sbk_results *results)
+{
+    sbk_pairs *findings = &results->ending.findings;
+    if (!notes->ran_dry && !sbk_pairs_get(findings, "targets-exhausted"))
+        return;
+    for (size_t d = 0; d < SBK_DIRECTIONS && !sbk_pairs_get(findings, "target-missed"); d++) {
+        const sbk_load *load = &results->total.load[d];
+        double rate, bytes;
+        sbk_period_achieved(&results->total, d, &rate, &bytes);
+        const double share = load->offered_rate > 0    ? rate / load->offered_rate
+                             : load->offered_bytes > 0 ? bytes / load->offered_bytes
+                                                       : 1;
+        if (share >= 1 - TOLERATED_SHORTFALL)
+            continue;
+        char *text = sbk_format("some workers ran out of data, and the load reached %.0f%% of "
+                                "its rate",
+                                100 * share);
+        sbk_pairs_add(findings, "target-missed", text);
+        free(text);
+    }
 }
 
 /* The highest percentile below 100 that was asked for, or else the one that everybody quotes. */
@@ -186,6 +212,7 @@ void sbk_notes_finish(sbk_notes *notes, sbk_results *results, const sbk_books *b
 {
     name_the_nodes(notes, &results->ending.findings, books);
     find_lost_messages(&results->ending);
+    find_idle_workers(notes, results);
     find_few_samples(results);
 }
 

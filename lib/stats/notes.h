@@ -10,6 +10,7 @@ typedef struct sbk_notes {
     size_t counter_capacity;
     struct sbk_raised *raised; /* by the number of the code */
     size_t raised_capacity;
+    bool ran_dry; /* a node came to the end of its data */
 } sbk_notes;
 
 /* Takes any message. */

@@ -34,6 +34,16 @@ n = Node(); n.add(n.series(), range(200)); n.finding("target-missed", "slow"); n
 END
 verdict 3 'p50<1s' 'FAIL .* target rate was missed' missed.sbk
 
+case_of "a node without data does not carry its share of the rate"
+for idle_rate in 0.0 200.0; do
+    script idle-$idle_rate.sbk <<END
+n = Node(rate=200.0); idle = Node(2, "two", rate=$idle_rate); idle.end(reason=END_OF_DATA)
+n.add(n.series(paced=1), range(5 * MS, 1001 * MS, 5 * MS)); n.end(); end()
+END
+done
+verdict 0 'p50<1s' PASS idle-0.0.sbk
+verdict 3 'p50<1s' 'target-missed: .* 50% of' idle-200.0.sbk
+
 case_of "verdicts show in every format"
 expect_exit 3 sbk-perl -json -assert 'get.median<3ms' -assert 'put.rate>1M' run.sbk
 expect_json out 'ending.verdicts | map([.op, .passed, .value]) == [["get", true, 2e6], ["put", false, 200]]'

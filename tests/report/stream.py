@@ -8,7 +8,7 @@ SECOND = 10**9
 WRITE, READ, SYNC, END_TO_END = range(4)
 OK, ERROR, MISS, OVERDUE = range(4)
 FULL_LOAD, DRAIN = 2, 3
-SECONDS = 2
+END_OF_DATA, SECONDS = 0, 2
 
 
 def varint(value: int) -> bytes:
@@ -89,6 +89,6 @@ class Node:
     def finding(self, code: str, text: str) -> None:
         frame(9, self.number, code, text)
 
-    def end(self, flushed: int = 0, failures: dict | None = None) -> None:
-        frame(10, self.number, 7 if failures else SECONDS, int(not failures), 0, flushed,
+    def end(self, flushed: int = 0, failures: dict | None = None, reason: int = SECONDS) -> None:
+        frame(10, self.number, 7 if failures else reason, int(not failures), 0, flushed,
               *self.totals, failures or {})
