@@ -26,7 +26,7 @@ const sbk_option sbk_publish_option_table[] = {
      .flags = SBK_OPT_OUTPUT},
     {"context", SBK_TEXT, AT(context), "[ADDRESS:]PORT[/PATH]", NULL,
      "Serve Prometheus metrics here, or no. -out PrometheusLogger alone means "
-     "127.0.0.1:9718/metrics, and its Sbm and Gem forms port 9719."},
+     "127.0.0.1:9718/metrics, and its Sbm and Gem forms port 9719. auto is 9719 if that is free."},
     {"boardname", SBK_TEXT, AT(board_name), "NAME", NULL,
      "What the page and the console call this run, in place of SBK and the driver's name."},
     CONSOLE_OPTIONS,
@@ -114,6 +114,9 @@ static int read_context(sbk_publish_options *options, sbk_error *error)
     const char *text = options->context;
     if (!text && options->publisher == SBK_PUBLISH_PROMETHEUS)
         text = options->for_cluster ? "9719" : "9718";
+    options->metrics.optional = text && strcasecmp(text, "auto") == 0;
+    if (options->metrics.optional)
+        text = SERVER_LACKS ? NULL : "9719";
     if (!text || strcasecmp(text, "no") == 0 || parse_context(&options->metrics, text))
         return 0;
     return sbk_fail(error,

@@ -20,6 +20,7 @@ typedef enum sbk_publisher {
 typedef struct sbk_metrics_context {
     char address[256], path[256];
     uint16_t port; /* 0: nowhere */
+    bool optional; /* the run goes on if it cannot be served */
 } sbk_metrics_context;
 
 typedef struct sbk_publish_options {

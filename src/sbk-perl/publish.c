@@ -1,12 +1,16 @@
 #include "publish.h"
 
+#include "base/diag.h"
 #include "publish/publishers.h"
 
 static int open_services(output_list *list, const sbk_publish_options *options, sbk_error *error)
 {
 #ifdef HAVE_MICROHTTPD
-    if (options->metrics.port && outputs_add(list, prometheus_output(options, error)) < 0)
-        return -1;
+    if (options->metrics.port && outputs_add(list, prometheus_output(options, error)) < 0) {
+        if (!options->metrics.optional)
+            return -1;
+        sbk_diag("no metrics are served: %s", error->text);
+    }
 #ifdef HAVE_JANSSON
     if (options->publisher == SBK_PUBLISH_WEB)
         return outputs_add(list, console_output(options, error));

@@ -105,6 +105,22 @@ wait_until has_counted
 expect_text metrics '^SBK_Writing_RecordsPerSec.* 1$'
 exec 3>&-
 
+case_of 'a regular scraper gets the last window'
+mkfifo last.stream
+last=$(free_port)
+background last.log sbk-perl -context "$last" last.stream
+exec 3>last.stream
+wait_until get "http://127.0.0.1:$last/metrics"
+sleep 4
+get "http://127.0.0.1:$last/metrics"
+story 2 >&3
+exec 3>&-
+wait_until grep 'waiting up to [0-9]* s for the last scrape' last.log
+expect_text last.log '^Complete'
+get "http://127.0.0.1:$last/metrics" >metrics
+expect_text metrics '^SBK_Writing_Records_total.* 20$'
+wait "$pid"
+
 case_of 'other paths, a port in use, and bad contexts'
 story 2 >short.sbk
 expect_equal "$(status_of "http://127.0.0.1:$cluster/metrics")" 404
