@@ -4,6 +4,9 @@
 
 #include "stream/messages.h"
 
+/* In an Options frame, not an option but the command that the report is to show. */
+#define SBK_CONTROL_COMMAND ":command"
+
 typedef struct sbk_control {
     int fd;
     sbk_deframer deframer;

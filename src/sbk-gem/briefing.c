@@ -84,12 +84,34 @@ static int put_input_files(gem_job *job, const sbk_option *table, sbk_error *err
     return 0;
 }
 
+/* The workload and the nodes, as typed. How to log in is left out: -rsh could hold a password. */
+static char *show_command(const gem_job *job)
+{
+    const sbk_option_group groups[] = {{NULL, sbk_gem_option_table},
+                                       {NULL, sbk_run_option_table},
+                                       {NULL, job->driver.hooks.options},
+                                       {0}};
+    const sbk_pairs *given = &job->command.options;
+    sbk_pairs shown = {0};
+    sbk_pairs_add(&shown, "nodes", job->options.nodes);
+    for (size_t i = 0; i < given->count; i++)
+        if (!sbk_option_find(sbk_gem_option_table, given->items[i].name))
+            sbk_pairs_add(&shown, given->items[i].name, given->items[i].value);
+    sbk_pairs_set(&shown, "control-fd", NULL);
+    char *command = sbk_options_show("sbk", &shown, groups);
+    sbk_pairs_free(&shown);
+    return command;
+}
+
 int gem_briefing_make(gem_job *job, sbk_error *error)
 {
     const sbk_pairs *given = &job->command.options;
     for (size_t i = 0; i < given->count; i++)
         if (is_forwarded(job, given->items[i].name))
             sbk_pairs_add(&job->forwarded, given->items[i].name, given->items[i].value);
+    char *command = show_command(job);
+    sbk_pairs_add(&job->forwarded, SBK_CONTROL_COMMAND, command);
+    free(command);
     if (read_run_options(job, error) < 0 || export_driver_options(job, error) < 0 ||
         sbk_orders_check(&job->forwarded, error) < 0)
         return -1;

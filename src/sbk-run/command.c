@@ -111,16 +111,18 @@ static int take_options(sbk_run *run, const sbk_pairs *more, sbk_error *error)
 {
     sbk_control_take_options(&run->given, &(sbk_options_frame){*more});
     sbk_pairs_set(&run->given, "control-fd", NULL);
+    sbk_pairs_set(&run->given, SBK_CONTROL_COMMAND, NULL);
     const char *class_name = sbk_pairs_get(&run->given, "class");
     if (!class_name)
         return sbk_fail(error, "-class is required; -help lists the classes");
     if (!run->driver.path && sbk_driver_load(&run->driver, class_name, error) != 0)
         return -1;
     const group_list list = groups_of(run);
-    for (size_t i = 0; i < more->count; i++)
-        if (!sbk_option_find_in(list.groups, more->items[i].name))
-            return sbk_option_unknown(list.groups, more->items[i].name, error);
-    shown = sbk_options_show("sbk", &run->given, list.groups);
+    for (size_t i = 0; i < run->given.count; i++)
+        if (!sbk_option_find_in(list.groups, run->given.items[i].name))
+            return sbk_option_unknown(list.groups, run->given.items[i].name, error);
+    const char *typed = sbk_pairs_get(more, SBK_CONTROL_COMMAND);
+    shown = typed ? sbk_strdup(typed) : sbk_options_show("sbk", &run->given, list.groups);
     return 0;
 }
 

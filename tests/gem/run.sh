@@ -16,6 +16,10 @@ expect_json report 'map(select(.type == "total").node // empty) | sort ==
     ["127.0.0.1", "127.0.0.1#2", "127.0.0.2", "127.0.0.3"]'
 expect_text err 'copying SBK .* to 3 hosts: 100%'
 
+case_of "the report shows the command that was typed, not a node's"
+expect_json report '.[0].command ==
+    "sbk -nodes \u0027127.0.0.[1-3],127.0.0.1\u0027 -class perlbench -writers 2 -records 1000"'
+
 case_of "totals are shared out exactly, even among more workers than records"
 expect_run 0 gem -class perlbench -nodes "$three" -writers 4 -totalrecords 1001
 expect_records 1001
