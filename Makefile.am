@@ -3,8 +3,9 @@ AM_CPPFLAGS = -include config.h -I$(srcdir)/include -I$(srcdir)/lib -I$(srcdir)/
     -DSBK_BINDIR='"$(bindir)"' -DSBK_DRIVERDIR='"$(driverdir)"' \
     $(JANSSON_CFLAGS) $(OPENSSL_CFLAGS) $(YAML_CFLAGS) $(SSH2_CFLAGS) $(MICROHTTPD_CFLAGS) \
     $(CHECK_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(MATH_CFLAGS) $(WARN_CFLAGS)
 AM_LDFLAGS = -pthread
+AM_TESTS_ENVIRONMENT = CC='$(CC)'; export CC;
 
 driverdir = $(pkglibdir)
 DRIVER_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/drivers

@@ -47,6 +47,10 @@ AC_CACHE_CHECK([for per-CPU function versions], [sbk_cv_target_clones],
 AS_IF([test "$sbk_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can have per-CPU versions.])])
 
+# The x87 unit of 32-bit x86 keeps extra digits at the compiler's whim, so that equal numbers may
+# differ. With SSE2 a stream gives the same report as on any other processor.
+AC_CHECK_DECL([__i386__], [AC_SUBST([MATH_CFLAGS], ['-msse2 -mfpmath=sse'])])
+
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [for developers: make warnings errors])])
 WARN_CFLAGS=
