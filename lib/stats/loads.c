@@ -69,7 +69,13 @@ static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint6
     }
 }
 
-static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame *phase)
+static uint64_t since(uint64_t now, uint64_t before)
+{
+    return now > before ? now - before : 0;
+}
+
+static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame *phase,
+                       uint64_t origin_ns)
 {
     if (phase->phase == SBK_PHASE_FULL_LOAD) {
         loads->ramping -= node->ramping;
@@ -79,6 +85,8 @@ static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame 
     } else if (phase->phase == SBK_PHASE_DRAIN && !node->drained) {
         node->drained = true;
         node->drain = *phase;
+        if (loads->drain_ns == 0)
+            loads->drain_ns = since(phase->time_ns, origin_ns);
     }
 }
 
@@ -89,16 +97,11 @@ void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origi
     if (message->type == SBK_FRAME_RUN)
         take_run(loads, node, &message->run);
     else if (message->type == SBK_FRAME_PHASE)
-        take_phase(loads, node, &message->phase);
+        take_phase(loads, node, &message->phase, origin_ns);
     else if (message->type == SBK_FRAME_TICK && message->node == SBK_WHOLE_STREAM)
         take_stream_tick(loads, &message->tick, origin_ns);
     else if (message->type == SBK_FRAME_TICK)
         take_node_tick(loads, node, &message->tick);
-}
-
-static uint64_t since(uint64_t now, uint64_t before)
-{
-    return now > before ? now - before : 0;
 }
 
 void sbk_loads_describe(sbk_loads *loads, sbk_period *period)

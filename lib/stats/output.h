@@ -6,7 +6,10 @@
 
 typedef struct sbk_output sbk_output;
 
-/* Returns 0, or -1, which ends the program with status 1. The results last for the call only. */
+/*
+ * Returns 0, or -1, after which this output is told no more, and the others get the totals so far.
+ * The results last for the call only.
+ */
 typedef int sbk_output_hook(sbk_output *self, const sbk_results *results, sbk_error *error);
 
 /*
@@ -21,7 +24,8 @@ struct sbk_output {
     /* After the last run, or none: finishes and frees the output. A FILE is its opener's. */
     int (*close)(sbk_output *self, sbk_error *error);
     bool wants_breakdown; /* results->by_endpoint and results->by_node */
-    sbk_output *next;     /* for the caller's list */
+    bool failed;
+    sbk_output *next; /* for the caller's list */
 };
 
 #endif

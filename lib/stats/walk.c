@@ -177,7 +177,7 @@ static void explain(const sbk_books *books, bool quiet)
         sbk_diag("the run is incomplete: %s", sbk_reason_name(books->reason));
 }
 
-/* `damage` is what is wrong with the stream, or NULL. */
+/* `damage` is why the stream was not read to its End, or NULL. */
 static void end_run(walk *state, const char *damage)
 {
     sbk_books *books = &state->visitor->books;
@@ -187,8 +187,9 @@ static void end_run(walk *state, const char *damage)
         books->incomplete = true;
         books->reason = SBK_MAX(books->reason, SBK_REASON_TRUNCATED);
     }
-    if (state->visitor->finish(state->visitor, &error) != 0)
-        state->visitor->fatal = sbk_report(&error, SBK_EXIT_FAILED);
+    if (state->visitor->finish(state->visitor, &error) != 0 &&
+        !(damage && strcmp(damage, error.text) == 0))
+        state->visitor->fatal = (enum sbk_exit)sbk_report(&error, SBK_EXIT_FAILED);
     if (books->incomplete) {
         explain(books, state->visitor->quiet);
         state->status = SBK_EXIT_FAILED;
@@ -234,7 +235,7 @@ static int walk_file(sbk_visitor *visitor, const char *path)
         result = sbk_fail(&error, "%s: the stream is empty", state.name);
     while (result > 0 && !visitor->fatal)
         result = step(&state, &frame, &error) != 0 ? -1 : sbk_source_next(source, &frame, &error);
-    if (result < 0 && (visitor->fatal || !state.in_run))
+    if (result < 0 && (visitor->fatal == SBK_EXIT_USAGE || !state.in_run))
         state.status = sbk_report(&error, SBK_EXIT_FAILED);
     else if (result < 0)
         end_run(&state, error.text);

@@ -41,8 +41,8 @@ typedef struct sbk_visitor sbk_visitor;
 
 struct sbk_visitor {
     /*
-     * Gets each frame of a run after the books have. Failure means that the stream is damaged and
-     * the run ends here, unless `fatal` is set as well.
+     * Gets each frame of a run after the books have. Failure ends the run here, as incomplete;
+     * it means that the stream is damaged, unless `fatal` is set as well.
      */
     int (*take)(sbk_visitor *self, const sbk_frame *frame, const sbk_message *message,
                 sbk_error *error);
@@ -50,7 +50,7 @@ struct sbk_visitor {
     int (*finish)(sbk_visitor *self, sbk_error *error);
     bool quiet; /* the producer tells the user of its own failures */
     sbk_books books;
-    enum sbk_exit fatal; /* the status to stop with at once */
+    enum sbk_exit fatal; /* the status to stop with; for bad usage, without finishing the run */
 };
 
 /* The cause of a failure that lies in the stream itself. */

@@ -1,5 +1,6 @@
 #include "stats/windows.h"
 
+#include "base/diag.h"
 #include "base/memory.h"
 #include "histogram/exact.h"
 
@@ -7,6 +8,8 @@
 #define MAX_OPEN_SLICES 4096
 /* A longer stretch without a record or a tick is reported as one window. */
 #define MAX_IDLE_SLICES 1000
+/* How long the window at whose end the load stopped waits for the operations then in flight. */
+#define LAST_WINDOW_WAIT_NS (250 * SBK_MILLISECOND)
 
 typedef struct sbk_slice {
     uint64_t end_ns;
@@ -16,12 +19,20 @@ typedef struct sbk_slice {
 
 int sbk_windows_tell(const sbk_windows *windows, size_t hook_offset, sbk_error *error)
 {
+    int result = 0;
     for (sbk_output *output = windows->outputs; output; output = output->next) {
         sbk_output_hook *hook = *(sbk_output_hook **)((char *)output + hook_offset);
-        if (hook && hook(output, &windows->results, error) != 0)
-            return -1;
+        sbk_error failure;
+        if (!hook || output->failed || hook(output, &windows->results, &failure) == 0)
+            continue;
+        output->failed = true;
+        if (result == 0)
+            *error = failure;
+        else
+            sbk_diag("%s", failure.text);
+        result = -1;
     }
-    return 0;
+    return result;
 }
 
 static uint64_t window_length(const sbk_windows *windows)
@@ -145,13 +156,15 @@ static uint64_t next_stop(const sbk_windows *windows, uint64_t time_ns)
     return slice_end(windows, windows->closed_ns);
 }
 
-int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error)
+/* Closes no window that ends after `last_edge_ns`. */
+static int advance(sbk_windows *windows, uint64_t time_ns, uint64_t last_edge_ns, sbk_error *error)
 {
     for (uint64_t stop_ns; (stop_ns = next_stop(windows, time_ns)) <= time_ns;) {
         if (windows->open_count > 0 && windows->open->end_ns == stop_ns)
             empty_oldest(windows);
         windows->closed_ns = stop_ns;
-        const uint64_t window_ns = round_down(stop_ns, window_length(windows));
+        const uint64_t window_ns =
+            round_down(SBK_MIN(stop_ns, last_edge_ns), window_length(windows));
         const uint64_t sample_ns = round_down(stop_ns, sample_length(windows));
         if (window_ns > windows->window_ns && close_window(windows, window_ns, error) != 0)
             return -1;
@@ -159,6 +172,22 @@ int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error
             return -1;
     }
     return 0;
+}
+
+/* The edge of a window that lies at most `reach_ns` before `time_ns`, if the load stopped there. */
+static uint64_t closing_edge(const sbk_windows *windows, uint64_t time_ns, uint64_t reach_ns)
+{
+    const uint64_t length_ns = window_length(windows), drain_ns = windows->loads.drain_ns;
+    const uint64_t edge_ns = round_down(drain_ns + length_ns / 2, length_ns);
+    const uint64_t apart_ns = SBK_MAX(edge_ns, drain_ns) - SBK_MIN(edge_ns, drain_ns);
+    const bool near = apart_ns < reach_ns && time_ns >= edge_ns && time_ns - edge_ns < reach_ns;
+    return near ? edge_ns : 0;
+}
+
+int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error)
+{
+    const uint64_t edge_ns = closing_edge(windows, time_ns, LAST_WINDOW_WAIT_NS);
+    return advance(windows, edge_ns ? edge_ns - 1 : time_ns, UINT64_MAX, error);
 }
 
 static slice *slice_ending(sbk_windows *windows, uint64_t end_ns)
@@ -191,7 +220,7 @@ static sbk_share *new_share(bool exact)
 int sbk_windows_seek(sbk_windows *windows, sbk_cell *cell, uint64_t time_ns, sbk_error *error)
 {
     if (windows->open_count > MAX_OPEN_SLICES &&
-        sbk_windows_advance(windows, windows->open->end_ns, error) != 0)
+        advance(windows, windows->open->end_ns, UINT64_MAX, error) != 0)
         return -1;
     time_ns = SBK_MAX(time_ns, windows->closed_ns);
     slice *found = slice_ending(windows, slice_end(windows, time_ns));
@@ -223,17 +252,20 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
     uint64_t spans_ns[] = {SBK_MAX(windows->last_ns[SBK_ROLE_WRITE], flushed_ns),
                            windows->last_ns[SBK_ROLE_READ]};
     const uint64_t end_ns = SBK_MAX(spans_ns[0], spans_ns[1]);
-    if (sbk_windows_advance(windows, end_ns, error) != 0)
-        return -1;
+    /* So short a remainder would have rates that are noise, and joins the window before it. */
+    const uint64_t edge_ns = closing_edge(windows, end_ns, window_length(windows) / 5);
+    int result = 0;
+    while (advance(windows, end_ns, edge_ns ? edge_ns - 1 : UINT64_MAX, error) != 0)
+        result = -1; /* it goes on without the output that failed */
     while (windows->open_count > 0)
         empty_oldest(windows);
-    if (windows->window_has_records &&
+    if ((windows->window_has_records || edge_ns > windows->window_ns) &&
         close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
-        return -1;
+        result = -1;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         spans_ns[d] = spans_ns[d] ? spans_ns[d] : end_ns;
     describe_total(windows, spans_ns);
-    return 0;
+    return result;
 }
 
 size_t sbk_windows_distinct(const sbk_windows *windows)

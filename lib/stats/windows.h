@@ -31,7 +31,7 @@ int sbk_windows_tell(const sbk_windows *windows, size_t hook_offset, sbk_error *
 
 /* Points cell->share at where a completion at `time_ns` counts. Only an output can fail it. */
 int sbk_windows_seek(sbk_windows *windows, sbk_cell *cell, uint64_t time_ns, sbk_error *error);
-/* Closes and reports the windows that end at or before this time. */
+/* Closes and reports the windows that end by this time; the load's last one, a little later. */
 int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error);
 /* Reports what is left, and fills in results.total. Writes last until `flushed_ns` at least. */
 int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *error);

@@ -35,6 +35,28 @@ int outputs_add(output_list *list, sbk_output *output)
     return output ? 0 : -1;
 }
 
+/* Reports the failure of a file once. */
+static int settle(struct report_file *each, int (*action)(FILE *), sbk_error *error)
+{
+    const bool was_bad = ferror(each->file);
+    errno = 0;
+    if ((action(each->file) == 0 && !was_bad) || each->flusher.failed)
+        return 0;
+    return sbk_fail(error, "%s: %s", each->name, errno ? strerror(errno) : "write error");
+}
+
+static int flush_file(sbk_output *self, const sbk_results *results, sbk_error *error)
+{
+    (void)results;
+    return settle((struct report_file *)self, fflush, error);
+}
+
+static void add_file(output_list *list, FILE *file, const char *name)
+{
+    const sbk_output flusher = {.begin = flush_file, .window = flush_file, .end = flush_file};
+    list->files[list->file_count++] = (struct report_file){flusher, file, name};
+}
+
 FILE *outputs_file(output_list *list, const char *path, sbk_error *error)
 {
     FILE *file = fopen(path, "w");
@@ -43,29 +65,8 @@ FILE *outputs_file(output_list *list, const char *path, sbk_error *error)
         return NULL;
     }
     fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
-    list->files[list->file_count++] = (struct report_file){file, path, false};
+    add_file(list, file, path);
     return file;
-}
-
-/* Reports the failure of a file once. */
-static int settle(struct report_file *each, int (*action)(FILE *), sbk_error *error)
-{
-    const bool was_bad = ferror(each->file);
-    errno = 0;
-    if ((action(each->file) == 0 && !was_bad) || each->failed)
-        return 0;
-    each->failed = true;
-    return sbk_fail(error, "%s: %s", each->name, errno ? strerror(errno) : "write error");
-}
-
-static int flush_files(sbk_output *self, const sbk_results *results, sbk_error *error)
-{
-    (void)results;
-    output_list *list = (output_list *)self;
-    for (size_t i = 0; i < list->file_count; i++)
-        if (settle(&list->files[i], fflush, error) != 0)
-            return -1;
-    return 0;
 }
 
 static int add_format(output_list *list, sbk_report_format kind, FILE *file)
@@ -85,7 +86,7 @@ int outputs_open(output_list *list, const sbk_settings *settings,
                  const sbk_publish_options *publish, sbk_error *error)
 {
     const sbk_report_options *given = &settings->options;
-    list->files[list->file_count++] = (struct report_file){stdout, "standard output", false};
+    add_file(list, stdout, "standard output");
     add_format(list, settings->format, stdout);
     if (publish_open(list, publish, error) != 0 ||
         (given->csv_file &&
@@ -93,10 +94,10 @@ int outputs_open(output_list *list, const sbk_settings *settings,
         (given->json_file &&
          add_format(list, SBK_REPORT_JSON, outputs_file(list, given->json_file, error)) != 0))
         return -1;
-    list->flusher = (sbk_output){.begin = flush_files, .window = flush_files, .end = flush_files};
     if (given->stop_fd)
         outputs_add(list, stop_output());
-    outputs_add(list, &list->flusher);
+    for (size_t i = 0; i < list->file_count; i++)
+        outputs_add(list, &list->files[i].flusher);
     return outputs_add(list, remarks_output());
 }
 

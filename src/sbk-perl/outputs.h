@@ -8,12 +8,11 @@
 #define MAX_REPORT_FILES 4
 
 typedef struct output_list {
-    sbk_output flusher; /* follows the outputs, and flushes the files after each step */
     sbk_output *first;
     struct report_file {
+        sbk_output flusher; /* follows the outputs, and flushes the file after each step */
         FILE *file;
         const char *name;
-        bool failed;
     } files[MAX_REPORT_FILES + 1];
     size_t file_count;
 } output_list;

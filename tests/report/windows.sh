@@ -71,6 +71,18 @@ for command in 'sbk-perl -exact true' 'sbk-perl -maxlatency 1' 'sbk-perl -interv
     expect_text err 'reduced'
 done
 
+case_of "what is in flight at the end of a timed run joins its last window, unless it is long in coming"
+for way in '5 * MS, 100 * MS:[1, 2]' '400 * MS, 100 * MS:[1, 1, 1]' '5 * MS, 300 * MS:[1, 1, 1]'; do
+    script last.sbk <<END
+late, ticked = ${way%:*}
+n = Node(); w = n.series(); n.add(w, [MS, SECOND + MS]); n.phase(DRAIN, 2 * SECOND + MS, 2)
+tick(2 * SECOND); tick(2 * SECOND + ticked); n.add(w, [2 * SECOND + late]); n.end(); end()
+END
+    report "(windows(\"write\") | map(.records)) == ${way#*:}
+        and (windows(\"write\")[-1] | .start + .seconds) - total(\"write\").seconds < 1e-9" \
+        -interval 1 last.sbk
+done
+
 case_of "joined and gzipped streams are reported one after another"
 cat idle.sbk warm.sbk | gzip >both.sbk.gz
 sbk-perl -json idle.sbk warm.sbk >separately
