@@ -249,7 +249,7 @@ static int turn_until_finished(hub *self)
         agg_waits_clear(&shared->waits);
         advance(self);
         if (agg_output_flush(&self->output, shared, &error) != 0)
-            return *error.text ? sbk_report(&error, SBK_EXIT_FAILED) : SBK_EXIT_FAILED;
+            return sbk_report(&error, SBK_EXIT_FAILED);
         prepare(self);
         if (is_finished(self))
             break;

@@ -20,8 +20,6 @@ static int write_stdout(agg_output *output, agg_shared *shared, sbk_error *error
         return 0;
     const ssize_t written =
         write(STDOUT_FILENO, stream->data + output->written, stream->size - output->written);
-    if (written < 0 && errno == EPIPE)
-        return sbk_fail(error, "%s", "");
     if (written < 0 && errno != EAGAIN && errno != EINTR)
         return sbk_fail_errno(error, errno, "standard output");
     output->written += (size_t)SBK_MAX(written, 0);
