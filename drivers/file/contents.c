@@ -16,14 +16,15 @@
 #define SAMPLES 64
 #define SAMPLE_BYTES 4096
 
-static int fill_range(const file_store *store, const data_file *file, uint8_t *chunk)
+static int write_range(const file_store *store, const data_file *file, sbk_extent range,
+                       uint8_t *chunk)
 {
     const sbk_host *host = store->job->host;
-    if (lseek(file->fd, (off_t)file->extent.offset, SEEK_SET) < 0)
+    if (lseek(file->fd, (off_t)range.offset, SEEK_SET) < 0)
         return -1;
-    for (uint64_t done = 0; done < file->extent.length && !host->stopping();) {
-        const uint64_t at = file->extent.offset + done;
-        const size_t size = (size_t)SBK_MIN(FILL_CHUNK, file->extent.length - done);
+    for (uint64_t done = 0; done < range.length && !host->stopping();) {
+        const uint64_t at = range.offset + done;
+        const size_t size = (size_t)SBK_MIN(FILL_CHUNK, range.length - done);
         host->make_payload(at, chunk, size);
         if (store->direct)
             platform_set_direct(file->fd, (at | size) % SBK_BUFFER_ALIGNMENT == 0);
@@ -31,9 +32,21 @@ static int fill_range(const file_store *store, const data_file *file, uint8_t *c
         if (sbk_write_all(file->fd, chunk, size) != 0 ||
             (done % FILL_SYNC_EVERY == 0 && fdatasync(file->fd) != 0))
             return -1;
-        host->progress("filling the file", done, file->extent.length);
+        host->progress("filling the file", done, range.length);
     }
     return fdatasync(file->fd);
+}
+
+static int fill_range(const file_store *store, const data_file *file, sbk_extent range,
+                      sbk_error *error)
+{
+    uint8_t *chunk = sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK);
+    const int result = write_range(store, file, range, chunk) == 0
+                           ? 0
+                           : sbk_fail_errno(error, errno, "cannot fill %s", file->name);
+    platform_set_direct(file->fd, false);
+    free(chunk);
+    return result;
 }
 
 /* The blocks beside a hole may be only partly written, so it is all or nothing. */
@@ -42,15 +55,24 @@ int contents_fill(const file_store *store, data_file *file, sbk_error *error)
     const uint64_t end = file->extent.offset + file->extent.length;
     if (platform_next_hole(file->fd, file->extent.offset, end) == end)
         return 0;
-    uint8_t *chunk = sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK);
-    const int result = fill_range(store, file, chunk) == 0
-                           ? 0
-                           : sbk_fail_errno(error, errno, "cannot fill %s", file->name);
-    platform_set_direct(file->fd, false);
-    free(chunk);
-    if (result == 0)
-        file->size = SBK_MAX(file->size, end);
-    return result;
+    if (fill_range(store, file, file->extent, error) != 0)
+        return -1;
+    file->size = SBK_MAX(file->size, end);
+    return 0;
+}
+
+/* With one size, writers take alternate records: all is written up to where the slowest stopped. */
+int contents_close_gaps(const file_store *store, const data_file *file, sbk_error *error)
+{
+    const sbk_job *job = store->job;
+    const bool alternate = job->mixed && job->writers > 1 && job->access == SBK_SEQUENTIAL &&
+                           job->min_size == job->max_size && job->records == 0 && job->bytes == 0;
+    const bool kept = store->path && !store->file_each && S_ISREG(file->mode) && !job->cleanup;
+    const uint64_t slowest_end = file->extent.offset + file->extent.length - file->shortfall;
+    if (!alternate || !kept || file->written_end <= SBK_MAX(slowest_end, file->size))
+        return 0;
+    return fill_range(store, file, (sbk_extent){slowest_end, file->written_end - slowest_end},
+                      error);
 }
 
 /* A device cannot say what has been written, but what has not reads as zeros. */

@@ -191,9 +191,11 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
     job->host->fact("engine", "%s", store->engine->name);
     if (direct_decide(store, error) != 0)
         return -1;
-    for (uint32_t i = 0; i < store->file_count; i++)
+    for (uint32_t i = 0; i < store->file_count; i++) {
+        target->extent = store->files[i].extent; /* make_payload counts records from its start */
         if (prepare_file(store, &store->files[i], error) != 0)
             return -1;
+    }
     if (job->uses[FILE_TRIM] && job->reads)
         job->host->finding("unwritten-data",
                            "reads may meet ranges that this run trimmed, and those need no I/O");

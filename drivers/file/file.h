@@ -29,7 +29,8 @@ typedef struct data_file {
     uint64_t settled;  /* its length once set-up was done */
     /* Set as the workers close. */
     _Atomic uint64_t written_end;
-    atomic_bool ragged; /* it may be longer than its data */
+    _Atomic uint64_t shortfall; /* the most by which a writer stopped before the end of the range */
+    atomic_bool ragged;         /* it may be longer than its data */
 } data_file;
 
 typedef struct file_store {
@@ -77,6 +78,8 @@ int guard_claim(const sbk_job *job, data_file *file, sbk_error *error);
 
 /* contents.c: makes sure that reads meet real data. */
 int contents_fill(const file_store *store, data_file *file, sbk_error *error);
+/* After the load: writes what the slower writers of a mixed run left out between the others'. */
+int contents_close_gaps(const file_store *store, const data_file *file, sbk_error *error);
 int contents_check(const sbk_job *job, data_file *file, sbk_error *error);
 
 /* direct.c: decides on direct I/O, and reports it. */

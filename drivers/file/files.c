@@ -147,8 +147,6 @@ int files_remove(file_store *store, sbk_error *error)
         if (file->ours && S_ISREG(file->mode) && unlink(file->path) != 0 && errno != ENOENT)
             return sbk_fail_errno(error, errno, "cannot remove %s", file->name);
     }
-    if (store->made_directory)
-        rmdir(store->path); /* it stays if anything else is in it */
     return 0;
 }
 
@@ -170,6 +168,8 @@ int files_close(file_store *store, sbk_error *error)
     const bool alone =
         store->file_each || (store->file_count > 0 && platform_is_on_disk(store->files->fd));
     int result = store->job->cleanup && store->opened && alone ? files_remove(store, error) : 0;
+    if (store->opened && contents_close_gaps(store, store->files, error) != 0)
+        result = -1;
     for (uint32_t i = 0; i < store->file_count; i++) {
         data_file *file = &store->files[i];
         if (file->fd >= 0 && tidy(store, file) != 0)
@@ -182,6 +182,8 @@ int files_close(file_store *store, sbk_error *error)
         free(file->path);
         free(file->name);
     }
+    if (store->made_directory)
+        rmdir(store->path); /* it stays if anything is in it */
     free(store->files);
     return result;
 }

@@ -132,6 +132,9 @@ static uint32_t uring_reap(file_worker *worker, sbk_request **done, uint64_t tim
         if (request->op == FILE_TRIM &&
             (completion->res == -EOPNOTSUPP || completion->res == -EINVAL))
             worker_transfer(worker, request, 0);
+        else if (completion->res == -ECANCELED)
+            worker->store->job->host->fail(request, "ECANCELED",
+                                           "io_uring cancelled it, as when it can start no thread");
         else
             worker_complete(worker, request, completion->res);
         done[count++] = request;

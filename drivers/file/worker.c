@@ -161,7 +161,11 @@ int worker_close(void *opaque, sbk_error *error)
     int result = 0;
     for (uint32_t i = 0; i < worker->handle_count; i++) {
         const open_file *handle = &worker->handles[i];
+        const sbk_extent range = handle->file->extent;
         raise_to(&handle->file->written_end, handle->written_end);
+        if (worker->writes)
+            raise_to(&handle->file->shortfall,
+                     range.offset + range.length - SBK_MAX(handle->written_end, range.offset));
         if (handle->fd >= 0 && close(handle->fd) != 0)
             result = sbk_fail_errno(error, errno, "cannot close %s", handle->file->name);
     }
