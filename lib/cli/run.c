@@ -91,7 +91,7 @@ const sbk_option sbk_run_option_table[] = {
     {"allow-misses", SBK_BOOL, AT(allow_misses), NULL, NULL,
      "Count a missing item without treating it as a failure."},
     {"idletimeoutseconds", SBK_SECONDS, AT(idle_timeout_ns), "SECONDS", "600",
-     "Fail a run that has no time limit when nothing completes for this long.", .min = 0.001,
+     "Fail a run that has a limit on its count when nothing completes for this long.", .min = 0.001,
      .max = 1e9},
     {"stall-seconds", SBK_SECONDS, AT(stall_ns), "SECONDS", "30",
      "Fail an operation when its server is silent for this long; 0 waits for ever.", .max = 1e6},

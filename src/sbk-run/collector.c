@@ -1,6 +1,7 @@
 #include "collector.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -28,6 +29,7 @@ static struct {
     _Atomic uint64_t writing_since_ns; /* 0 between writes */
     sbk_tally tally;
     uint64_t next_tick_ns;
+    bool draining; /* the last phase has been sent */
     int64_t start_offset_ns;
     uint64_t start_cpu_ns;
 
@@ -38,12 +40,22 @@ static struct {
     uint64_t sweeps_asked, sweeps_done;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER, .swept = PTHREAD_COND_INITIALIZER};
 
+/* A long set-up writes nothing, and so would not learn that its reader has gone. */
+static int write_out(void)
+{
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    if (collector.begun || collector.out.size > 0)
+        return sbk_write_all(STDOUT_FILENO, collector.out.data, collector.out.size);
+    const bool gone = poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP));
+    errno = EPIPE;
+    return gone ? -1 : 0;
+}
+
 /* Once nobody reads, records are still taken, so that no worker waits for room. */
 static void flush(void)
 {
     atomic_store(&collector.writing_since_ns, sbk_monotonic_ns());
-    if (!collector.broken &&
-        sbk_write_all(STDOUT_FILENO, collector.out.data, collector.out.size) != 0) {
+    if (!collector.broken && write_out() != 0) {
         collector.broken = true;
         sbk_run_fail(collector.run, "output", "standard output: %s", strerror(errno));
         sbk_run_cancel(collector.run);
@@ -185,9 +197,14 @@ static void collect(sbk_ring *filled, const orders *given)
     /* Read before the sweep, which then takes everything that completed earlier. */
     const uint64_t now_ns = stream_now();
     const bool tick_due = now_ns >= collector.next_tick_ns + TICK_LAG_NS;
-    if (tick_due || given->phases || given->sweep || given->finish)
+    /* However late the supervisor is, the report must hear of the end before the tick at it. */
+    const bool time_is_up = now_ns >= collector.run->plan.duration_ns;
+    const unsigned phases =
+        collector.draining ? 0 : given->phases | (unsigned)time_is_up << SBK_PHASE_DRAIN;
+    collector.draining |= phases >> SBK_PHASE_DRAIN;
+    if (tick_due || phases || given->sweep || given->finish)
         sweep();
-    send_phases(given->phases, now_ns);
+    send_phases(phases, now_ns);
     if (given->finish) {
         send_tick(now_ns);
     } else if (tick_due) {
@@ -200,7 +217,7 @@ static void collect(sbk_ring *filled, const orders *given)
 static uint64_t time_to_tick(void)
 {
     if (!collector.begun)
-        return SBK_SECOND;
+        return SBK_TICK_NS;
     const uint64_t now_ns = stream_now(), due_ns = collector.next_tick_ns + TICK_LAG_NS;
     return due_ns > now_ns ? due_ns - now_ns : 0;
 }

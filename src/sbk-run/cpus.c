@@ -1,10 +1,12 @@
 #include "cpus.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/io.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -15,6 +17,17 @@ uint64_t sbk_cpus_used_ns(void)
 }
 
 #ifdef SBK_LINUX
+
+uint64_t sbk_cpus_awaited_ns(void)
+{
+    char text[96] = "";
+    const int fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    const bool found = sbk_read_some(fd, text, sizeof text - 1) > 0 && strchr(text, ' ');
+    close(fd);
+    return found ? strtoull(strchr(text, ' '), NULL, 10) : 0;
+}
 
 static cpu_set_t allowed_cpus(void)
 {
@@ -71,6 +84,11 @@ uint32_t sbk_cpus_available(void)
 }
 
 #else
+
+uint64_t sbk_cpus_awaited_ns(void)
+{
+    return 0;
+}
 
 int sbk_cpus_parse(const char *text, uint32_t **cpus, size_t *count, sbk_error *error)
 {

@@ -12,5 +12,7 @@ int sbk_cpus_parse(const char *text, uint32_t **cpus, size_t *count, sbk_error *
 int sbk_cpus_pin(uint32_t cpu, sbk_error *error);
 uint32_t sbk_cpus_available(void);
 uint64_t sbk_cpus_used_ns(void);
+/* How long the calling thread has been ready to run without a CPU; 0 where that is not known. */
+uint64_t sbk_cpus_awaited_ns(void);
 
 #endif

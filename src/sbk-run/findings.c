@@ -49,16 +49,32 @@ static bool missed_target(const sbk_run *run, const sbk_group *group, uint64_t s
     return true;
 }
 
+/* The part of their time that the workers spent on a CPU or waiting for one. */
+static double share_ready(const sbk_run *run, const sbk_usage *usage)
+{
+    double ready_ns = (double)usage->cpu_ns;
+    for (uint32_t i = 0; i < run->worker_count; i++)
+        ready_ns += (double)sbk_gauge_get(&run->workers[i].cpu_awaited_ns);
+    return ready_ns / (double)usage->span_ns / run->worker_count;
+}
+
 static void check_client(const sbk_run *run, const sbk_usage *usage)
 {
     const uint32_t allowed = run->plan.cpu_count ? (uint32_t)run->plan.cpu_count : UINT32_MAX;
     const uint32_t cpus = SBK_MIN(SBK_MIN(run->worker_count, allowed), sbk_cpus_available());
     const double share = (double)usage->cpu_ns / (double)usage->span_ns / cpus;
-    if (usage->span_ns >= SHORTEST_TO_JUDGE_NS && share >= BUSY_SHARE)
+    if (usage->span_ns < SHORTEST_TO_JUDGE_NS)
+        return;
+    if (share >= BUSY_SHARE)
         sbk_journal_finding("client-bound",
                             "the workers kept their %u CPU%s %.0f%% busy, so the client may be the "
                             "limit rather than the storage",
                             (unsigned)cpus, cpus > 1 ? "s" : "", 100 * SBK_MIN(share, 1));
+    else if (share_ready(run, usage) >= BUSY_SHARE)
+        sbk_journal_finding("client-bound",
+                            "the workers hardly waited for the storage, and other programs left "
+                            "them only %.0f%% of their CPU%s, so the client may be the limit",
+                            100 * share, cpus > 1 ? "s" : "");
 }
 
 static void check_consumer(sbk_run *run, uint64_t span_ns)

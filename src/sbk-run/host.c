@@ -49,15 +49,16 @@ static void receive(sbk_request *request, const void *data, size_t size, bool la
     sbk_inbox_receive(request, data, size, last);
 }
 
-/* In whole records, so that readers of any -size can verify it. */
+/* In whole records, counted from the start of the range, so that readers can verify it. */
 static void make_payload(uint64_t offset, void *into, size_t size)
 {
     const sbk_plan *plan = &sbk_the_run.plan;
     const bool whole_units = plan->sizes.granule % SBK_UNIT == 0;
     const uint64_t record =
         whole_units || plan->sizes.granule < SBK_UNIT_HEADER ? SBK_UNIT : plan->sizes.granule;
+    const uint64_t first = sbk_the_run.target.extent.offset, origin = offset >= first ? first : 0;
     for (size_t done = 0, piece; done < size; done += piece) {
-        const uint64_t within = (offset + done) % record;
+        const uint64_t within = (offset + done - origin) % record;
         sbk_payload payload = {.place = offset + done - within,
                                .stamp = plan->job.seed,
                                .size = record,

@@ -97,6 +97,10 @@ bool sbk_await_step(sbk_run *run, sbk_driver_step *step, sbk_stage stage, const 
     pthread_t thread;
     const int code = pthread_create(&thread, &attributes, step_thread, run);
     pthread_attr_destroy(&attributes);
+    if (code != 0 && stage == SBK_TEARDOWN) {
+        step_thread(run); /* better without a deadline than not at all */
+        return call.result == 0;
+    }
     if (code != 0) {
         sbk_run_fail(run, "threads", "cannot start a thread: %s", strerror(code));
         return false;

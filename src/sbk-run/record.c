@@ -2,11 +2,14 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "journal.h"
 
 /* A read that overlaps a write may see part of each, so a mismatch must persist to count. */
-#define MOST_REREADS 16
+#define MOST_REREADS 24
+#define HASTY_REREADS 8
+#define MOST_PATIENT_FAILURES 3
 /* Overdue operations whose ages differ by less than this share a record. */
 #define AGE_RESOLUTION 0.0005
 
@@ -205,6 +208,16 @@ static sbk_record record_of(sbk_worker *worker, const sbk_slot *slot, uint64_t e
     return record;
 }
 
+/*
+ * A writer that lost its CPU in mid-copy leaves the record torn until it runs again, so the pauses
+ * double, to two seconds in all. They are dropped once it is plain that the data is bad.
+ */
+static void pause_before_reread(const sbk_run *run, uint32_t rereads)
+{
+    if (rereads > HASTY_REREADS && atomic_load(&run->failures) < MOST_PATIENT_FAILURES)
+        sbk_sleep_ns(SBK_SECOND >> (MOST_REREADS - rereads));
+}
+
 /* Returns false if the data must be read again. */
 static bool examine(const sbk_run *run, sbk_slot *slot)
 {
@@ -215,6 +228,7 @@ static bool examine(const sbk_run *run, sbk_slot *slot)
         slot->rereads++ < MOST_REREADS) {
         sbk_journal_count("verify-rereads", 1);
         *slot->cause = '\0';
+        pause_before_reread(run, slot->rereads);
         return false;
     }
     slot->request.status = SBK_FAILED;

@@ -162,10 +162,34 @@ static void cancel_stragglers(sbk_run *run)
     sbk_run_cancel(run);
 }
 
+/* Whether the worker asks nothing of the storage: it is done, or its time has yet to come. */
+static bool is_resting(const sbk_worker *worker, uint64_t now_ns)
+{
+    const int state = atomic_load(&worker->state);
+    if (state != SBK_WORKER_LOADING)
+        return state != SBK_WORKER_FLUSHING;
+    return worker->group->paced && !worker->pooled && sbk_gauge_get(&worker->due_ns) > now_ns &&
+           sbk_gauge_get(&worker->pending[SBK_ROLE_WRITE]) == 0 &&
+           sbk_gauge_get(&worker->pending[SBK_ROLE_READ]) == 0;
+}
+
+/* Readers that follow have nothing to do while the writers rest. */
+static bool load_is_resting(const supervisor *state)
+{
+    const sbk_run *run = state->run;
+    const bool led = run->follows && !state->catching_up;
+    for (uint32_t i = 0; i < (led ? run->plan.job.writers : run->worker_count); i++)
+        if (!is_resting(&run->workers[i], state->now_ns))
+            return false;
+    return true;
+}
+
 static void check_idleness(supervisor *state)
 {
     sbk_run *run = state->run;
     const sbk_plan *plan = &run->plan;
+    if (load_is_resting(state))
+        state->quiet.for_ns = 0;
     const bool counted = plan->records != SBK_UNLIMITED || plan->bytes != SBK_UNLIMITED;
     if ((!counted && !plan->job.once) || state->quiet.for_ns <= plan->options.idle_timeout_ns)
         return;

@@ -97,11 +97,13 @@ static bool wait_for_release(sbk_worker *worker)
     }
 }
 
-static void work(sbk_worker *worker)
+static void work(sbk_worker *worker, uint64_t awaited_before_ns)
 {
     sbk_run *run = worker->run;
     set_cancellable(worker, true);
     sbk_loop_run(worker);
+    const uint64_t awaited_ns = sbk_cpus_awaited_ns();
+    sbk_gauge_set(&worker->cpu_awaited_ns, awaited_ns - SBK_MIN(awaited_before_ns, awaited_ns));
     count_down(run, &worker->group->loading);
     sbk_loop_flush(worker);
     set_cancellable(worker, false);
@@ -116,9 +118,10 @@ static void *worker_thread(void *argument)
     const bool opened = open_worker(worker, &error) == 0;
     if (!opened || (worker->id == run->worker_count - 1 && sbk_layout_survey(worker, &error) != 0))
         sbk_run_fail(run, "open", "%s", error.text);
+    const uint64_t awaited_ns = sbk_cpus_awaited_ns();
     count_down(run, &run->opening);
     if (wait_for_release(worker))
-        work(worker);
+        work(worker, awaited_ns);
     if (opened && driver->close_worker && driver->close_worker(worker->context, &error) != 0)
         sbk_run_fail(run, "close", "%s", error.text);
     count_down(run, &run->alive);

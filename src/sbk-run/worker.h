@@ -77,9 +77,10 @@ struct sbk_worker {
     uint32_t lane_count, lane_turn;
 
     sbk_gauge pending[SBK_DIRECTIONS], pending_bytes[SBK_DIRECTIONS], timeouts[SBK_DIRECTIONS];
-    sbk_gauge began;    /* 1 once the ramp has reached it */
-    sbk_gauge due_ns;   /* of its next operation, if paced */
-    sbk_gauge messages; /* of a mixed run: sent by a writer, or arrived at a reader */
+    sbk_gauge began;          /* 1 once the ramp has reached it */
+    sbk_gauge due_ns;         /* of its next operation, if paced */
+    sbk_gauge messages;       /* of a mixed run: sent by a writer, or arrived at a reader */
+    sbk_gauge cpu_awaited_ns; /* during its load, once that has ended */
     _Atomic int custody;
 
     _Alignas(SBK_CACHE_LINE) _Atomic int state;

@@ -42,6 +42,14 @@ case_of 'reads that race with overwrites raise no false alarm'
 rm data
 on_file 0 -records 16
 on_file 0 -mix read=1,write=1 -writers 4 -filesize 64k -access random -records 100000 -verify
+# Copying so much to a mapping, a writer is often half-way when it loses its CPU.
+on_file 0 -mix read=1,write=1 -writers 8 -size 64k -filesize 512k -access random -engine mmap \
+    -seconds 1 -verify
+
+case_of 'what SBK fills by itself verifies, wherever the range starts'
+for size in 4k 5000; do
+    bench 0 -class file -readers 1 -records 300 -size $size -offset 700 -verify
+done
 
 case_of 'odd sizes verify'
 for size in 32 100 513 543 544 5000; do
@@ -63,6 +71,17 @@ on_file 0 -writers 2 -readers 1 -records 100 -size 8 -ro
 expect_json out 'total("read").records == 100 and total("end-to-end") == null'
 on_file 0 -writers 2 -readers 3 -rate 1000 -seconds 0.3 -filesize 8M -verify
 expect_json out 'total("read").records == total("write").records and (finding("messages-lost") | not)'
+
+case_of 'writers that get unequally far in a timed mixed run leave no gaps'
+for shape in '-size 4k' '-size 100' '-size 5000 -offset 700'; do
+    rm data
+    # shellcheck disable=SC2086 # a list of words
+    {
+        on_file 0 -writers 3 -wsec 0.15 -readers 1 -rate 600 -seconds 0.25 $shape
+        on_file 0 -readers 1 -once -verify $shape
+    }
+    expect_json out 'total("read").records > 0'
+done
 
 # squeezed: the least and the most that a 4 KiB block deflates to, and the whole under xz, in
 # percent; then how many blocks differ.

@@ -36,6 +36,12 @@ bench 1 -class faulty -records 5 -hang-close -teardown-seconds 0.3
 expect_json out 'total("write").records == 5'
 expect_text run.err 'gave up on close'
 
+case_of 'waiting for the schedule or the ramp is not idleness, but a paced call that hangs is'
+bench 0 -class faulty -rate 2 -records 1 -idletimeoutseconds 0.25 -writers 1 -readers 1 -ro
+bench 0 -class faulty -writers 2 -wsec 0.6 -records 2 -idletimeoutseconds 0.25
+bench 1 -class faulty -hang-after 1 -rate 100 -records 5 -idletimeoutseconds 0.1 -cleanup-seconds 0.1
+expect_json out 'ending.reason == "idle-timeout"'
+
 case_of 'writes that time out and empty reads are events, not records'
 bench 0 -class null -timeout 20 -writers 1 -readers 1 -seconds 0.3
 expect_json out '[total("write"), total("read")] | all(.records == 0 and .timeouts >= 2)'
@@ -83,8 +89,26 @@ case_of 'a stalled consumer loses nothing, and is no fault of the storage'
 sbk-run -class perlbench -records 8000000 -writers 2 -idletimeoutseconds 0.5 |
     { sleep 1.5; sbk-perl -json; } >out
 expect_json out 'total("write").records == 8000000 and finding("consumer-stall") and ending.complete'
-bench 0 -class null -delay-us 2000 -seconds 0.4
-expect_json out '(finding("consumer-stall") or finding("client-bound")) | not'
+bench 0 -class null -delay-us 100000 -seconds 0.4
+expect_json out '[finding("consumer-stall", "client-bound", "targets-exhausted", "catalog-truncated")]
+    | any | not'
+
+case_of 'a client that never waits for the storage is the limit, also when it must share its CPU'
+# Where the kernel keeps no account of waiting, only an idle machine could show it.
+if [ -r /proc/thread-self/schedstat ] && grep -q '^#define SBK_LINUX ' "$SBK_BUILDDIR/config.h"; then
+    busy='-class file -direct false -filesize 4M -size 1M -readers 1'
+    # shellcheck disable=SC2086 # a list of words
+    bench 0 $busy -seconds 1
+    expect_json out 'finding("client-bound")'
+    cpu=$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+    # shellcheck disable=SC2086 # a list of words
+    {
+        background rival.log sbk-run $busy -seconds 0 -cpus "$cpu"
+        bench 0 $busy -seconds 1 -cpus "$cpu"
+    }
+    end_child "$pid"
+    expect_json out 'ending.findings | any(.code == "client-bound" and (.text | test("other programs")))'
+fi
 
 case_of 'the slowest operations are named'
 bench 0 -class faulty -records 50 -delay 0.001 -freeze-at 0.01 -freeze 0.5 -slowest 3

@@ -41,6 +41,11 @@ bench 0 -class faulty -delay 0.001 -seconds 1.6 -freeze-at 0.3 -freeze 1
 expect_json out '(windows("write") | map(select(.records == 0)) | length >= 3)
     and (windows("write") | map(.records) | add) == total("write").records'
 
+case_of 'a timed run has as many windows as fit in it'
+interval=0.5
+bench 0 -class null -delay-us 1000 -writers 4 -seconds 0.5
+expect_json out '(windows("write") | length == 1) or total("write").seconds >= 0.6'
+
 case_of 'warm-up is real load that the results leave out'
 bench 0 -class null -delay-us 10 -rate 100 -warmup 0.5 -seconds 0.5
 expect_json out "(total(\"write\").records | within(40; 60)) and total(\"write\").seconds < 0.7"
