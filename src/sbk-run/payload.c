@@ -36,6 +36,8 @@ const sbk_payload sbk_file_mark = {.size = SBK_UNIT};
 
 /* Fixed noise, in stream byte order. Under a fresh key per unit no compressor finds a repeat. */
 static _Alignas(lanes) uint64_t table[TABLE_WORDS];
+/* Ones and then zeros: a window on it masks a unit, which is far quicker than a memset for each. */
+static _Alignas(lanes) uint8_t stencil[2 * SBK_UNIT];
 
 static inline uint64_t little_endian(uint64_t word)
 {
@@ -63,6 +65,7 @@ void sbk_payload_start(void)
     uint64_t state = 0;
     for (size_t i = 0; i < TABLE_WORDS; i++)
         table[i] = little_endian(sbk_random(&state));
+    memset(stencil, 0xFF, SBK_UNIT);
 }
 
 static inline uint64_t facts_of(const sbk_payload *payload)
@@ -89,16 +92,17 @@ static inline size_t noisy_bytes(size_t unit_size, unsigned compressibility)
     return SBK_MAX(unit_size - unit_size * compressibility / 100, SBK_UNIT_HEADER);
 }
 
-/* Writes SBK_UNIT bytes, and returns the key. */
-static inline uint64_t make_whole_unit(uint8_t *into, uint64_t place, uint64_t stamp,
-                                       uint64_t facts)
+/* Writes SBK_UNIT bytes, zeros after the first `noisy`, and returns the key. */
+static inline uint64_t make_whole_unit(uint8_t *restrict into, uint64_t place, uint64_t stamp,
+                                       uint64_t facts, size_t noisy)
 {
     const uint64_t key = key_of(place, stamp, facts), veil = veil_of(key);
 #pragma GCC unroll 8
     for (size_t i = 0; i < UNIT_WORDS; i += LANES) {
-        lanes words;
+        lanes words, mask;
         memcpy(&words, table + i, sizeof words);
-        words ^= little_endian(key);
+        memcpy(&mask, stencil + SBK_UNIT - noisy + i * WORD, sizeof mask);
+        words = (words ^ little_endian(key)) & mask;
         memcpy(into + i * WORD, &words, sizeof words);
     }
     store_word(into, 0, little_endian(MAGIC | (key >> 32 << 32)));
@@ -109,16 +113,35 @@ static inline uint64_t make_whole_unit(uint8_t *into, uint64_t place, uint64_t s
 }
 
 /* The bulk of a payload: `count` units of full size, from `position` on. */
-VECTORISED static void make_units(const sbk_payload *payload, uint64_t position, uint8_t *into,
-                                  size_t count)
+VECTORISED static void make_units(const sbk_payload *payload, uint64_t position, bool first,
+                                  uint8_t *restrict into, size_t count)
 {
     const uint64_t place = payload->place, stamp = payload->stamp, facts = facts_of(payload);
     const size_t noisy = noisy_bytes(SBK_UNIT, payload->compressibility);
-    for (; count > 0; count--, position += SBK_UNIT, into += SBK_UNIT) {
-        make_whole_unit(into, place + position, stamp, (facts - position) | (position ? 0 : FIRST));
-        if (noisy < SBK_UNIT)
-            memset(into + noisy, 0, SBK_UNIT - noisy);
-    }
+    for (; count > 0; count--, position += SBK_UNIT, into += SBK_UNIT, first = false)
+        make_whole_unit(into, place + position, stamp, (facts - position) | (first ? FIRST : 0),
+                        noisy);
+}
+
+/* Where the units of exactly SBK_UNIT bytes end. */
+static uint64_t bulk_end_of(uint64_t size)
+{
+    const uint64_t tail = size % SBK_UNIT;
+    return size - SBK_MIN(tail > 0 && tail < SBK_UNIT_HEADER ? SBK_UNIT + tail : tail, size);
+}
+
+size_t sbk_units_match(const sbk_unit *unit, const uint8_t *data, size_t size)
+{
+    _Alignas(lanes) uint8_t made[16 * SBK_UNIT];
+    size =
+        (size_t)SBK_MIN(SBK_MIN(size - size % SBK_UNIT, sizeof made), bulk_end_of(unit->rest.size));
+    make_units(&unit->rest, 0, unit->first, made, size / SBK_UNIT);
+    if (memcmp(data, made, size) == 0)
+        return size;
+    size_t same = 0;
+    while (memcmp(data + same, made + same, SBK_UNIT) == 0)
+        same += SBK_UNIT;
+    return same;
 }
 
 size_t sbk_unit_size(uint64_t remaining)
@@ -130,7 +153,7 @@ VECTORISED static void make_unit(const sbk_unit *unit, uint8_t *into)
 {
     const sbk_payload *rest = &unit->rest;
     const uint64_t facts = facts_of(rest) | (unit->first ? FIRST : 0);
-    const uint64_t key = make_whole_unit(into, rest->place, rest->stamp, facts);
+    const uint64_t key = make_whole_unit(into, rest->place, rest->stamp, facts, SBK_UNIT);
     const size_t size = sbk_unit_size(rest->size);
     if (size > SBK_UNIT) {
         uint64_t extra[HEADER_WORDS];
@@ -182,9 +205,7 @@ static size_t fill_from_unit(const sbk_payload *payload, uint64_t position, uint
 
 void sbk_payload_fill(const sbk_payload *payload, uint64_t position, void *into, size_t size)
 {
-    const uint64_t tail = payload->size % SBK_UNIT;
-    const uint64_t odd = tail > 0 && tail < SBK_UNIT_HEADER ? SBK_UNIT + tail : tail;
-    const uint64_t bulk_end = payload->size - SBK_MIN(odd, payload->size);
+    const uint64_t bulk_end = bulk_end_of(payload->size);
     uint8_t *at = into;
     size = (size_t)SBK_MIN(size, payload->size - SBK_MIN(position, payload->size));
     while (size > 0) {
@@ -192,7 +213,7 @@ void sbk_payload_fill(const sbk_payload *payload, uint64_t position, void *into,
         if (position % SBK_UNIT == 0 && position < bulk_end)
             made = (size_t)SBK_MIN(size, bulk_end - position) / SBK_UNIT * SBK_UNIT;
         if (made > 0)
-            make_units(payload, position, at, made / SBK_UNIT);
+            make_units(payload, position, position == 0, at, made / SBK_UNIT);
         else
             made = fill_from_unit(payload, position, at, size);
         position += made;

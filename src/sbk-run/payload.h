@@ -42,6 +42,8 @@ bool sbk_unit_read(sbk_unit *unit, const uint8_t *data, size_t size);
 size_t sbk_unit_size(uint64_t remaining);
 /* Makes a unit again from its header, in room for SBK_UNIT_MAX bytes. */
 void sbk_unit_fill(const sbk_unit *unit, uint8_t *into);
+/* How many bytes of `data` are this unit and those after it. It may stop early, even at 0. */
+size_t sbk_units_match(const sbk_unit *unit, const uint8_t *data, size_t size);
 
 bool sbk_payload_is_ours(const void *data, size_t size);
 /* Finds when a timed payload of any size was written; `now` is on the same clock. */

@@ -78,9 +78,9 @@ static bool is_zero(const uint8_t *data, size_t size)
     return data[0] == 0 && memcmp(data, data + 1, size - 1) == 0;
 }
 
-/* Returns the size of the unit at `data`, or 0 if it is wrong. */
-static size_t verify_unit(uint64_t offset, const uint8_t *data, size_t size, bool zeros_allowed,
-                          sbk_error *error)
+/* Returns the size of one or more sound units at `data`, or 0 if the first is wrong. */
+static size_t verify_units(uint64_t offset, const uint8_t *data, size_t size, bool zeros_allowed,
+                           sbk_error *error)
 {
     sbk_unit unit;
     if (!sbk_unit_read(&unit, data, size)) {
@@ -95,6 +95,9 @@ static size_t verify_unit(uint64_t offset, const uint8_t *data, size_t size, boo
                  unit.rest.place);
         return 0;
     }
+    const size_t matching = unit.rest.size > SBK_UNIT_MAX ? sbk_units_match(&unit, data, size) : 0;
+    if (matching > 0)
+        return matching;
     _Alignas(64) uint8_t expected[SBK_UNIT_MAX];
     sbk_unit_fill(&unit, expected);
     size = SBK_MIN(size, sbk_unit_size(unit.rest.size));
@@ -105,7 +108,7 @@ int sbk_verify_range(uint64_t offset, const uint8_t *data, size_t size, bool zer
                      sbk_error *error)
 {
     for (size_t done = 0, length; done < size; done += length) {
-        length = verify_unit(offset + done, data + done, size - done, zeros_allowed, error);
+        length = verify_units(offset + done, data + done, size - done, zeros_allowed, error);
         if (length == 0)
             return -1;
     }

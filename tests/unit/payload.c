@@ -46,6 +46,26 @@ START_TEST(any_flipped_bit_or_changed_length_is_caught)
 }
 END_TEST
 
+START_TEST(overlapping_writes_verify_unless_a_unit_is_misplaced)
+{
+    static uint8_t file[64 * SBK_UNIT];
+    const size_t units = sizeof file / SBK_UNIT;
+    uint64_t seed = 1;
+    sbk_payload_start();
+    for (uint64_t stamp = 0; stamp < 200; stamp++) {
+        const size_t first = stamp ? (size_t)sbk_random_below(&seed, units) : 0;
+        const size_t count = stamp ? 1 + (size_t)sbk_random_below(&seed, units - first) : units;
+        sbk_payload_fill_file(
+            &(sbk_payload){first * SBK_UNIT, stamp, count * SBK_UNIT, (uint8_t)(stamp % 101)},
+            file + first * SBK_UNIT);
+        ck_assert_int_eq(sbk_verify_range(0, file, sizeof file, false, &error), 0);
+    }
+    memcpy(file + 21 * SBK_UNIT, file + 20 * SBK_UNIT, SBK_UNIT);
+    ck_assert_int_eq(sbk_verify_range(0, file, sizeof file, false, &error), -1);
+    ck_assert_str_eq(error.text, "offset 10752 holds the block written for offset 10240");
+}
+END_TEST
+
 START_TEST(any_piece_is_the_same_as_in_the_whole)
 {
     const size_t size = sizes[_i];
@@ -101,6 +121,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, any_flipped_bit_or_changed_length_is_caught, 0, SBK_COUNT_OF(sizes));
     tcase_add_loop_test(tests, any_piece_is_the_same_as_in_the_whole, 0, SBK_COUNT_OF(sizes));
+    tcase_add_test(tests, overlapping_writes_verify_unless_a_unit_is_misplaced);
     tcase_add_test(tests, a_value_without_its_head_is_caught);
     tcase_add_test(tests, the_layout_is_fixed);
     tcase_add_test(tests, the_time_of_writing_fits_in_eight_bytes);
