@@ -1,8 +1,10 @@
-/* Bucket arithmetic, private to lib/histogram. */
+/* Bucket arithmetic, for use in lib/histogram alone. */
 #ifndef SBK_BUCKETS_H
 #define SBK_BUCKETS_H
 
 #include "base/memory.h"
+#include "base/random.h"
+#include "histogram/exact.h"
 #include "histogram/histogram.h"
 
 static inline uint32_t sbk_bucket_index(uint64_t value)
@@ -36,6 +38,18 @@ static inline void sbk_histogram_account(sbk_histogram *histogram, uint64_t coun
     histogram->count += count;
     histogram->sum_low += sum_low;
     histogram->sum_high += sum_high + (histogram->sum_low < sum_low);
+}
+
+/* sbk_histogram_add, for where it runs once for each record. */
+static inline void sbk_histogram_put(sbk_histogram *histogram, uint64_t value, uint64_t times)
+{
+    if (times == 0)
+        return;
+    sbk_histogram_account(histogram, times, value, value, value * times,
+                          sbk_multiply_high(value, times));
+    *sbk_bucket_counter(histogram, sbk_bucket_index(value)) += times;
+    if (histogram->exact)
+        sbk_exact_add(histogram->exact, value, times);
 }
 
 #endif

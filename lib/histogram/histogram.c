@@ -1,6 +1,5 @@
 #include "histogram/histogram.h"
 
-#include "base/random.h"
 #include "histogram/buckets.h"
 #include "histogram/exact.h"
 
@@ -14,13 +13,7 @@ void sbk_histogram_keep_values(sbk_histogram *histogram)
 
 void sbk_histogram_add(sbk_histogram *histogram, uint64_t value, uint64_t times)
 {
-    if (times == 0)
-        return;
-    sbk_histogram_account(histogram, times, value, value, value * times,
-                          sbk_multiply_high(value, times));
-    *sbk_bucket_counter(histogram, sbk_bucket_index(value)) += times;
-    if (histogram->exact)
-        sbk_exact_add(histogram->exact, value, times);
+    sbk_histogram_put(histogram, value, times);
 }
 
 /*

@@ -2,44 +2,22 @@
 
 #include "base/memory.h"
 
-static void account(sbk_tally *tally, const sbk_totals *totals, uint64_t last_ns)
-{
-    sbk_totals_add(&tally->totals, totals);
-    tally->last_ns = SBK_MAX(tally->last_ns, last_ns);
-}
-
-static uint64_t response_of(uint64_t wait_ns, uint64_t latency_ns)
-{
-    return wait_ns > UINT64_MAX - latency_ns ? UINT64_MAX : wait_ns + latency_ns;
-}
-
-void sbk_tally_add(sbk_tally *tally, const sbk_record *record, bool paced)
-{
-    account(tally, &(sbk_totals){1, record->records, record->bytes}, record->end_ns);
-    sbk_histogram_add(&tally->latency, record->latency_ns, record->records);
-    if (paced)
-        sbk_histogram_add(&tally->response, response_of(record->wait_ns, record->latency_ns),
-                          record->records);
-    if (record->ttfb_ns)
-        sbk_histogram_add(&tally->ttfb, record->ttfb_ns, record->records);
-}
-
 void sbk_tally_add_alike(sbk_tally *tally, const sbk_record *last, bool paced,
                          const uint64_t *latencies, size_t count)
 {
-    account(tally, &(sbk_totals){count, count * last->records, count * last->bytes}, last->end_ns);
+    sbk_tally_account(tally, &(sbk_totals){count, count * last->records, count * last->bytes},
+                      last->end_ns);
     sbk_histogram_add_each(&tally->latency, latencies, count, last->records);
     for (size_t i = 0; paced && i < count; i++)
-        sbk_histogram_add(&tally->response, response_of(last->wait_ns, latencies[i]),
+        sbk_histogram_add(&tally->response, sbk_response_ns(last->wait_ns, latencies[i]),
                           last->records);
     if (last->ttfb_ns)
         sbk_histogram_add(&tally->ttfb, last->ttfb_ns, count * last->records);
 }
 
-void sbk_tally_add_run(sbk_tally *tally, sbk_block *block, bool paced, uint64_t limit_ns)
+void sbk_tally_add_repeats(sbk_tally *tally, sbk_block *block, bool paced, uint64_t limit_ns)
 {
     uint64_t latencies[SBK_TALLY_BATCH];
-    sbk_tally_add(tally, &block->last, paced);
     while (sbk_block_may_repeat(block)) {
         const size_t count = sbk_block_alike(block, limit_ns, latencies, SBK_TALLY_BATCH);
         if (count == 0)
@@ -50,7 +28,7 @@ void sbk_tally_add_run(sbk_tally *tally, sbk_block *block, bool paced, uint64_t 
 
 void sbk_tally_merge(sbk_tally *into, const sbk_tally *from)
 {
-    account(into, &from->totals, from->last_ns);
+    sbk_tally_account(into, &from->totals, from->last_ns);
     sbk_histogram_merge(&into->latency, &from->latency);
     sbk_histogram_merge(&into->response, &from->response);
     sbk_histogram_merge(&into->ttfb, &from->ttfb);
@@ -92,7 +70,7 @@ int sbk_tally_merge_summary(sbk_tally *into, const sbk_summary_frame *summary, s
     sbk_histogram_merge_encoded(&into->ttfb, &cursor);
     if (cursor.bad)
         return sbk_fail(error, "the stream has a malformed Summary frame");
-    account(into, &(sbk_totals){summary->operations, summary->records, summary->bytes},
-            summary->last_ns);
+    sbk_tally_account(into, &(sbk_totals){summary->operations, summary->records, summary->bytes},
+                      summary->last_ns);
     return 0;
 }

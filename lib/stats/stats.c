@@ -78,8 +78,15 @@ static void note_completion(engine *state, const sbk_series *series, uint64_t ti
     *last_ns = SBK_MAX(*last_ns, since_origin(state, time_ns));
 }
 
-static void add_bounded(sbk_share *share, const sbk_settings *settings, sbk_block *block,
-                        bool paced, uint64_t limit_ns)
+/* These two are out of line so that take_records, without their arrays, can itself be inlined. */
+static __attribute__((noinline)) void skip_alike(sbk_block *block, uint64_t limit_ns)
+{
+    uint64_t unused[SBK_TALLY_BATCH];
+    sbk_block_alike(block, limit_ns, unused, SBK_COUNT_OF(unused));
+}
+
+static __attribute__((noinline)) void add_bounded(sbk_share *share, const sbk_settings *settings,
+                                                  sbk_block *block, bool paced, uint64_t limit_ns)
 {
     uint64_t latencies[SBK_TALLY_BATCH];
     latencies[0] = block->last.latency_ns;
@@ -106,8 +113,7 @@ static int take_records(engine *state, const sbk_node *node, sbk_block *block, s
     if (!series)
         return -1;
     if (block->last.end_ns < node->warmup_ns) {
-        uint64_t unused[SBK_TALLY_BATCH];
-        sbk_block_alike(block, node->warmup_ns, unused, SBK_COUNT_OF(unused));
+        skip_alike(block, node->warmup_ns);
         return 0;
     }
     sbk_cell *cell = series->data;

@@ -1,16 +1,5 @@
 #include "stream/block.h"
 
-/* The lowest bit of a record's step says that a byte of these flags follows its latency. */
-enum {
-    CHANGED_SERIES = 1 << 0,
-    CHANGED_BYTES = 1 << 1,
-    CHANGED_RECORDS = 1 << 2,
-    CHANGED_WAIT = 1 << 3,
-    CHANGED_TTFB = 1 << 4,
-    STEPS_BACK = 1 << 5,
-    KNOWN_FLAGS = (1 << 6) - 1
-};
-
 static uint8_t *store_if(uint8_t *at, unsigned wanted, uint64_t value)
 {
     return wanted ? sbk_varint_store(at, value) : at;
@@ -20,22 +9,22 @@ uint8_t *sbk_record_store(uint8_t *at, sbk_record *last, const sbk_record *recor
 {
     const bool back = record->end_ns < last->end_ns;
     const uint64_t step_ns = back ? last->end_ns - record->end_ns : record->end_ns - last->end_ns;
-    const unsigned flags = (record->series != last->series ? CHANGED_SERIES : 0U) |
-                           (record->bytes != last->bytes ? CHANGED_BYTES : 0U) |
-                           (record->records != last->records ? CHANGED_RECORDS : 0U) |
-                           (record->wait_ns != last->wait_ns ? CHANGED_WAIT : 0U) |
-                           (record->ttfb_ns != last->ttfb_ns ? CHANGED_TTFB : 0U) |
-                           (back ? STEPS_BACK : 0U);
+    const unsigned flags = (record->series != last->series ? SBK_CHANGED_SERIES : 0U) |
+                           (record->bytes != last->bytes ? SBK_CHANGED_BYTES : 0U) |
+                           (record->records != last->records ? SBK_CHANGED_RECORDS : 0U) |
+                           (record->wait_ns != last->wait_ns ? SBK_CHANGED_WAIT : 0U) |
+                           (record->ttfb_ns != last->ttfb_ns ? SBK_CHANGED_TTFB : 0U) |
+                           (back ? SBK_STEPS_BACK : 0U);
     *last = *record;
     if (!flags)
         return sbk_record_store_alike(at, step_ns, record->latency_ns);
     at = sbk_varint_store(sbk_varint_store(at, step_ns << 1 | 1), record->latency_ns);
     *at++ = (uint8_t)flags;
-    at = store_if(at, flags & CHANGED_SERIES, record->series);
-    at = store_if(at, flags & CHANGED_BYTES, record->bytes);
-    at = store_if(at, flags & CHANGED_RECORDS, record->records);
-    at = store_if(at, flags & CHANGED_WAIT, record->wait_ns);
-    return store_if(at, flags & CHANGED_TTFB, record->ttfb_ns);
+    at = store_if(at, flags & SBK_CHANGED_SERIES, record->series);
+    at = store_if(at, flags & SBK_CHANGED_BYTES, record->bytes);
+    at = store_if(at, flags & SBK_CHANGED_RECORDS, record->records);
+    at = store_if(at, flags & SBK_CHANGED_WAIT, record->wait_ns);
+    return store_if(at, flags & SBK_CHANGED_TTFB, record->ttfb_ns);
 }
 
 void sbk_put_block(sbk_buffer *out, uint32_t node, uint64_t worker, const sbk_record *before,
@@ -65,57 +54,14 @@ static inline const uint8_t *load_varint(const uint8_t *at, uint64_t *value)
     return NULL;
 }
 
-static inline uint64_t get_varint(sbk_cursor *cursor)
-{
-    if (cursor->at < cursor->end && *cursor->at < 0x80)
-        return *cursor->at++;
-    return sbk_get_varint(cursor);
-}
-
-static inline void read_fields(sbk_cursor *cursor, unsigned flags, sbk_record *record)
-{
-    if (flags & CHANGED_SERIES)
-        record->series = get_varint(cursor);
-    if (flags & CHANGED_BYTES)
-        record->bytes = get_varint(cursor);
-    if (flags & CHANGED_RECORDS)
-        record->records = get_varint(cursor);
-    if (flags & CHANGED_WAIT)
-        record->wait_ns = get_varint(cursor);
-    if (flags & CHANGED_TTFB)
-        record->ttfb_ns = get_varint(cursor);
-    cursor->bad |= flags > KNOWN_FLAGS || record->series >= SBK_MAX_SERIES;
-}
-
 void sbk_block_open(sbk_block *block, const sbk_frame *frame)
 {
     *block = (sbk_block){.cursor = sbk_frame_cursor(frame)};
-    block->worker = get_varint(&block->cursor);
-    block->left = get_varint(&block->cursor);
-    block->last.end_ns = get_varint(&block->cursor);
-    read_fields(&block->cursor, KNOWN_FLAGS, &block->last);
+    block->worker = sbk_get_varint(&block->cursor);
+    block->left = sbk_get_varint(&block->cursor);
+    block->last.end_ns = sbk_get_varint(&block->cursor);
+    sbk_record_get_fields(&block->cursor, SBK_KNOWN_FLAGS, &block->last);
     block->cursor.bad |= block->last.end_ns > SBK_TIME_MAX;
-}
-
-bool sbk_block_next(sbk_block *block)
-{
-    /* A copy stays in registers. */
-    sbk_cursor copy = {block->cursor.at, block->cursor.end, block->cursor.bad}, *cursor = &copy;
-    if (block->left == 0 || cursor->bad)
-        return false;
-    const uint64_t step = get_varint(cursor);
-    block->last.latency_ns = get_varint(cursor);
-    unsigned flags = 0;
-    if (step & 1) {
-        flags = (unsigned)get_varint(cursor);
-        read_fields(cursor, flags, &block->last);
-    }
-    block->last.end_ns += flags & STEPS_BACK ? -(step >> 1) : step >> 1;
-    cursor->bad |= block->last.end_ns > SBK_TIME_MAX;
-    block->left--;
-    block->cursor.at = cursor->at;
-    block->cursor.bad = cursor->bad;
-    return !cursor->bad;
 }
 
 /* Whether the next eight bytes are four records without flags, as fast operations make. */

@@ -17,6 +17,17 @@ typedef struct sbk_record {
     uint64_t ttfb_ns; /* 0: not measured */
 } sbk_record;
 
+/* The lowest bit of a record's step says that a byte of these flags follows its latency. */
+enum {
+    SBK_CHANGED_SERIES = 1 << 0,
+    SBK_CHANGED_BYTES = 1 << 1,
+    SBK_CHANGED_RECORDS = 1 << 2,
+    SBK_CHANGED_WAIT = 1 << 3,
+    SBK_CHANGED_TTFB = 1 << 4,
+    SBK_STEPS_BACK = 1 << 5,
+    SBK_KNOWN_FLAGS = (1 << 6) - 1
+};
+
 #define SBK_RECORD_MAX (1 + 7 * SBK_VARINT_MAX)
 
 /* Appends a record that differs from the last only in its times, and does not end before it. */
@@ -37,21 +48,59 @@ typedef struct sbk_block {
     uint64_t left;   /* records not yet read */
     sbk_record last; /* the one just read */
     sbk_cursor cursor;
+    uint64_t streak; /* records read since a field last changed */
 } sbk_block;
 
 void sbk_block_open(sbk_block *block, const sbk_frame *frame);
+
+static inline void sbk_record_get_fields(sbk_cursor *cursor, unsigned flags, sbk_record *record)
+{
+    if (flags & SBK_CHANGED_SERIES)
+        record->series = sbk_get_varint(cursor);
+    if (flags & SBK_CHANGED_BYTES)
+        record->bytes = sbk_get_varint(cursor);
+    if (flags & SBK_CHANGED_RECORDS)
+        record->records = sbk_get_varint(cursor);
+    if (flags & SBK_CHANGED_WAIT)
+        record->wait_ns = sbk_get_varint(cursor);
+    if (flags & SBK_CHANGED_TTFB)
+        record->ttfb_ns = sbk_get_varint(cursor);
+    cursor->bad |= flags > SBK_KNOWN_FLAGS || record->series >= SBK_MAX_SERIES;
+}
+
 /* Reads the next record into block->last. False at the end, or if the block is malformed. */
-bool sbk_block_next(sbk_block *block);
+static inline bool sbk_block_next(sbk_block *block)
+{
+    /* A copy stays in registers. */
+    sbk_cursor copy = {block->cursor.at, block->cursor.end, block->cursor.bad}, *cursor = &copy;
+    if (block->left == 0 || cursor->bad)
+        return false;
+    const uint64_t step = sbk_get_varint(cursor);
+    block->last.latency_ns = sbk_get_varint(cursor);
+    unsigned flags = 0;
+    if (step & 1) {
+        flags = (unsigned)sbk_get_varint(cursor);
+        sbk_record_get_fields(cursor, flags, &block->last);
+    }
+    block->last.end_ns += flags & SBK_STEPS_BACK ? -(step >> 1) : step >> 1;
+    cursor->bad |= block->last.end_ns > SBK_TIME_MAX;
+    block->left--;
+    block->streak = flags ? 0 : block->streak + 1;
+    block->cursor.at = cursor->at;
+    block->cursor.bad = cursor->bad;
+    return !cursor->bad;
+}
+
 /*
  * The fast way through a block. Reads the latencies of up to `capacity` following records that are
  * otherwise the same as block->last and complete before `limit_ns`, and returns how many. It may
  * stop early: go on with sbk_block_next.
  */
 size_t sbk_block_alike(sbk_block *block, uint64_t limit_ns, uint64_t *latencies, size_t capacity);
-/* False where a call of sbk_block_alike is sure to be wasted. */
+/* Whether sbk_block_alike is likely to pay: where kinds interleave, the runs are too short. */
 static inline bool sbk_block_may_repeat(const sbk_block *block)
 {
-    return block->cursor.at < block->cursor.end && !(*block->cursor.at & 1);
+    return block->streak >= 8 && block->cursor.at < block->cursor.end && !(*block->cursor.at & 1);
 }
 
 /* After the last record: fails if the block was malformed. */

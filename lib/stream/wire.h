@@ -24,6 +24,8 @@ typedef struct sbk_cursor {
 
 static inline uint64_t sbk_get_varint(sbk_cursor *cursor)
 {
+    if (__builtin_expect(cursor->at < cursor->end && *cursor->at < 0x80, 1))
+        return *cursor->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && cursor->at < cursor->end; shift += 7) {
         const uint8_t byte = *cursor->at++;
