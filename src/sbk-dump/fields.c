@@ -46,6 +46,8 @@ static char *scan_quoted(char *field, char separator, char **end)
 static char *scan_plain(char *field, char separator, char **end)
 {
     char *at = field;
+    while (*at > ' ' && *at != separator) /* the common case, in fewer steps */
+        at++;
     while (!separates(*at, separator))
         at++;
     char *stop = at;

@@ -34,9 +34,10 @@ char *lines_next(line_reader *lines)
         line += *line == '\n';
         lines->used = (size_t)(line - (char *)lines->text.data);
     }
-    const size_t length = strcspn(line, "\r\n");
-    if (!line[length])
+    const char *end = lines->has_returns ? strpbrk(line, "\r\n") : strchr(line, '\n');
+    if (!end)
         return NULL;
+    const size_t length = (size_t)(end - line);
     lines->after_return = line[length] == '\r';
     line[length] = '\0';
     lines->used += length + 1;
@@ -58,6 +59,7 @@ static ssize_t read_more(line_reader *lines, uint8_t *room, sbk_error *error)
         return sbk_fail(error, "%s: the gzip data is truncated or damaged", lines->name);
     if (memchr(room, '\0', (size_t)got))
         return sbk_fail(error, "%s: this is binary or UTF-16; it must be UTF-8 text", lines->name);
+    lines->has_returns |= memchr(room, '\r', (size_t)got) != NULL;
     return got;
 }
 

@@ -16,7 +16,7 @@ typedef struct line_reader {
     gzFile file;
     sbk_buffer text;
     size_t used;
-    bool after_return, ended;
+    bool has_returns, after_return, ended;
 } line_reader;
 
 /* "-" is stdin. The path must outlive the reader. */

@@ -87,6 +87,11 @@ static int declare(spool *self, const operation *given, series_place *place, sbk
     return 0;
 }
 
+static char kind_of(const sbk_series_frame *series)
+{
+    return (char)('A' + (series->role << 3 | series->outcome << 1 | series->paced));
+}
+
 /* No field holds a newline, so that can separate them. NULL if they are too long. */
 static const char *key_of(spool *self, const operation *given)
 {
@@ -99,31 +104,38 @@ static const char *key_of(spool *self, const operation *given)
                 return NULL;
         *at++ = '\n';
     }
-    *at++ = (char)('A' + (series->role << 3 | series->outcome << 1 | series->paced));
+    *at++ = kind_of(series);
     *at = '\0';
     return self->key;
 }
 
-/* Byte by byte, since a wide load of bytes that were just stored one at a time would stall. */
-static bool is_same(const char *a, const char *b)
+/* Steps over one text of a key. Bytewise: a wide load of a field that was just cut would stall. */
+static inline bool skip_text(const char **key, const char *text)
 {
-    while (*a && *a == *b) {
-        a++;
-        b++;
-    }
-    return *a == *b;
+    for (; *text; text++, ++*key)
+        if (**key != *text)
+            return false;
+    return *(*key)++ == '\n';
+}
+
+static bool has_key(const operation *given, const char *key)
+{
+    const sbk_series_frame *series = &given->series;
+    return skip_text(&key, series->op) && skip_text(&key, given->node) &&
+           skip_text(&key, series->endpoint) && skip_text(&key, series->cause) &&
+           *key == kind_of(series);
 }
 
 static const series_place *place_of(spool *self, const operation *given, sbk_error *error)
 {
+    const size_t known = self->series_keys.count;
+    if (known > 0 && has_key(given, self->series_keys.items[self->latest_series]))
+        return &self->series[self->latest_series];
     const char *key = key_of(self, given);
     if (!key) {
         sbk_fail(error, "op, node, endpoint and cause are longer than %d bytes", MAX_NAMES_SIZE);
         return NULL;
     }
-    const size_t known = self->series_keys.count;
-    if (known > 0 && is_same(key, self->series_keys.items[self->latest_series]))
-        return &self->series[self->latest_series];
     const size_t number = self->latest_series = sbk_names_number(&self->series_keys, key);
     self->series = sbk_grow(self->series, &self->series_capacity, number + 1, sizeof *self->series);
     return number < known || declare(self, given, &self->series[number], error) == 0

@@ -9,7 +9,8 @@
 static bool is_named(const char *field, const char *name)
 {
     for (; *field && *name; field++, name++)
-        if (tolower((unsigned char)*field) != *name && !(*name == '_' && strchr(" -", *field)))
+        if (*field != *name && tolower((unsigned char)*field) != *name &&
+            !(*name == '_' && strchr(" -", *field)))
             return false;
     return *field == *name;
 }
@@ -90,6 +91,12 @@ static inline const char *text_in(const parser *state, column which)
     return text[0] == *NO_VALUE && !text[1] ? "" : text;
 }
 
+static inline const char *name_in(const parser *state, column which)
+{
+    const char *text = text_in(state, which);
+    return *text ? sbk_csv_unguard(text) : text;
+}
+
 /* An optional one that is empty is left as it is. */
 static inline int number_in(const parser *state, column which, uint64_t *number, sbk_error *error)
 {
@@ -99,8 +106,8 @@ static inline int number_in(const parser *state, column which, uint64_t *number,
                : 0;
 }
 
-static int choice_in(const parser *state, column which, const char *const names[4],
-                     uint64_t *choice, sbk_error *error)
+static inline int choice_in(const parser *state, column which, const char *const names[4],
+                            uint64_t *choice, sbk_error *error)
 {
     const char *text = text_in(state, which);
     if (!*text)
@@ -123,7 +130,7 @@ static sbk_role guess_role(const char *op)
                  {"list", SBK_ROLE_READ},      {"select", SBK_ROLE_READ},
                  {"sync", SBK_ROLE_SYNC},      {"end-to-end", SBK_ROLE_END_TO_END}};
     for (size_t i = 0; i < SBK_COUNT_OF(known); i++)
-        if ((*op | 0x20) == *known[i].op && strcasecmp(op, known[i].op) == 0)
+        if ((*op | 0x20) == *known[i].op && is_named(op, known[i].op))
             return known[i].role;
     return SBK_ROLE_WRITE;
 }
@@ -146,9 +153,9 @@ static int read_times(const parser *state, sbk_record *record, sbk_error *error)
 
 static int read_series(const parser *state, sbk_series_frame *series, sbk_error *error)
 {
-    series->op = sbk_csv_unguard(text_in(state, OP));
-    series->endpoint = sbk_csv_unguard(text_in(state, ENDPOINT));
-    series->cause = sbk_csv_unguard(text_in(state, CAUSE));
+    series->op = name_in(state, OP);
+    series->endpoint = name_in(state, ENDPOINT);
+    series->cause = name_in(state, CAUSE);
     if (!*series->op)
         return sbk_fail(error, "op is missing");
     series->role = *text_in(state, ROLE) ? 0 : guess_role(series->op);
@@ -164,9 +171,11 @@ static int read_operation(parser *state, operation *into, sbk_error *error)
     if (state->fields.count > state->field_count)
         return sbk_fail(error, "it has %zu fields, and the header %zu", state->fields.count,
                         state->field_count);
-    *into = (operation){.record.records = 1,
-                        .worker = state->file_number,
-                        .node = sbk_csv_unguard(text_in(state, NODE))};
+    /* In parts, since the instruction that clears a struct this large is slow to start. */
+    *record = (sbk_record){.records = 1};
+    into->series = (sbk_series_frame){0};
+    into->worker = state->file_number;
+    into->node = name_in(state, NODE);
     if (read_times(state, record, error) || number_in(state, BYTES, &record->bytes, error) ||
         number_in(state, RECORDS, &record->records, error) ||
         number_in(state, WORKER, &into->worker, error) ||
