@@ -4,10 +4,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 #define CHUNK ((size_t)64 * SBK_KIB)
 #define LONGEST_ROW (2 * CSV_LARGEST_RECORD + 64)
 #define SEPARATORS ",;\t|"
 #define PADDING SEPARATORS "\" "
+/* Hex is converted in strides of a fixed length, which compilers turn into vector code. */
+#define STRIDE 16
 
 void rows_rewind(row_reader *reader)
 {
@@ -77,24 +81,49 @@ int rows_next(row_reader *reader, sbk_buffer *row, sbk_error *error)
     }
 }
 
+static inline uint8_t hex_digit(uint8_t value)
+{
+    return (uint8_t)(value + (value < 10 ? '0' : 'a' - 10));
+}
+
+static inline void to_hex(uint8_t *restrict digits, const uint8_t *restrict bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        digits[2 * i] = hex_digit(bytes[i] >> 4);
+        digits[2 * i + 1] = hex_digit(bytes[i] & 15);
+    }
+}
+
 void rows_encode(sbk_buffer *row, uint64_t key, const uint8_t *payload, size_t size)
 {
-    static const uint8_t digits[] = "0123456789abcdef";
     row->size = 0;
     sbk_buffer_printf(row, "%" PRIu64 ",", key);
     uint8_t *at = sbk_buffer_reserve(row, 2 * size + 1);
-    for (size_t i = 0; i < size; i++) {
-        at[2 * i] = digits[payload[i] >> 4];
-        at[2 * i + 1] = digits[payload[i] & 15];
-    }
+    size_t done = 0;
+    for (; size - done >= STRIDE; done += STRIDE)
+        to_hex(at + 2 * done, payload + done, STRIDE);
+    to_hex(at + 2 * done, payload + done, size - done);
     at[2 * size] = '\n';
     row->size += 2 * size + 1;
 }
 
-/* Letters of either case have bit 6 set, and count from 1 in their low bits. */
-static unsigned digit_value(char digit)
+/* Above 15 if it is no hex digit. */
+static inline uint8_t digit_value(uint8_t digit)
 {
-    return ((unsigned)digit & 15) + 9 * ((unsigned)digit >> 6);
+    const uint8_t decimal = (uint8_t)(digit - '0'), letter = (uint8_t)((digit | 0x20) - 'a');
+    return decimal < 10 ? decimal : (uint8_t)(SBK_MIN(letter, 6) + 10);
+}
+
+static inline bool from_hex(uint8_t *restrict bytes, const char *restrict digits, size_t size)
+{
+    uint8_t all = 0;
+    for (size_t i = 0; i < size; i++) {
+        const uint8_t high = digit_value((uint8_t)digits[2 * i]),
+                      low = digit_value((uint8_t)digits[2 * i + 1]);
+        bytes[i] = (uint8_t)(high << 4 | low);
+        all |= high | low;
+    }
+    return all < 16;
 }
 
 bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
@@ -103,7 +132,7 @@ bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
     key += strspn(key, PADDING);
     const char *gap = key + strspn(key, "0123456789");
     const char *digits = gap + strspn(gap, PADDING);
-    const size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    const size_t length = strcspn(digits, PADDING);
     const char *rest = digits + length;
     if (gap == key || digits == gap || length == 0 || length % 2 != 0 ||
         rest[strspn(rest, PADDING)] != '\0')
@@ -111,8 +140,12 @@ bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
 
     payload->size = 0;
     uint8_t *into = sbk_buffer_reserve(payload, length / 2);
-    for (size_t i = 0; i < length / 2; i++)
-        into[i] = (uint8_t)(digit_value(digits[2 * i]) << 4 | digit_value(digits[2 * i + 1]));
+    size_t done = 0;
+    for (; length / 2 - done >= STRIDE; done += STRIDE)
+        if (!from_hex(into + done, digits + 2 * done, STRIDE))
+            return false;
+    if (!from_hex(into + done, digits + 2 * done, length / 2 - done))
+        return false;
     payload->size = length / 2;
     return true;
 }

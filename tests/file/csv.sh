@@ -17,9 +17,17 @@ sed 's/$/\r/' test.csv >crlf.csv
 tr '\n' '\r' <test.csv >cr.csv
 sed 's/\(.*\),\(.*\)/"\1";"\2"\n/' test.csv >quoted.csv
 printf %s "$(cat test.csv)" >unended.csv
-for saved in bom crlf cr quoted unended; do
+tr a-f A-F <test.csv >upper.csv
+for saved in bom crlf cr quoted unended upper; do
     run 0 -file $saved.csv -readers 1 -once true -verify true
     expect_json out 'total("read") | .records == 6 and .bytes == 240'
+done
+
+case_of 'a row with one stray letter is not taken for a payload'
+for column in 5 68 81; do
+    head -n 1 test.csv | sed "s/./g/$column" >stray.csv
+    run 0 -file stray.csv -readers 1 -once true
+    expect_json out 'total("read").bytes == 82'
 done
 
 case_of 'any other CSV file can be read'
