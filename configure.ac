@@ -40,10 +40,12 @@ AS_IF([test "$enable_linux" = yes], [
   [with_uring=no])
 SBK_SUMMARY([Linux-only calls], [$enable_linux])
 
+# They must be run to be sure: with musl they link, but cannot be loaded.
 AC_CACHE_CHECK([for per-CPU function versions], [sbk_cv_target_clones],
-  [AC_LINK_IFELSE([AC_LANG_PROGRAM(
+  [AC_RUN_IFELSE([AC_LANG_PROGRAM(
      [[__attribute__((target_clones("avx512f", "avx2", "default"))) int f(void) { return 0; }]],
-     [[return f();]])], [sbk_cv_target_clones=yes], [sbk_cv_target_clones=no])])
+     [[return f();]])],
+     [sbk_cv_target_clones=yes], [sbk_cv_target_clones=no], [sbk_cv_target_clones=no])])
 AS_IF([test "$sbk_cv_target_clones" = yes],
   [AC_DEFINE([HAVE_TARGET_CLONES], [1], [Define if functions can have per-CPU versions.])])
 
