@@ -32,10 +32,18 @@ static double where_area_is(double area, double theta)
     return theta == 1 ? exp(area) : exp(log1p(fmax((1 - theta) * area, -1)) / (1 - theta));
 }
 
+/* What is rejected lies at the low end of a rank's strip, below this area. */
+static double least_area_of(double rank, double theta)
+{
+    return area_to(rank + 0.5, theta) - pow(rank, -theta);
+}
+
 sbk_zipf sbk_zipf_of(uint64_t count, double theta)
 {
-    return (sbk_zipf){theta, (double)count, area_to(1.5, theta) - 1,
-                      area_to((double)count + 0.5, theta)};
+    /* No strip loses more than that of rank 2. */
+    const double sure = fmax(2 - where_area_is(least_area_of(2, theta), theta), 0);
+    return (sbk_zipf){theta, (double)count, least_area_of(1, theta),
+                      area_to((double)count + 0.5, theta), sure};
 }
 
 /* Rejection-inversion (Hoermann and Derflinger): exact, in constant time, without a table. */
@@ -45,8 +53,7 @@ uint64_t sbk_zipf_draw(const sbk_zipf *zipf, uint64_t *random)
         const double area = zipf->low + sbk_random_fraction(random) * (zipf->high - zipf->low);
         const double x = where_area_is(area, zipf->theta);
         const double rank = fmin(fmax(floor(x + 0.5), 1), zipf->count);
-        /* What is rejected lies at the low end of a rank's strip, never above its middle. */
-        if (x >= rank || area >= area_to(rank + 0.5, zipf->theta) - pow(rank, -zipf->theta))
+        if (rank - x <= zipf->sure || area >= least_area_of(rank, zipf->theta))
             return (uint64_t)rank - 1;
     }
 }

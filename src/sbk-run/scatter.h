@@ -9,6 +9,7 @@ uint64_t sbk_shuffled(uint64_t item, uint64_t count, uint64_t key);
 
 typedef struct sbk_zipf {
     double theta, count, low, high;
+    double sure; /* a point no further than this below its rank needs no test */
 } sbk_zipf;
 
 sbk_zipf sbk_zipf_of(uint64_t count, double theta);
