@@ -243,15 +243,15 @@ static int finish(sbk_visitor *self, sbk_error *error)
     static const sbk_run_frame none = {"", "", "", ""};
     engine *state = (engine *)self;
     sbk_results *results = &state->windows.results;
-    if ((self->books.started == 0 && begin(state, &none, error) != 0) ||
-        sbk_windows_finish(&state->windows, since_origin(state, state->flushed_ns), error) != 0)
-        return -1;
+    /* One output's failure must not keep the totals from the others. */
+    int result = self->books.started == 0 ? begin(state, &none, error) : 0;
+    result |= sbk_windows_finish(&state->windows, since_origin(state, state->flushed_ns), error);
     results->ending.complete = !self->books.incomplete;
     results->ending.reason = self->books.reason;
     results->ending.failures = self->books.failures;
     sbk_notes_finish(&state->notes, results, &self->books);
     state->goal_missed |= !sbk_verdicts_reach(results);
-    const int result = SBK_TELL(&state->windows, end, error);
+    result |= SBK_TELL(&state->windows, end, error);
     reset(state);
     return result;
 }
