@@ -39,7 +39,9 @@ static char find_separator(field_list *fields, const char *line)
     sbk_error ignored;
     for (const char *separator = "\t,;| "; *separator; separator++) {
         char *copy = sbk_strdup(line);
-        if (fields_split(fields, copy, *separator, &ignored) == 0 && count_known(fields) > most) {
+        /* A header that cannot be split to its end is still the header, and is refused as such. */
+        fields_split(fields, copy, *separator, &ignored);
+        if (count_known(fields) > most) {
             best = *separator;
             most = count_known(fields);
         }
@@ -74,9 +76,9 @@ static int seek_header(parser *state, char *line, sbk_error *error)
     const bool comment = *line == '#';
     line += comment ? strspn(line, "# ") : 0;
     const char separator = find_separator(&state->fields, line);
-    if (!separator || fields_split(&state->fields, line, separator, error) != 0)
+    if (!separator)
         return 0;
-    if (take_header(state, error) != 0)
+    if (fields_split(&state->fields, line, separator, error) != 0 || take_header(state, error) != 0)
         return comment || separator == ' ' ? 0 : -1;
     state->separator = separator;
     return 0;
