@@ -6,7 +6,6 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
-#include "base/random.h"
 #include "files.h"
 #include "listener.h"
 #include "output.h"
@@ -49,7 +48,7 @@ static void make_merger(agg_shared *shared, size_t paths)
     sbk_conductor_config config = shared->timing;
     config.relay = sends || options->control_fd;
     if (options->clients)
-        config.run_id = sbk_mix(config.wall_ns ^ (uint64_t)getpid() << 40) >> 1 | 1;
+        config.run_id = config.wall_ns / SBK_MILLISECOND;
     shared->conductor = sbk_conductor_new(shared->merger, &config);
 }
 
