@@ -43,6 +43,13 @@ void sbk_loop_reclaim_custody(sbk_worker *worker)
         pause();
 }
 
+/* Under -mix, it may be this worker's own next operation that fills or drains the queue. */
+static bool serves_itself(const sbk_worker *worker)
+{
+    return worker->run->target.addressing == SBK_MESSAGES && worker->info.writes &&
+           worker->info.reads;
+}
+
 /* Decides on a request that came back without a result. */
 static bool may_try_again(sbk_worker *worker, sbk_slot *slot)
 {
@@ -51,8 +58,8 @@ static bool may_try_again(sbk_worker *worker, sbk_slot *slot)
     const bool idle = request->status == SBK_EMPTY;
     /* A mismatch is followed up even after the end, or the last reads would go unverified. */
     const bool rereading = request->status == SBK_OK;
-    if (!unfinished && (rereading || sbk_now() < sbk_worker_deadline(worker)) &&
-        !(idle && worker->pooled)) {
+    const bool yields = (idle && worker->pooled) || serves_itself(worker);
+    if (!unfinished && !yields && (rereading || sbk_now() < sbk_worker_deadline(worker))) {
         sbk_request_reset(request);
         return true;
     }

@@ -105,7 +105,7 @@ static void finish(store *faults, sbk_request *request)
         faults->job->host->fail(request, "EIO", "call %ju failed on cue", (uintmax_t)call);
     else if (faults->miss_every && call % faults->miss_every == 0)
         request->status = SBK_MISSING;
-    else if (faults->job->mixed)
+    else if (faults->job->mixed || faults->lose_every)
         pass_message(faults, request);
 }
 

@@ -43,6 +43,14 @@ for depth in 1 8; do
     expect_json out 'total("read").records == 1400 and total("write").records == 600'
 done
 
+case_of 'a mix passes over a read that finds no message, since its own writes must bring one'
+for depth in 1 4; do
+    bench 0 -class faulty -mix read=2,write=1 -lose-every 1000 -records 90 -async-depth $depth \
+        -idletimeoutseconds 5
+    expect_json out 'total("read").records + total("write").records == 90
+        and (total("read") | .records >= 40 and .timeouts > 0)'
+done
+
 case_of 'a limit on bytes'
 bench 0 -class perlbench -bytes 1M -size 1000 -writers 3
 expect_json out 'total("write").records == 1049'
