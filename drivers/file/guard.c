@@ -110,8 +110,9 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
 }
 
 /*
- * The mark lies within the first record, which will replace it. A range that starts further into
- * someone else's data leaves the start alone: -overwrite was given for that range only.
+ * The mark lies within the first record, which will replace it, or the first few. A range that
+ * starts further into someone else's data leaves the start alone: -overwrite was given for that
+ * range only.
  */
 static int write_mark(const sbk_job *job, const data_file *file)
 {
@@ -119,7 +120,8 @@ static int write_mark(const sbk_job *job, const data_file *file)
     if (S_ISCHR(file->mode) || !(empty || (!file->ours && file->extent.offset == 0)))
         return 0;
     uint8_t mark[SECTOR];
-    const size_t size = (size_t)SBK_MIN(sizeof mark, job->min_size);
+    const size_t size =
+        (size_t)SBK_MIN(sizeof mark, SBK_MAX(job->min_size, SBK_MIN(MARK_BYTES, file->end)));
     job->host->make_payload(0, mark, size);
     errno = ENOSPC; /* what a short write means */
     return pwrite(file->fd, mark, size, 0) == (ssize_t)size ? fdatasync(file->fd) : -1;

@@ -102,7 +102,10 @@ static void count_piece(const sbk_piece *piece)
     }
     uint64_t latencies[256];
     for (sbk_block block = sbk_piece_block(piece); sbk_block_next(&block);) {
-        const size_t more = sbk_block_alike(&block, UINT64_MAX, latencies, SBK_COUNT_OF(latencies));
+        const size_t more =
+            sbk_block_may_repeat(&block)
+                ? sbk_block_alike(&block, UINT64_MAX, latencies, SBK_COUNT_OF(latencies))
+                : 0;
         count_records(&block.last, 1 + more);
     }
 }

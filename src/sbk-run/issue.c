@@ -42,6 +42,18 @@ static sbk_payload choose_payload(sbk_worker *worker, const sbk_request *request
     return payload;
 }
 
+/* Records of odd sizes can cut into the header at the start of a file, which is SBK's mark. */
+static void keep_mark(const sbk_run *run, sbk_slot *slot)
+{
+    const sbk_request *request = &slot->request;
+    if (request->offset >= SBK_UNIT_HEADER || request->size < SBK_UNIT_HEADER ||
+        run->plan.sizes.granule >= SBK_UNIT_HEADER || run->end_to_end)
+        return;
+    sbk_payload_fill(&sbk_file_mark, request->offset, slot->buffer,
+                     (size_t)(SBK_UNIT_HEADER - request->offset));
+    slot->buffer_holds_payload = false;
+}
+
 void sbk_issue_payload(sbk_worker *worker, sbk_slot *slot)
 {
     const sbk_target *target = &worker->run->target;
@@ -53,12 +65,15 @@ void sbk_issue_payload(sbk_worker *worker, sbk_slot *slot)
     slot->payload = payload;
     slot->buffer_holds_payload = held;
     request->buffer = held ? slot->buffer : NULL;
-    if (same || !held)
+    if (!held)
         return;
-    if (target->addressing == SBK_BYTES)
-        sbk_payload_fill_file(&payload, slot->buffer);
-    else
+    if (target->addressing == SBK_BYTES) {
+        if (!same)
+            sbk_payload_fill_file(&payload, slot->buffer);
+        keep_mark(worker->run, slot);
+    } else if (!same) {
         sbk_payload_fill(&payload, 0, slot->buffer, (size_t)payload.size);
+    }
 }
 
 /* How many records a request may stand for: a fair part of what is left, where it can be a batch.

@@ -38,6 +38,18 @@ case_of 'the mark precedes writes that never reach the start'
 run 0 -file precious -overwrite true -filesize 100k -access random -records 1
 run 0 -file precious -records 1
 
+case_of 'the mark survives records that are smaller than it'
+for options in '-size 1 -offset 100' '-size 7 -access random -writers 3' \
+    '-size-distribution weighted:1=1,4k=1' '-size-distribution sweep:30:40 -data-dedupable true'; do
+    rm -f tiny
+    for _ in first second; do
+        # shellcheck disable=SC2086 # a list of words
+        run 0 -file tiny -records 50 $options
+    done
+done
+expect_exit 2 sbk-run -class file -file tiny -offset 31
+expect_text err "within SBK's mark"
+
 case_of '-recreate empties'
 cp original precious
 run 0 -file precious -recreate true -records 2
