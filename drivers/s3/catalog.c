@@ -15,17 +15,8 @@ static bool falls_to_this_node(const s3_layout *layout, const char *key)
            strncmp(key + length, layout->partition_folder, strlen(layout->partition_folder)) == 0;
 }
 
-bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
-                      const char *version, uint64_t size)
+static void add(s3_catalog *catalog, const char *key, const char *version, uint64_t size)
 {
-    if (!falls_to_this_node(layout, key)) {
-        catalog->shared = true;
-        return true;
-    }
-    if (catalog->count == layout->options->catalog_max_objects) {
-        catalog->truncated = true;
-        return false;
-    }
     /* Not sbk_grow, whose zeroing would make the unused half resident. */
     if (catalog->count == catalog->capacity) {
         catalog->capacity = SBK_MAX(1024, catalog->capacity * 2);
@@ -34,7 +25,38 @@ bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *
     catalog->objects[catalog->count++] = (s3_object){catalog->names.size, size};
     sbk_buffer_append(&catalog->names, key, strlen(key) + 1);
     sbk_buffer_append(&catalog->names, version ? version : "", version ? strlen(version) + 1 : 1);
+}
+
+static void keep_spare(s3_catalog *catalog, const char *key, const char *version, uint64_t size)
+{
+    free(catalog->spare_key);
+    free(catalog->spare_version);
+    catalog->spare_key = sbk_strdup(key);
+    catalog->spare_version = version ? sbk_strdup(version) : NULL;
+    catalog->spare_size = size;
+}
+
+bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
+                      const char *version, uint64_t size)
+{
+    if (!falls_to_this_node(layout, key)) {
+        if (catalog->count == 0 && (!catalog->shared || size > catalog->spare_size))
+            keep_spare(catalog, key, version, size);
+        catalog->shared = true;
+        return true;
+    }
+    if (catalog->count == layout->options->catalog_max_objects) {
+        catalog->truncated = true;
+        return false;
+    }
+    add(catalog, key, version, size);
     return true;
+}
+
+void s3_catalog_borrow(s3_catalog *catalog)
+{
+    if (catalog->count == 0 && catalog->spare_key)
+        add(catalog, catalog->spare_key, catalog->spare_version, catalog->spare_size);
 }
 
 void s3_catalog_find_ranged(s3_catalog *catalog, uint64_t offset)
@@ -68,6 +90,8 @@ void s3_catalog_free(s3_catalog *catalog)
         free(catalog->claims);
     }
     free(catalog->objects);
+    free(catalog->spare_key);
+    free(catalog->spare_version);
     sbk_buffer_free(&catalog->names);
 }
 

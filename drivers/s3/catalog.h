@@ -26,13 +26,17 @@ typedef struct s3_catalog {
     size_t ranged_count; /* this many at the front are long enough for range-get */
     sbk_buffer names;
     bool truncated;
-    bool shared; /* some objects fell to other nodes */
+    bool shared;                     /* some objects fell to other nodes */
+    char *spare_key, *spare_version; /* the largest of those, while this node has none */
+    uint64_t spare_size;
     s3_claims *claims;
 } s3_catalog;
 
 /* Adds the object if it falls to this node. Returns false once the catalog is full. */
 bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
                       const char *version, uint64_t size);
+/* Gives a catalog that is still empty one of the objects that fell to other nodes. */
+void s3_catalog_borrow(s3_catalog *catalog);
 /* Moves the objects longer than `offset` to the front, and counts them. */
 void s3_catalog_find_ranged(s3_catalog *catalog, uint64_t offset);
 void s3_catalog_start_claims(s3_catalog *catalog);

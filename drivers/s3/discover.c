@@ -204,13 +204,26 @@ static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
     return 0;
 }
 
+/* A few objects hash unevenly, and an idle node would fall short of the records or the rate. */
+static void settle_empty_share(s3_store *store)
+{
+    const sbk_job *job = store->job;
+    if (job->once)
+        return;
+    if (!changes_objects(job) && !store->options.partition_by_prefix)
+        s3_catalog_borrow(&store->catalog);
+    else
+        job->host->finding("targets-exhausted", "no object fell to this partition, so it was idle");
+}
+
 static int build_catalog(s3_store *store, bool may_follow, sbk_target *target, sbk_error *error)
 {
     const bool from_file = s3_given(store->options.object_file);
     survey found = {store, changes_objects(store->job) && !store->job->overwrite};
     if (!from_file && list_catalog(store, &found, error))
         return -1;
-    /* A few objects hash unevenly, and a node that gets none is simply done. */
+    if (store->catalog.count == 0 && store->catalog.shared)
+        settle_empty_share(store);
     if (store->catalog.count || store->catalog.shared)
         return finish_catalog(store, target, error);
     if (!may_follow || from_file)

@@ -53,6 +53,14 @@ expect_json report 'map(select(.type == "total" and .endpoint != null).records) 
 ask_minio spread >left
 expect_text left NoSuchBucket
 
+case_of "nodes to which no object falls still read their share, but change nothing"
+head -n 1 versions >one
+expect_run 0 s3_gem -nodes '127.0.0.[1-3]' -object-file one -readers 1 -totalrecords 30
+expect_records 30
+expect_run 0 s3_gem -nodes '127.0.0.[1-3]' -object-file one -write-operation update -totalrecords 3
+expect_records 1
+expect_json report 'finding("targets-exhausted")'
+
 case_of "an object list of several frames and one profile travel to the nodes"
 {
     seq -f '# %0200g' 5000
