@@ -2,6 +2,7 @@
 #include "postgresql/postgresql.h"
 
 #include "base/memory.h"
+#include "common/settings.h"
 #include "common/url.h"
 
 static const sbk_option options[] = {
@@ -126,6 +127,25 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
     return -1;
 }
 
+/* libpq would find this login by itself, but not on the nodes of a cluster. */
+static int export_options(void *store, sbk_option_setter *set, void *context, sbk_error *error)
+{
+    pg_store *const self = store;
+    sbk_pairs *const named = &self->parameters;
+    const char *const user = getenv("PGUSER"), *const password = getenv("PGPASSWORD");
+    /* What is wrong with the options is for configure to say. */
+    if (read_url(self, error) == 0 &&
+        sbk_settings_parse(self->sql.settings_text, named, error) == 0 &&
+        !sbk_pairs_get(named, "service") && !getenv("PGSERVICE")) {
+        if (user && !self->sql.user && !sbk_pairs_get(named, "user"))
+            set(context, "user", user);
+        if (password && !self->sql.password && !sbk_pairs_get(named, "password"))
+            set(context, "password", password);
+    }
+    sbk_pairs_free(named);
+    return 0;
+}
+
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
@@ -136,6 +156,7 @@ const sbk_driver *sbk_driver_entry(void)
         .operations = sbk_store_operations,
         .options = options,
         .store_size = sizeof(pg_store),
+        .export_options = export_options,
         .configure = configure,
         .prepare = sbk_store_prepare,
         .open = sbk_sql_open,

@@ -49,6 +49,13 @@ conform_usage() {
     done
     expect_exit 0 pipeline -class postgresql -url "$url?user=sbk&password=$password" -records 1
     expect_hidden
+    expect_exit 0 env PGUSER=other PGPASSWORD=wrong sbk -class postgresql -records 1 \
+        -url "$url?user=sbk" -settings "password=$password"
+    sbk-gem -help >/dev/null 2>&1 || return 0
+    # The node is this machine, without the controller's environment.
+    expect_exit 0 env PGUSER=sbk "PGPASSWORD=$password" sbk -class postgresql -url "$url" \
+        -records 1 -nodes node -rsh 'env -u PGUSER -u PGPASSWORD sh -c sh' -remote-dir "$PWD/copy"
+    expect_hidden
 }
 
 conform_sql async pipelining tls usage password outage
