@@ -13,6 +13,7 @@
 #include "pipeline/paths.h"
 #include "pipeline/save.h"
 #include "stats/settings.h"
+#include "stream/control.h"
 
 typedef struct router {
     const sbk_launcher *launcher;
@@ -112,27 +113,6 @@ static int route_grpc_logger(const router *route)
     return 0;
 }
 
-/* Whether the report asks for something that summaries per second cannot give. */
-static bool needs_single_records(const sbk_pairs *report)
-{
-    const char *interval = sbk_pairs_get(report, "interval");
-    uint64_t ns = 0;
-    return sbk_options_true(report, "exact") || sbk_pairs_get(report, "minlatency") ||
-           sbk_pairs_get(report, "maxlatency") ||
-           (interval && sbk_parse_duration(interval, SBK_SECOND, &ns) && ns % SBK_SECOND != 0);
-}
-
-static int settle_reduction(const router *route, sbk_pairs *reducer)
-{
-    if (!needs_single_records(&route->plan->report))
-        return 0;
-    if (sbk_options_true(reducer, "reduce"))
-        return sbk_fail(route->error, "-exact, latency bounds and fractional intervals need single "
-                                      "records, which -reduce true does not keep");
-    sbk_pairs_set(reducer, "reduce", "false");
-    return 0;
-}
-
 /* Under a scheduler every rank would print, so a client of -connect reports only if asked to. */
 static int plan_client(const router *route)
 {
@@ -145,26 +125,32 @@ static int plan_client(const router *route)
         sbk_pairs_add(&plan->aggregate, "tee", "true");
     sbk_pairs_set(&plan->aggregate, "rank", given(route, "partition-index"));
     sbk_pairs_set(&plan->aggregate, "ranks", given(route, "partition-count"));
-    return settle_reduction(route, &plan->aggregate);
+    /* The listener will add a partition and a run id, which its report should not show. */
+    char *command = sbk_options_show("sbk", &plan->load, route->launcher->groups);
+    sbk_pairs_add(&plan->load, SBK_CONTROL_COMMAND, command);
+    free(command);
+    return 0;
 }
 
-/* Java SBM and SBK-GEM serve metrics by default; here, saying where asks for them. */
+/* Java SBM and SBK-GEM serve metrics by default. So does sbm; with -nodes, -context asks. */
 static void plan_cluster_metrics(const router *route)
 {
     const char *context = given(route, "context"), *out = given(route, "out");
     if (!out && context && strcasecmp(context, "no") != 0)
         sbk_pairs_add(&route->plan->report, "out", "SbmPrometheusLogger");
+    else if (!out && !context && given(route, "listen"))
+        sbk_pairs_add(&route->plan->report, "context", "auto");
 }
 
 static int plan_stages(const router *route)
 {
     sbk_plan *plan = route->plan;
     plan->save = given(route, "save");
-    plan->may_replace = sbk_options_true(route->options, "overwrite");
+    plan->may_replace = sbk_options_true(route->options, "replace");
     plan->reports = true;
     if (given(route, "listen")) {
         plan_cluster_metrics(route);
-        return settle_reduction(route, &plan->aggregate);
+        return 0;
     }
     plan->producer = given(route, "nodes") ? "sbk-gem" : "sbk-run";
     if (route_grpc_logger(route) != 0)
@@ -175,7 +161,7 @@ static int plan_stages(const router *route)
         return 0;
 #ifdef HAVE_OPENSSL
     plan_cluster_metrics(route);
-    return settle_reduction(route, &plan->load);
+    return 0;
 #else
     return sbk_fail(route->error, "-nodes needs sbk-gem; install libssl-dev and build SBK again");
 #endif
@@ -199,6 +185,20 @@ static int allow_time_to_settle(const router *route, uint64_t steady_ns)
     return 0;
 }
 
+static int settle_reduction(const router *route, const sbk_settings *settings)
+{
+    sbk_plan *plan = route->plan;
+    const char *obstacle = sbk_settings_need_records(settings);
+    if (!obstacle || !(given(route, "nodes") || plan->aggregate.count > 0))
+        return 0;
+    sbk_pairs *reducer = given(route, "nodes") ? &plan->load : &plan->aggregate;
+    if (sbk_options_true(reducer, "reduce"))
+        return sbk_fail(route->error, "%s needs single records, which -reduce true does not keep",
+                        obstacle);
+    sbk_pairs_set(reducer, "reduce", "false");
+    return 0;
+}
+
 static int plan_report(const router *route)
 {
     sbk_settings settings;
@@ -206,9 +206,9 @@ static int plan_report(const router *route)
     if (sbk_publish_read(&publish, &route->plan->report, route->error) != 0 ||
         sbk_settings_read(&settings, &route->plan->report, route->error) != 0)
         return -1;
-    const int result = settings.steady_band > 0 && route->plan->producer
-                           ? allow_time_to_settle(route, settings.options.steady_ns)
-                           : 0;
+    int result = settle_reduction(route, &settings);
+    if (result == 0 && settings.steady_band > 0 && route->plan->producer)
+        result = allow_time_to_settle(route, settings.options.steady_ns);
     sbk_settings_free(&settings);
     return result;
 }

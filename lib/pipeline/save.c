@@ -22,9 +22,7 @@ int sbk_saver_check(const char *path, sbk_error *error)
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return 0;
-    return sbk_fail(error,
-                    "-save %s: the file exists; remove it or choose another name (-overwrite true "
-                    "replaces it, but also allows changes to data that SBK did not write)",
+    return sbk_fail(error, "-save %s: the file exists; choose another name, or give -replace true",
                     path);
 }
 

@@ -8,6 +8,7 @@
 #include "cli/publish.h"
 #include "histogram/histogram.h"
 #include "options/options.h"
+#include "stats/steady.h"
 
 #define P(percent) (uint32_t)((percent)*SBK_PERCENT + 0.5)
 
@@ -171,4 +172,17 @@ void sbk_settings_free(sbk_settings *settings)
 {
     sbk_goals_free(&settings->goals);
     sbk_options_release(sbk_report_option_table, &settings->options);
+}
+
+const char *sbk_settings_need_records(const sbk_settings *settings)
+{
+    if (settings->options.exact)
+        return "-exact";
+    if (settings->bounded)
+        return "-minlatency or -maxlatency";
+    if (settings->options.interval_ns % SBK_SECOND)
+        return "a fractional -interval";
+    if (settings->steady_band > 0 && sbk_steady_sample_ns(settings) % SBK_SECOND)
+        return "-steady-seconds below 3";
+    return NULL;
 }

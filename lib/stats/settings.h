@@ -40,5 +40,7 @@ typedef struct sbk_settings {
  */
 int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_error *error);
 void sbk_settings_free(sbk_settings *settings);
+/* The option that asks for more than a summary per second can give, or NULL. */
+const char *sbk_settings_need_records(const sbk_settings *settings);
 
 #endif

@@ -1,5 +1,3 @@
-lib_libsbk_la_SOURCES += lib/stats/csv.c lib/stats/csv.h
-
 if HAVE_JANSSON
 bin_PROGRAMS += bin/sbk-sweep
 bin_sbk_sweep_SOURCES = \

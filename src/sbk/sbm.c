@@ -18,7 +18,6 @@ static const sbk_option option_table[] = {
      "Accepted, with no effect: every operation has a row of its own."},
     {"millisecsleep", SBK_IGNORED, 0, "MS", NULL,
      "Tunes Java SBM's runtime; accepted, with no effect."},
-    {"overwrite", SBK_BOOL, 0, NULL, NULL, "Allow -save to replace a file."},
     {0}};
 
 static void translate(sbk_pairs *options, const char *java_name, const char *name)

@@ -15,12 +15,13 @@ gzip -t run.sbk.gz
 
 case_of 'it is replaced only when asked'
 cp run.sbk before
-refused 'exists.*-overwrite true' run -save run.sbk
+refused 'exists.*-replace true' run -save run.sbk
+refused 'exists' run -save run.sbk -overwrite true
 refused 'saved stream' run -csvfile run.sbk
-refused 'saved stream' run -csvfile run.sbk.gz -overwrite true
-refused 'exclude' sbk -class null -n 1 -delay-us 1 -save run.sbk -overwrite true
+refused 'saved stream' run -csvfile run.sbk.gz -replace true
+refused 'exclude' sbk -class null -n 1 -delay-us 1 -save run.sbk -replace true
 cmp before run.sbk
-expect_exit 0 sbk -class perlbench -records 7 -save run.sbk -overwrite true
+expect_exit 0 sbk -class perlbench -records 7 -save run.sbk -replace true
 sbk-perl run.sbk | cmp - out
 
 case_of 'a refused run leaves no new file, and keeps the old report'
@@ -38,7 +39,7 @@ mkdir folder
 for option in -save -csvfile -hlog; do
     for name in data folder/../data hard soft; do
         refused 'would replace the file of -file' \
-            sbk -class file -file data -overwrite true -records 1 "$option" "$name"
+            sbk -class file -file data -overwrite true -replace true -records 1 "$option" "$name"
     done
     for name in ./future dangling; do
         refused 'would replace the file of -file' \

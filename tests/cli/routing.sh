@@ -56,5 +56,8 @@ make_local_rsh
 expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$PWD/prefix" -class perlbench \
     -totalrecords 101 -by node -exact -json
 expect_json out 'map(select(.type == "total") | .records) | sort == [50, 51]'
+expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$PWD/prefix" -class null -delay-us 1000 \
+    -steady 90 -steady-seconds 0.5 -seconds 0.6
+refused 'needs single records' sbk -nodes a -class null -reduce true -steady 5 -steady-seconds 1
 refused "use: sbk -nodes a -gempass '\*\*\*' -class null -json true" \
     sbk-gem -nodes a -gempass hunter2 -class null -json

@@ -18,6 +18,7 @@ expect_equal "$(cat quiet)" '' 'the output of -connect'
 pid=$listener
 expect_end 0
 expect_json merged.json 'total("write").records == 123 and ending.complete'
+expect_json merged.json '.[0].command | test("^sbk -class perlbench -records [0-9]+$")'
 sbk-perl -json merged.sbk | cmp - merged.json
 sbk-perl -json first.sbk >first.json
 expect_json first.json 'total("write").records == 100'
@@ -42,3 +43,9 @@ expect_exit 1 sbk -class file -file target -connect "127.0.0.1:$(free_port)" -co
 
 refused 'not both' sbm -port 1 -listen 2
 refused 'cannot be combined' sbk -class null -nodes a -connect 127.0.0.1:1
+
+case_of "the metrics port is Java SBM's, and a second listener does without it"
+need_feature MICROHTTPD
+background first sbm -port "$(free_port)"
+background second sbm -port "$(free_port)"
+wait_until grep 'no metrics are served: .* port 9719' first second
