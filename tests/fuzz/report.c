@@ -1,0 +1,96 @@
+/* A stream, through the statistics into every format, and through sbk-dump. */
+#include <jansson.h>
+
+#include "fuzz.h"
+#include "options/options.h"
+#include "sbk-dump/export.h"
+#include "sbk-perl/formats.h"
+#include "sbk-perl/publish/publishers.h"
+#include "stats/stats.h"
+
+static const char *const commands[] = {
+    "", "-by node,endpoint -percentiles 0.000001,50,100 -time ns",
+    "-exact -interval 0.3 -assert p99<1ms,errors==0",
+    "-minlatency 1us -maxlatency 5ms -by endpoint", "-steady 5 -steady-seconds 3 -interval 2"};
+
+enum {
+    TEXT,
+    SYSTEM,
+    CSV,
+    JSON,
+    HLOG,
+    HTML,
+    FORMATS
+};
+
+typedef struct report {
+    FILE *file;
+    char *text;
+    size_t size;
+    sbk_output *output;
+} report;
+
+static void open_reports(report *reports)
+{
+    static sbk_output *(*const constructors[HTML])(FILE *) = {text_output, system_output,
+                                                              csv_output, json_output, hlog_output};
+    static const sbk_publish_options publish;
+    for (size_t i = FORMATS; i-- > 0;) {
+        report *each = &reports[i];
+        each->file = open_memstream(&each->text, &each->size);
+        each->output = i == HTML ? html_output(each->file, &publish) : constructors[i](each->file);
+        each->output->next = i + 1 < FORMATS ? reports[i + 1].output : NULL;
+    }
+}
+
+static void check_json_lines(char *text)
+{
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        json_t *value = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL);
+        assert(json_is_object(value));
+        json_decref(value);
+    }
+}
+
+static void close_reports(report *reports)
+{
+    for (size_t i = 0; i < FORMATS; i++) {
+        reports[i].output->close(reports[i].output, &(sbk_error){{0}});
+        fclose(reports[i].file);
+        if (i == JSON)
+            check_json_lines(reports[i].text);
+        else if (i != HTML)
+            assert(fuzz_is_plain(reports[i].text, reports[i].size));
+        free(reports[i].text);
+    }
+}
+
+static void report_as(const char *line, const char *path)
+{
+    static const sbk_option_group groups[] = {{"", sbk_report_option_table}, {0}};
+    char *text = sbk_strdup(line);
+    fuzz_words words = fuzz_split(text, " ");
+    sbk_command command;
+    sbk_settings settings;
+    sbk_error error;
+    if (sbk_command_parse(&command, words.argc, words.argv, groups, &error) != 0 ||
+        sbk_settings_read(&settings, &command.options, &error) != 0)
+        abort();
+    report reports[FORMATS];
+    open_reports(reports);
+    sbk_stats_read(&settings, reports->output, &path, 1);
+    close_reports(reports);
+    sbk_settings_free(&settings);
+    sbk_command_free(&command);
+    free(text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const char *path = fuzz_save("stream", data, size);
+    report_as(commands[size % SBK_COUNT_OF(commands)], path);
+    fuzz_capture_stdout("table");
+    export_streams(&(sbk_texts){&path, 1}, size % 2);
+    return 0;
+}
