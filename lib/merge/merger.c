@@ -6,6 +6,8 @@
 
 #define OUTPUT_LIMIT (1U << 20)
 #define MAX_FAILURES 100
+/* So that they all fit into the End frame. */
+#define MAX_FAILURE_TEXT 4096
 /* A live input is held only well past the point at which windows stop waiting for the others. */
 #define LEAD_MARGIN_NS (2 * SBK_SECOND)
 
@@ -72,8 +74,13 @@ void sbk_merger_fail_for(sbk_merger *merger, sbk_reason reason, const char *caus
     merger->failed = true;
     end->complete = 0;
     end->reason = SBK_MAX(end->reason, reason);
-    if (end->failures.count < MAX_FAILURES)
-        sbk_pairs_add(&end->failures, cause, text);
+    if (end->failures.count == MAX_FAILURES)
+        return;
+    char *kept_cause = sbk_strndup(cause, MAX_FAILURE_TEXT);
+    char *kept_text = sbk_strndup(text, MAX_FAILURE_TEXT);
+    sbk_pairs_add(&end->failures, kept_cause, kept_text);
+    free(kept_cause);
+    free(kept_text);
 }
 
 void sbk_merger_fail(sbk_merger *merger, const char *cause, const char *text)
@@ -135,7 +142,8 @@ uint64_t sbk_merger_place(sbk_merger *merger, sbk_input *input, uint64_t earlies
     if (alone)
         stream->origin_ns = earliest_ns - whole_seconds_up(stream->reached_ns - overrun_ns);
     const int64_t elapsed_ns = (int64_t)(earliest_ns - slack_ns - stream->origin_ns);
-    const uint64_t shift_ns = whole_seconds_up((uint64_t)SBK_MAX(elapsed_ns, 0));
+    const uint64_t shift_ns =
+        SBK_MIN(whole_seconds_up((uint64_t)SBK_MAX(elapsed_ns, 0)), SBK_TIME_MAX);
     input->stream.shift_ns = SBK_MAX(shift_ns, stream->time_ns / SBK_SECOND * SBK_SECOND);
     input->stream.time_ns = input->stream.shift_ns;
     input->stream.placed = true;

@@ -143,6 +143,19 @@ START_TEST(joiners_start_on_a_second_and_idle_time_is_left_out)
 }
 END_TEST
 
+START_TEST(a_joiner_is_not_placed_past_the_end_of_time)
+{
+    open_plain();
+    sbk_input *first = add_plain("first", SBK_INPUT_JOINER);
+    feed_end(&rig, first, SBK_TIME_MAX, true);
+    rig_pass(&rig, MS);
+    add_plain("second", SBK_INPUT_JOINER);
+    rig_pass(&rig, MS);
+    ck_assert_uint_eq(rig.time_ns, SBK_TIME_MAX);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(different_warmups_are_refused)
 {
     open_plain();
@@ -244,6 +257,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_blocked_consumer_stops_all_reading);
     tcase_add_loop_test(tests, a_lost_input_is_named_and_kept, 0, 2);
     tcase_add_loop_test(tests, joiners_start_on_a_second_and_idle_time_is_left_out, 0, 2);
+    tcase_add_test(tests, a_joiner_is_not_placed_past_the_end_of_time);
     tcase_add_test(tests, different_warmups_are_refused);
     tcase_add_loop_test(tests, starts_far_apart_are_a_finding, 0, 2);
     tcase_add_loop_test(tests, end_to_end_latency_states_its_bound, 0, 2);
