@@ -99,7 +99,8 @@ static void set_times(json_t *object, const sbk_settings *settings, const sbk_ro
 {
     const sbk_tally *done = &row->done;
     json_t *causes = json_object(), *cause_times = json_object();
-    for (const sbk_cause *cause = row->causes; cause != row->causes + row->cause_count; cause++) {
+    for (size_t i = 0; i < row->cause_count; i++) {
+        const sbk_cause *cause = &row->causes[i];
         set_named(causes, cause->name, sbk_json_count(cause->count));
         set_named(cause_times, cause->name, times_of(settings, &cause->latency, &cause->latency));
     }

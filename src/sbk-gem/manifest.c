@@ -79,6 +79,9 @@ gem_bundle_name gem_manifest_name(const sbk_buffer *manifest)
 
 static int verify_line(const char *directory, const char *line, sbk_error *error)
 {
+    if (strlen(line) <= PATH_COLUMN || strstr(line, "../"))
+        return sbk_fail(error, "%s/" GEM_MANIFEST " has a line that names no file in it",
+                        directory);
     char *path = sbk_format("%s/%s", directory, line + PATH_COLUMN);
     digest sum;
     struct stat facts;

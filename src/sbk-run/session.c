@@ -28,10 +28,12 @@ static sbk_orders await_orders(sbk_run *run, unsigned steps)
 bool sbk_session_await_options(sbk_run *run, sbk_pairs *options)
 {
     await_orders(run, STEP(SBK_STEP_PREPARE) | STEP(SBK_STEP_OPEN));
+    if (atomic_load(&run->stopping))
+        return false;
     pthread_mutex_lock(&run->lock);
     sbk_pairs_add_all(options, &sbk_parent_orders.options);
     pthread_mutex_unlock(&run->lock);
-    return !atomic_load(&run->stopping);
+    return true;
 }
 
 static void say_ready(sbk_run *run, sbk_step step)

@@ -69,7 +69,7 @@ int sbk_sizes_parse(sbk_sizes *sizes, const char *text, uint64_t fixed, sbk_erro
     const int result = parse_kind(sizes, copy, fixed, error);
     free(copy);
     if (result != 0)
-        return sbk_fail(error, "-size-distribution %s: %s", text, error->text);
+        return sbk_fail(error, "-size-distribution: %s", error->text);
     if (sizes->min == sizes->max) {
         sizes->kind = SBK_SIZE_FIXED;
         sizes->granule = SBK_MAX(sizes->min, 1);
