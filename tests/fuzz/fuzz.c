@@ -5,6 +5,12 @@
 
 #include "base/io.h"
 
+void fuzz_give_up(const sbk_error *error)
+{
+    fprintf(stderr, "%s\n", error->text);
+    abort();
+}
+
 /* Removing the file is quicker than truncating it, which makes some file systems write it out. */
 static int create(const char *path)
 {

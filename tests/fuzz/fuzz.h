@@ -14,6 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
+/* For a failure of the target's own set-up. */
+_Noreturn void fuzz_give_up(const sbk_error *error);
 /* Writes a file, and returns `path`. */
 const char *fuzz_save(const char *path, const void *data, size_t size);
 /* From now on standard output goes to `path`, which starts empty. */

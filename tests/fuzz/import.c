@@ -7,8 +7,9 @@
 static int report(const char *path)
 {
     sbk_settings settings;
-    if (sbk_settings_read(&settings, &(sbk_pairs){0}, &(sbk_error){{0}}) != 0)
-        abort();
+    sbk_error error;
+    if (sbk_settings_read(&settings, &(sbk_pairs){0}, &error) != 0)
+        fuzz_give_up(&error);
     const int status = sbk_stats_read(&settings, NULL, &path, 1);
     sbk_settings_free(&settings);
     return status;

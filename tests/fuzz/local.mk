@@ -56,5 +56,6 @@ list-tests:
 
 .PHONY: fuzzers list-tests
 
-TESTS += tests/format-1/read.sh tests/limits/run.sh tests/limits/stream.sh tests/limits/text.sh
+TESTS += tests/format-1/read.sh tests/limits/run.sh tests/limits/s3.sh tests/limits/stream.sh \
+    tests/limits/text.sh
 LONG_TESTS += tests/fuzz/sanitize-all.sh

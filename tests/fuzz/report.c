@@ -2,6 +2,7 @@
 #include <jansson.h>
 
 #include "fuzz.h"
+#include "histogram/tally.h"
 #include "options/options.h"
 #include "sbk-dump/export.h"
 #include "sbk-perl/formats.h"
@@ -76,7 +77,7 @@ static void report_as(const char *line, const char *path)
     sbk_error error;
     if (sbk_command_parse(&command, words.argc, words.argv, groups, &error) != 0 ||
         sbk_settings_read(&settings, &command.options, &error) != 0)
-        abort();
+        fuzz_give_up(&error);
     report reports[FORMATS];
     open_reports(reports);
     sbk_stats_read(&settings, reports->output, &path, 1);
@@ -86,8 +87,40 @@ static void report_as(const char *line, const char *path)
     free(text);
 }
 
+static void decode(const sbk_frame *frame)
+{
+    sbk_tally tally = {0};
+    sbk_message message;
+    sbk_block block;
+    sbk_error error;
+    if (sbk_message_decode(&message, frame, &error) != 0)
+        return;
+    if (frame->type == SBK_FRAME_SUMMARY)
+        sbk_tally_merge_summary(&tally, &message.summary, &error);
+    if (frame->type == SBK_FRAME_OPERATIONS)
+        for (sbk_block_open(&block, frame); sbk_block_next(&block);)
+            sbk_tally_add_run(&tally, &block, true, SBK_TIME_MAX);
+    sbk_tally_free(&tally);
+    sbk_message_free(&message);
+}
+
+/* In a reader's buffer, more bytes follow a frame, and reading into them would go unnoticed. */
+static void decode_each_frame_alone(const uint8_t *data, size_t size)
+{
+    sbk_deframer deframer = {0};
+    sbk_deframer_feed(&deframer, data, size);
+    for (sbk_frame frame; sbk_deframer_next(&deframer, &frame, &(sbk_error){{0}}) > 0;) {
+        uint8_t *payload = fuzz_copy(frame.payload, frame.size);
+        frame.payload = payload;
+        decode(&frame);
+        free(payload);
+    }
+    sbk_deframer_free(&deframer);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    decode_each_frame_alone(data, size);
     const char *path = fuzz_save("stream", data, size);
     report_as(commands[size % SBK_COUNT_OF(commands)], path);
     fuzz_capture_stdout("table");

@@ -89,7 +89,7 @@ static void add_scenario(char *line)
     if (sbk_command_parse(&each->command, words.argc, words.argv, groups, &error) != 0 ||
         sbk_options_apply(sbk_run_option_table, options, &each->plan.options, &error) != 0 ||
         sbk_plan_make(&each->plan, driver, options, &error) != 0)
-        abort();
+        fuzz_give_up(&error);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -145,7 +145,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     void *store = sbk_alloc(1, driver->store_size);
     if (sbk_options_apply(driver->options, &scenario->command.options, store, &error) != 0 ||
         driver->configure(store, &plan.job, &error) != 0)
-        abort();
+        fuzz_give_up(&error);
     replay_start((const char *)data + 1, size - 1);
     if (driver->prepare(store, &error) == 0 && driver->open(store, &target, &error) == 0)
         load(store, &plan, &target);

@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # background sets pid
 # The fuzzers' first inputs, made by the programs themselves. Each seed_NAME fills the folder NAME.
 
 small_run() {
@@ -24,7 +24,12 @@ seed_streams() {
 from stream import *
 begin(); frame(36, 0, 1, 0); frame(34, 0, 0); frame(34, 0, 1); frame(35, 0, 0, 0, 0)
 END
-    small_run -control-fd 3 3<orders >streams/conducted || [ -s streams/conducted ]
+    { cat orders && sleep 0.5; } | small_run -control-fd 3 3<&0 >streams/conducted ||
+        [ -s streams/conducted ]
+    PYTHONPATH=$SBK_SRCDIR/tests/report python3 -B - >streams/end-of-time <<'END'
+from stream import *
+begin(); n = Node(); n.add(n.series(), [1, 2**62]); tick(2**62); n.end(); end()
+END
     gzip -c streams/plain >streams/gzipped
 }
 
@@ -61,7 +66,7 @@ seed_object_files() {
 seed_replies() {
     background scripted.log python3 "$SBK_SRCDIR/tests/s3/scripted.py" port requests
     wait_until test -s port
-    sed 's/^/-key scripted-key -secret scripted-secret -records 2 -retry-backoff-ms 1 /' \
+    sed 's/^/-class minio -key scripted-key -secret scripted-secret -records 2 -retry-backoff-ms 1 /' \
         >commands <<'END'
 -bucket plain -size 100 -checksum crc32 -warmup-requests 1 -cleanup
 -bucket plain -size 11M -part-size 5M -mpu-concurrent-parts 1
@@ -80,12 +85,13 @@ seed_replies() {
 -bucket plain -readers 1 -read-operation bucket-list
 -bucket plain -readers 1 -read-operation tag-get
 END
+    : >said
     record said -R "TCP:127.0.0.1:$(cat port),nodelay"
     number=0
     while read -r command; do
-        before=$(cat said 2>/dev/null | wc -c)
+        before=$(wc -c <said)
         # shellcheck disable=SC2086 # a list of words
-        sbk-run -class minio -url "http://127.0.0.1:$port" $command >/dev/null 2>err ||
+        sbk-run -url "http://127.0.0.1:$port" $command >/dev/null 2>err ||
             [ $? = 1 ] || fail "$command: $(cat err)"
         { printf '%b' "\\0$(printf %o $number)" && tail -c +$((before + 1)) said; } >replies/$number
         expect_text replies/$number 'HTTP/1.1 '
@@ -100,4 +106,5 @@ seed_manifests() {
         chmod +x bundle/bin/$name
     done
     (cd bundle && sha256sum bin/*) >manifests/whole
+    (cd bundle && sha256sum ../bundle/bin/*) >manifests/outside
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The limits of sbk-run and sbk-sweep, which are refused before anything starts.
+# The limits of sbk-run and sbk-sweep.
 # shellcheck source=tests/limits/lib.sh
 . "$SBK_SRCDIR/tests/limits/lib.sh"
 
@@ -21,7 +21,13 @@ accepted sbk-run -class perlbench -records 1 -partition-count 100000 -partition-
 case_of 'the size of records'
 too_much 'at most 140737488355328' -size 129T
 too_much 'size-distribution' -size-distribution uniform:1:129T
-too_much 'the buffers would take' -size 128T
+refused 1 'the buffers would take' sbk-run -class file -file target -size 128T
+[ ! -e target ] || fail 'the refused run made its file'
+
+case_of 'the records and rows of CSV'
+refused 2 'at most 16 MiB' sbk-run -class csv -file rows.csv -size 16777217
+head -c 34000000 /dev/zero | tr '\0' x >rows.csv
+refused 1 'longer than 32 MiB' sbk-run -class csv -file rows.csv -readers 1
 
 case_of 'mixes and lists of sizes'
 accepted sbk-run -class perlbench -records 1 -size-distribution "weighted:$(list 256 %d=1)"

@@ -50,6 +50,14 @@ end()' | script half.sbk
 cp half.sbk other.sbk
 refused 1 'more than 100000 nodes' sbk-aggregate half.sbk other.sbk
 
+case_of 'failures that together pass the size of a frame'
+echo 'frame(10, 0, 7, 0, 0, 0, 0, 0, 0, {"EIO": "on fire" * 100000})' | script failed.sbk
+cp failed.sbk again.sbk
+expect_exit 1 capped sbk-aggregate failed.sbk again.sbk
+mv out merged.sbk
+refused 1 'on fire' sbk-perl merged.sbk
+expect_no_text err damaged
+
 case_of 'the rows of a report'
 script rows.sbk <<'END'
 for number in 1, 2:

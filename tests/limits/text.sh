@@ -18,7 +18,7 @@ tr '\0' 1 </dev/zero | refused 1 'longer than 1 MiB' sbk-dump -r -from fio
 case_of 'its fields and names'
 table "$(numbered 252 ,c%d)" 1 "0,1,1,write$(numbered 252 ,x)\n"
 accepted sbk-dump -r table.csv
-table "$(numbered 253 ,c%d)" 1 "0,1,1,write$(numbered 253 ,x)\n"
+table "$(numbered 252 ,c%d)" 1 "0,1,1,write$(numbered 253 ,x)\n"
 refused 1 'more than 256 fields' sbk-dump -r table.csv
 table '' 1 '0,1,1,%04000d\n'
 accepted sbk-dump -r table.csv
@@ -53,9 +53,8 @@ awk 'BEGIN { print "a0: &a0 [x, x]"
     for (i = 1; i < 25; i++) printf "a%d: &a%d [*a%d, *a%d]\n", i, i, i - 1, i - 1 }' >doubling.yml
 refused 2 '10,000 nodes' sbk-yal -f doubling.yml
 
-case_of 'a key file, a list of nodes and an object file'
+case_of 'a key file and a list of nodes'
 need_feature OPENSSL
-need_driver minio
 numbered 1 %04097d >key
 chmod 600 key
 refused 2 'longer than 4096 bytes' sbk-aggregate -listen 0 -keyfile key
