@@ -21,13 +21,13 @@ to_stream() {
         sbk-dump -r
 }
 
-# A reduced stream samples the backlog once a second, and so may miss its peak.
+# Gauges are samples, of which a reduced stream keeps fewer.
 rows() {
     for split in '' '-by node' '-by endpoint -interval 2'; do
         # shellcheck disable=SC2086 # a list of words
         sbk-perl -json -interval 1 $split "$1" >rows.json || fail "$1 is not whole"
         jq -c 'select(.type == "window" or .type == "total") |
-            del(.connections, .max_connections, .max_backlog)' rows.json | sort
+            del(.connections, .max_connections, .max_backlog, .requests, .request_bytes)' rows.json | sort
     done
 }
 
