@@ -6,7 +6,6 @@
 # shellcheck source=tests/fuzz/seeds.sh
 . "$SBK_SRCDIR/tests/fuzz/seeds.sh"
 need python3 socat
-export UBSAN_OPTIONS=halt_on_error=1
 
 # fuzz TARGET SEEDS RUNS LONGEST
 fuzz() {
@@ -16,7 +15,8 @@ fuzz() {
     limit=-runs=$3
     [ -z "${FUZZ_SECONDS:-}" ] || limit=-max_total_time=$FUZZ_SECONDS
     mkdir -p "$SBK_BUILDDIR/corpus/$1" "$SBK_BUILDDIR/findings"
-    if "$SBK_BUILDDIR/tests/fuzz/$1.helper" -seed=1 "$limit" -max_len="$4" -len_control=0 \
+    if ASAN_OPTIONS=detect_leaks=1:quarantine_size_mb=32 UBSAN_OPTIONS=halt_on_error=1 \
+        "$SBK_BUILDDIR/tests/fuzz/$1.helper" -seed=1 "$limit" -max_len="$4" -len_control=0 \
         -timeout=60 -rss_limit_mb=1024 -malloc_limit_mb=256 -close_fd_mask=2 -print_funcs=0 \
         -artifact_prefix="$SBK_BUILDDIR/findings/$1-" "$SBK_BUILDDIR/corpus/$1" "$2" 2>log; then
         grep -E 'INITED|DONE' log

@@ -18,8 +18,10 @@ tr '\0' 1 </dev/zero | refused 1 'longer than 1 MiB' sbk-dump -r -from fio
 case_of 'its fields and names'
 table "$(numbered 252 ,c%d)" 1 "0,1,1,write$(numbered 252 ,x)\n"
 accepted sbk-dump -r table.csv
-table "$(numbered 252 ,c%d)" 1 "0,1,1,write$(numbered 253 ,x)\n"
-refused 1 'more than 256 fields' sbk-dump -r table.csv
+for in_header in 252 253; do
+    table "$(numbered $in_header ,c%d)" 1 "0,1,1,write$(numbered 253 ,x)\n"
+    refused 1 'more than 256 fields' sbk-dump -r table.csv
+done
 table '' 1 '0,1,1,%04000d\n'
 accepted sbk-dump -r table.csv
 table '' 1 '0,1,1,%04097d\n'
