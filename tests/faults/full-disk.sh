@@ -74,3 +74,9 @@ leave_room 4
 attempt sh -c 'exec sbk -class null -delay-us 100 -seconds 0 -interval 0.002 -jsonfile ../kept >report'
 expect_json kept 'total("write").records > 0'
 expect_fault 'standard output: No space left on device' report ballast
+
+case_of 'the streams and reports of a sweep'
+leave_room 64
+attempt sbk-sweep -dir runs -repeat 3 -- -class perlbench -records 100000
+rm -r work/runs
+expect_fault 'No space left on device' ballast
