@@ -23,7 +23,7 @@ AC_SEARCH_LIBS([pow], [m])
 
 # Some 32-bit processors leave 64-bit atomic operations to a library.
 AC_CACHE_CHECK([whether 64-bit atomic operations are built in], [sbk_cv_atomics],
-  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[_Atomic unsigned long long count;]], [[return ++count == 0;]])],
+  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[_Atomic long long count;]], [[return ++count == 0;]])],
      [sbk_cv_atomics=yes], [sbk_cv_atomics=no])])
 AS_IF([test "$sbk_cv_atomics" = no], [LIBS="-latomic $LIBS"])
 
