@@ -108,16 +108,19 @@ static json_t *make_row(const run_record *run, json_t *total, const json_t *end)
 }
 
 /*
- * A loose goal can be met for the length of a run while a queue builds up. Such a rate is no
- * capacity, so this is stricter than the finding target-missed.
+ * A loose goal can be met for the length of a run while a queue builds up, or while the storage
+ * sheds load. Such a rate is no capacity, so this is stricter than the finding target-missed.
  */
-static bool fell_behind(const json_t *totals)
+static bool fell_behind(const json_t *totals, bool misses_allowed)
 {
-    const double most_overdue = 0.02;
+    const double most_unserved = 0.02;
     for (size_t i = 0; i < json_array_size(totals); i++) {
         const json_t *total = json_array_get(totals, i);
-        const double allowed = most_overdue * row_number(total, "operations");
-        if (row_number(total, "overdue") > allowed + row_number(total, "max_workers"))
+        const double allowed = most_unserved * row_number(total, "operations");
+        const double failed =
+            row_number(total, "errors") + (misses_allowed ? 0 : row_number(total, "misses"));
+        if (failed > allowed ||
+            row_number(total, "overdue") > allowed + row_number(total, "max_workers"))
             return true;
     }
     return false;
@@ -126,7 +129,8 @@ static bool fell_behind(const json_t *totals)
 void results_add_run(sweep_results *found, run_record *run)
 {
     json_t *totals = json_array(), *end = read_report(run->report, totals);
-    if (run->target_rate > 0 && strcmp(run->outcome, "met") == 0 && fell_behind(totals))
+    if (run->target_rate > 0 && strcmp(run->outcome, "met") == 0 &&
+        fell_behind(totals, run->misses_allowed))
         run->outcome = "behind";
     if (json_array_size(totals) == 0)
         json_array_append_new(totals, json_object());

@@ -20,6 +20,7 @@ typedef struct run_record {
     double target_rate; /* that the search asked for, or 0 */
     const char *outcome;
     const char *stream, *report; /* paths */
+    bool misses_allowed;
 } run_record;
 
 sweep_results results_new(void);

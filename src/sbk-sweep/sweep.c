@@ -78,8 +78,14 @@ static int run_once(sweep *series, const point *at, size_t index, size_t number,
         sbk_pairs_add(&options, "assert", series->settings.goals);
     }
     const int status = execute(at, &options, report);
-    run_record run = {index + 1, number, &at->shown, rate, outcome_of(status, &options),
-                      stream,    report};
+    run_record run = {index + 1,
+                      number,
+                      &at->shown,
+                      rate,
+                      outcome_of(status, &options),
+                      stream,
+                      report,
+                      sbk_options_true(&options, "allow-misses")};
     if (status != SBK_EXIT_USAGE) {
         results_add_run(&series->found, &run);
         tell_progress(series, &run);

@@ -32,3 +32,12 @@ make_local_rsh
 expect_exit 0 sbk-sweep -find-rate 'errors=0' -max-rate 20 -json -- -class perlbench -seconds 1 \
     -nodes a,b -rsh ./here -remote-path "$PWD/prefix"
 expect_json out 'last.rate == 20 and (total("write").records | within(18; 22))'
+
+case_of 'failures that the run tolerates are no capacity'
+need_driver sqlite
+sbk-run -class sqlite -url half.db -records 5 -sync 5 >/dev/null
+set -- -find-rate 'p50<1s' -min-rate 100 -max-rate 100 -json \
+    -- -class sqlite -url half.db -readers 1 -keys 10 -records 20
+expect_exit 3 sbk-sweep -dir failing "$@" -max-errors 1000
+expect_json out 'first(.[] | select(.type == "total")).outcome == "behind"'
+expect_exit 0 sbk-sweep -dir allowed "$@" -allow-misses true
