@@ -156,23 +156,10 @@ static int take_block(engine *state, sbk_node *node, const sbk_frame *frame, sbk
     return sbk_block_finish(&block, error) != 0 ? -1 : check_exact_limit(state, operations, error);
 }
 
-static const char *needs_single_records(const sbk_settings *settings)
-{
-    if (settings->options.exact)
-        return "-exact";
-    if (settings->bounded)
-        return "-minlatency or -maxlatency";
-    if (settings->options.interval_ns % SBK_SECOND)
-        return "a fractional -interval";
-    if (settings->steady_band > 0 && sbk_steady_sample_ns(settings) % SBK_SECOND)
-        return "-steady-seconds below 3";
-    return NULL;
-}
-
 static int take_summary(engine *state, const sbk_node *node, const sbk_summary_frame *summary,
                         sbk_error *error)
 {
-    const char *obstacle = needs_single_records(state->windows.results.settings);
+    const char *obstacle = sbk_settings_need_records(state->windows.results.settings);
     if (obstacle) {
         sbk_fail(error,
                  "%s needs single records, and this stream is reduced to a summary a second; make "

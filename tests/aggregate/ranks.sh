@@ -55,7 +55,7 @@ expect_equal "$(places_in jobs.sbk)" '0/2 1/2'
 
 case_of 'mpirun'
 SBM_PORT=$(free_port)
-export SBM_PORT SBM_BIND=127.0.0.1 SBM_HOST=127.0.0.1 SBM_OPTIONS='-json -save mpi.sbk -overwrite'
+export SBM_PORT SBM_BIND=127.0.0.1 SBM_HOST=127.0.0.1 SBM_OPTIONS='-json -save mpi.sbk -replace'
 export MPIRUN='mpirun --allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo'
 example=$SBK_SRCDIR/contrib/schedulers/mpirun.sh
 expect_exit 0 sh "$example" 4 -class null -delay-us 1 -totalrecords 1001
