@@ -116,7 +116,7 @@ static int read_context(sbk_publish_options *options, sbk_error *error)
         text = options->for_cluster ? "9719" : "9718";
     options->metrics.optional = text && strcasecmp(text, "auto") == 0;
     if (options->metrics.optional)
-        text = SERVER_LACKS ? NULL : "9719";
+        text = SERVER_LACKS == NULL ? "9719" : NULL;
     if (!text || strcasecmp(text, "no") == 0 || parse_context(&options->metrics, text))
         return 0;
     return sbk_fail(error,
