@@ -64,6 +64,8 @@ static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint6
     loads->now.max_connections = SBK_MAX(loads->now.max_connections, tick->max_connections);
     for (size_t d = 0; d < SBK_DIRECTIONS && tick->time_ns >= origin_ns; d++) {
         const uint64_t backlog = loads->now.gauges[d].backlog;
+        if (loads->now.gauges[d].workers > 0)
+            loads->last_workers[d] = loads->now.gauges[d].workers;
         loads->window_backlog[d] = SBK_MAX(loads->window_backlog[d], backlog);
         loads->max_backlog[d] = SBK_MAX(loads->max_backlog[d], backlog);
     }
@@ -120,6 +122,11 @@ void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
         load->gauges.issued = since(now->issued, before->gauges[d].issued);
         load->gauges.issued_bytes = since(now->issued_bytes, before->gauges[d].issued_bytes);
         load->gauges.timeouts = since(now->timeouts, before->gauges[d].timeouts);
+        /* The last window is reported after its workers have left. */
+        const bool worked = load->gauges.issued > 0 || before->gauges[d].pending > 0;
+        if (!period->is_total && worked && now->workers == 0)
+            load->gauges.workers =
+                loads->last_workers[d] ? loads->last_workers[d] : now->max_workers;
         loads->window_backlog[d] = 0;
     }
     period->connections = loads->now.connections;
@@ -132,7 +139,8 @@ void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t d
                              uint64_t last_ns)
 {
     double rate = 0, bytes = 0, records = 0;
-    for (const node_load *node = loads->nodes; node < loads->nodes + loads->capacity; node++) {
+    for (size_t i = 0; i < loads->capacity; i++) {
+        const node_load *node = &loads->nodes[i];
         if (!node->started)
             continue;
         const sbk_phase_frame *from = &node->full_load, *to = &node->drain;

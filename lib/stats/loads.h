@@ -12,6 +12,7 @@ typedef struct sbk_loads {
     sbk_tick_frame at_origin, at_window;
     double offered_rate[SBK_DIRECTIONS], offered_bytes[SBK_DIRECTIONS];
     uint64_t window_backlog[SBK_DIRECTIONS], max_backlog[SBK_DIRECTIONS];
+    uint64_t last_workers[SBK_DIRECTIONS]; /* at the latest tick that found any */
     uint64_t drain_ns; /* when the first node began to drain, from the origin; 0 until then */
     uint64_t clock_errors_ns[2]; /* the two largest */
 } sbk_loads;

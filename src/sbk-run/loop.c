@@ -8,15 +8,17 @@
 
 /* After an empty read, a competing consumer leaves its claim to the others for this long. */
 #define YIELD_CLAIM_NS (3 * SBK_MILLISECOND)
+/* A worker that slept for a time before the deadline may wake this long after it, and still go. */
+#define LATE_WAKE_NS (100 * SBK_MILLISECOND)
 
 /* Returns false if the deadline comes first. */
 static bool wait_until(sbk_worker *worker, uint64_t time_ns)
 {
-    for (;;) {
+    for (bool slept = false;; slept = true) {
         const uint64_t now = sbk_timer_before(sbk_the_timer),
                        deadline = sbk_worker_deadline(worker);
         if (now >= deadline)
-            return false;
+            return slept && time_ns < deadline && now - deadline < LATE_WAKE_NS;
         if (now >= time_ns)
             return true;
         sbk_nap_until(&worker->nap, SBK_MIN(time_ns, deadline));

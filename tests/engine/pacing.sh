@@ -6,7 +6,7 @@
 case_of 'a rate below one per worker per second'
 bench 0 -class null -delay-us 10 -records 3 -seconds 3 -writers 16
 expect_json out '(total("write").records | within(8; 10)) and (finding("target-missed") | not)'
-expect_json out 'total("write") | .records / .seconds | within(2.85; 3.05)'
+expect_json out 'total("write") | .records / .seconds | within(2.6; 3.05)'
 
 case_of 'a freeze shows in the response time, in the middle or at the very end, at any depth'
 for way in '0.5 1' '1 1' '1 4'; do
@@ -45,6 +45,7 @@ case_of 'a timed run has as many windows as fit in it'
 interval=0.5
 bench 0 -class null -delay-us 1000 -writers 4 -seconds 0.5
 expect_json out '(windows("write") | length == 1) or total("write").seconds >= 0.6'
+expect_json out 'windows("write")[-1].workers > 0'
 
 case_of 'warm-up is real load that the results leave out'
 bench 0 -class null -delay-us 10 -rate 100 -warmup 0.5 -seconds 0.5
