@@ -50,8 +50,10 @@ const sbk_option sbk_console_option_table[] = {
 #endif
 #ifndef HAVE_MICROHTTPD
 #define SERVER_LACKS "libmicrohttpd-dev"
+#define AUTO_CONTEXT "no"
 #else
 #define SERVER_LACKS NULL
+#define AUTO_CONTEXT "9719"
 #endif
 
 static bool is_for_cluster(const char *name)
@@ -116,7 +118,7 @@ static int read_context(sbk_publish_options *options, sbk_error *error)
         text = options->for_cluster ? "9719" : "9718";
     options->metrics.optional = text && strcasecmp(text, "auto") == 0;
     if (options->metrics.optional)
-        text = SERVER_LACKS == NULL ? "9719" : NULL;
+        text = AUTO_CONTEXT;
     if (!text || strcasecmp(text, "no") == 0 || parse_context(&options->metrics, text))
         return 0;
     return sbk_fail(error,
