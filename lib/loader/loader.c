@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <dlfcn.h>
-#include <unistd.h>
+#include <strings.h>
 
 #include "base/memory.h"
 #include "base/pairs.h"
@@ -44,6 +44,22 @@ static void add_bundled_classes(sbk_pairs *classes)
             sbk_pairs_add(classes, name, bundled[i].module);
         free(names);
     }
+}
+
+bool sbk_classes_match(const char *one, const char *other)
+{
+    sbk_pairs classes = {0};
+    add_bundled_classes(&classes);
+    const char *modules[] = {one, other};
+    for (size_t i = 0; i < classes.count; i++) {
+        if (strcasecmp(classes.items[i].name, one) == 0)
+            modules[0] = classes.items[i].value;
+        if (strcasecmp(classes.items[i].name, other) == 0)
+            modules[1] = classes.items[i].value;
+    }
+    const bool same = strcasecmp(modules[0], modules[1]) == 0;
+    sbk_pairs_free(&classes);
+    return same;
 }
 
 static void add_modules_in(sbk_pairs *modules, const char *directory)

@@ -23,6 +23,9 @@ typedef struct sbk_loaded_driver {
  */
 int sbk_driver_load(sbk_loaded_driver *driver, const char *class_name, sbk_error *error);
 
+/* Whether two classes, in any letter case, select the same driver. */
+bool sbk_classes_match(const char *one, const char *other);
+
 /* Prints the classes for -help, or their bare names for completion. */
 void sbk_driver_list(bool names_only);
 

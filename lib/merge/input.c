@@ -1,10 +1,9 @@
 /* Carries one input's frames into the merged stream. */
 #include "merge/state.h"
 
-#include <strings.h>
-
 #include "base/clock.h"
 #include "base/memory.h"
+#include "loader/loader.h"
 #include "merge/shift.h"
 
 static sbk_merged_node *find_node(sbk_input *input, uint32_t number, sbk_error *error)
@@ -108,7 +107,7 @@ static int check_run(const sbk_input *input, const sbk_run_frame *run, sbk_error
 {
     const sbk_merger *merger = input->merger;
     const char *wanted = merger->config.class_name;
-    if (wanted && strcasecmp(wanted, run->class_name) != 0)
+    if (wanted && !sbk_classes_match(wanted, run->class_name))
         return sbk_fail(error, "its driver is %s, and only %s is taken", run->class_name, wanted);
     if (!input->stream.started && merger->stream.started &&
         run->warmup_ns != merger->stream.warmup_ns)

@@ -59,7 +59,7 @@ static bool parse(const sbk_option *option, const char *value, any_field *field)
     case SBK_SECONDS:
         return sbk_parse_duration(value, SBK_SECOND, &field->count);
     case SBK_CHOICE:
-        field->choice = choose(option->value, value);
+        field->choice = choose(option->value, *value ? value : "none"); /* as Java SBK spells it */
         return field->choice >= 0;
     default:
         field->text = value;

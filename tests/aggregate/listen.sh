@@ -75,3 +75,8 @@ done
 listen holder
 expect_exit 1 sbk-aggregate -listen "$address"
 expect_text err 'Address (already )?in use'
+
+case_of 'any class of the expected driver is taken'
+listen alias -clients 1 -expect-class FileStream
+expect_exit 0 sbk -class file -records 3 -connect "$address"
+finish 0 "$pid"

@@ -71,3 +71,6 @@ run 0 first -records 1 -profile brief
 (export AWS_PROFILE=broken && run 1 first -records 1)
 run 2 first -records 1 -profile absent
 expect_error "no profile 'absent'"
+
+case_of 'an empty -checksum means none, as in Java SBK'
+expect_exit 0 sbk-run -class s3 -url "$s3_url" -checksum '' -records 1
