@@ -110,7 +110,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
         apply(&list, what);
         put_frames(&out, &list);
         size = SBK_MIN(out.size, max_size);
-        memcpy(data, out.data, size);
+        memcpy(data, sbk_buffer_text(&out), size);
     } else {
         size = LLVMFuzzerMutate(data, size, max_size);
     }

@@ -13,6 +13,12 @@ record() {
     port=$(sed -n 's/.*listening on.*://p' relay.log | head -n 1)
 }
 
+# scripted: a stream from the Python on stdin, for what no run gives on demand.
+scripted() {
+    { echo 'from stream import *; begin()' && cat; } |
+        PYTHONPATH=$SBK_SRCDIR/tests/report python3 -B -
+}
+
 seed_streams() {
     small_run -slowest 2 >streams/plain
     small_run -rate 2000 -writers 2 -size-distribution uniform:1:9 -node-name b >streams/paced
@@ -20,16 +26,12 @@ seed_streams() {
     sbk-aggregate -reduce true streams/paced >streams/reduced
     cp "$SBK_SRCDIR"/tests/format-1/*.sbk streams
     # What a node sends to a parent that starts it.
-    PYTHONPATH=$SBK_SRCDIR/tests/report python3 -B - >orders <<'END'
-from stream import *
-begin(); frame(36, 0, 1, 0); frame(34, 0, 0); frame(34, 0, 1); frame(35, 0, 0, 0, 0)
-END
+    echo 'frame(36, 0, 1, 0); frame(34, 0, 0); frame(34, 0, 1); frame(35, 0, 0, 0, 0)' |
+        scripted >orders
     { cat orders && sleep 0.5; } | small_run -control-fd 3 3<&0 >streams/conducted ||
         [ -s streams/conducted ]
-    PYTHONPATH=$SBK_SRCDIR/tests/report python3 -B - >streams/end-of-time <<'END'
-from stream import *
-begin(); n = Node(); n.add(n.series(), [1, 2**62]); tick(2**62); n.end(); end()
-END
+    echo 'n = Node(); n.add(n.series(), [1, 2**62]); tick(2**62); n.end(); end()' |
+        scripted >streams/end-of-time
     gzip -c streams/plain >streams/gzipped
 }
 
@@ -46,14 +48,14 @@ seed_commands_typed() {
     sbk -class minio -help=names | cut -f 1 | sed 's/$/\n1/' | split -l 8 - commands_typed/names-
     sed -n 's/\\-/-/g; s/\\$//; s/^[ $]*\(sb[km][-a-z]* \)\{0,1\}\(-[a-z]\)/\2/p' \
         "$SBK_SRCDIR"/man/*in | sed "s/ *[|>#].*//; s/[\"']//g; s/-class [a-z0-9]*//" |
-        awk '{ file = "commands_typed/manual-" NR; for (i = 1; i <= NF; i++) print $i >file; close(file) }'
+        awk -v OFS='\n' '{ file = "commands_typed/manual-" NR; $1 = $1; print >file; close(file) }'
 }
 
 seed_tables() {
     small_run -rate 2000 | sbk-dump >tables/paced
     sbk-dump "$SBK_SRCDIR/tests/format-1/records.sbk" | sed -n '1,12p' >tables/saved
     sed 's/[^\t]*/"&"/g; s/\t/,/g; s/$/\r/' tables/paced >tables/spreadsheet
-    awk 'NR > 1 { printf "%d, %d, %d, 4096, 0, 0\n", NR, NR * 999, NR % 3 }' tables/paced >tables/fio
+    awk '{ printf "%d, %d, %d, 4096, 0, 0\n", NR, NR * 999, NR % 3 }' tables/paced >tables/fio
     gzip -c tables/paced >tables/gzipped
 }
 
@@ -66,8 +68,8 @@ seed_object_files() {
 seed_replies() {
     background scripted.log python3 "$SBK_SRCDIR/tests/s3/scripted.py" port requests
     wait_until test -s port
-    sed 's/^/-class minio -key scripted-key -secret scripted-secret -records 2 -retry-backoff-ms 1 /' \
-        >commands <<'END'
+    login='-key scripted-key -secret scripted-secret'
+    sed "s/^/-class minio $login -records 2 -retry-backoff-ms 1 /" >commands <<'END'
 -bucket plain -size 100 -checksum crc32 -warmup-requests 1 -cleanup
 -bucket plain -size 11M -part-size 5M -mpu-concurrent-parts 1
 -bucket lostcreate-1 -size 6M -part-size 5M -retry-max-attempts 2

@@ -11,7 +11,7 @@ export SBK_S3_ACCESS_KEY=scripted-key SBK_S3_SECRET_KEY=scripted-secret
 case_of 'tags, headers and parts'
 accepted "$@" -bucket plain -tagging-enabled true -tagging-tags "$(list 10 t%d=v)" \
     -extra-headers "$(list 32 h%d=v)"
-refused 2 'tagging-tags.* 10' "$@" -bucket plain -tagging-enabled true -tagging-tags "$(list 11 t%d=v)"
+refused 2 'at most 10 tags' "$@" -bucket plain -tagging-enabled -tagging-tags "$(list 11 t%d=v)"
 refused 2 'at most 32 headers' "$@" -bucket plain -extra-headers "$(list 33 h%d=v)"
 refused 2 'raise -part-size' "$@" -bucket plain -part-size 5M -size 50001M
 
