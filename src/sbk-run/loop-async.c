@@ -14,6 +14,7 @@ typedef struct flight {
     sbk_slot **idle, **ready; /* ready: made, and about to be submitted */
     sbk_request **done;
     uint32_t idle_count, ready_count, flying;
+    bool has_turn;     /* it has just waited for one, which stands even if it woke late */
     sbk_choice supply; /* the last answer to the request for another operation */
 } flight;
 
@@ -33,8 +34,12 @@ static bool has_room(const flight *state)
 static void make_requests(flight *state)
 {
     sbk_worker *worker = state->worker;
-    const uint64_t now_ns = sbk_timer_before(sbk_the_timer);
-    state->supply = now_ns < sbk_worker_deadline(worker) ? SBK_CHOSEN : SBK_NONE_LEFT;
+    const uint64_t deadline_ns = sbk_worker_deadline(worker);
+    uint64_t now_ns = sbk_timer_before(sbk_the_timer);
+    if (state->has_turn && now_ns >= deadline_ns)
+        now_ns = worker->schedule.due_ns;
+    state->has_turn = false;
+    state->supply = now_ns < deadline_ns ? SBK_CHOSEN : SBK_NONE_LEFT;
     if (worker->ran_dry)
         state->supply = SBK_NONE_LEFT;
     while (state->supply == SBK_CHOSEN && has_room(state) && is_due(worker, now_ns)) {
@@ -97,7 +102,10 @@ static bool wait_for_work(flight *state)
         sbk_loop_sync(worker);
     if (state->supply == SBK_NOT_YET)
         sbk_issue_wait(worker);
-    return state->supply != SBK_NONE_LEFT && sbk_loop_await_turn(worker);
+    if (state->supply == SBK_NONE_LEFT || !sbk_loop_await_turn(worker))
+        return false;
+    state->has_turn = worker->group->paced;
+    return true;
 }
 
 void sbk_loop_async(sbk_worker *worker)
