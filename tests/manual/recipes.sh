@@ -29,6 +29,7 @@ expect_text out 'max writers'
 expect_text disk.html '<html'
 
 case_of 'the README'
+# shellcheck disable=SC2016 # Markdown's fences
 sed -n '/^## Use/,/^## Speed/{/^```sh/,/^```$/{/^```/d; p;};}' "$SBK_SRCDIR/README.md" |
     shorten >commands
 expect_exit 0 sh -ex commands
