@@ -75,7 +75,7 @@ START_TEST(one_pass_visits_each_item_once)
             uint8_t visits[4097] = {0};
             for (uint32_t worker = 0; worker < workers; worker++) {
                 sbk_picker picker;
-                sbk_request request;
+                sbk_request request = {0};
                 sbk_picker_start(&picker, &space, worker, workers, worker);
                 while (sbk_picker_next(&picker, &request))
                     visits[(request.offset - 3) / 10]++;
