@@ -7,11 +7,9 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "merge/counts.h"
-#include "merge/offset.h"
+#include "merge/member.h"
 #include "merge/state.h"
 
-#define CLOCK_PROBES 8
-#define HEARTBEATS_PER_SILENCE 5
 /* The time that Go is given to reach everyone, on top of the slowest round trip. */
 #define START_LEAD_NS (20 * SBK_MILLISECOND)
 #define START_LEAD_PER_NODE_NS (100 * SBK_MICROSECOND)
@@ -27,20 +25,10 @@ typedef enum stage {
     RUNNING
 } stage;
 
-typedef struct member {
-    sbk_conductor *conductor;
-    sbk_input *input;
-    uint64_t rank, arrival, nodes;
-    bool ready[SBK_STEP_CLEANUP + 1];
-    sbk_offset clock;
-    uint64_t pongs, pinged_ns;
-    size_t unsent; /* orders that were waiting at the last look */
-} member;
-
 struct sbk_conductor {
     sbk_merger *merger;
     sbk_conductor_config config;
-    member **members;
+    sbk_member **members;
     size_t count, capacity;
     uint64_t nodes, arrivals;
     bool begun, stopped;
@@ -51,54 +39,6 @@ struct sbk_conductor {
     sbk_go_frame go;
     uint64_t first_place, places;
 };
-
-static uint64_t wall_at(const sbk_conductor *conductor, uint64_t now_ns)
-{
-    return conductor->config.wall_ns + (now_ns - conductor->config.now_ns);
-}
-
-static bool is_live(const member *each)
-{
-    return !each->input->stream.ended;
-}
-
-static void send_order(const member *to, sbk_frame_type type, const void *body)
-{
-    const bool concerns_all = type == SBK_FRAME_PING || type == SBK_FRAME_STOP;
-    if (is_live(to) && (to->nodes > 0 || concerns_all))
-        sbk_put_message(&to->input->orders, type, SBK_WHOLE_STREAM, body);
-}
-
-static void ping(member *to, uint64_t now_ns)
-{
-    to->pinged_ns = now_ns;
-    send_order(to, SBK_FRAME_PING, &(sbk_ping_frame){now_ns, to->conductor->config.lost_ns});
-}
-
-static void take_pong(member *from, const sbk_pong_frame *pong, uint64_t now_ns)
-{
-    const sbk_conductor *conductor = from->conductor;
-    if (from->nodes == 0 || pong->token > now_ns)
-        return;
-    const sbk_offset sample = sbk_offset_sample(wall_at(conductor, pong->token),
-                                                wall_at(conductor, now_ns), pong->wall_ns);
-    if (conductor->stage == RUNNING) {
-        sbk_skew *skew = &conductor->merger->stream.skew;
-        skew->drift_ns = SBK_MAX(skew->drift_ns, sbk_offset_disagreement(&from->clock, &sample));
-        return;
-    }
-    sbk_offset_improve(&from->clock, &sample);
-    if (++from->pongs < CLOCK_PROBES)
-        ping(from, now_ns);
-}
-
-static void take_answer(void *from, const sbk_message *message, uint64_t now_ns)
-{
-    if (message->type == SBK_FRAME_PONG)
-        take_pong(from, &message->pong, now_ns);
-    else
-        ((member *)from)->ready[message->ready.step] = true;
-}
 
 sbk_conductor *sbk_conductor_new(sbk_merger *merger, const sbk_conductor_config *config)
 {
@@ -112,10 +52,8 @@ void sbk_conductor_free(sbk_conductor *conductor)
 {
     if (!conductor)
         return;
-    for (size_t i = 0; i < conductor->count; i++) {
-        conductor->members[i]->input->answer = NULL;
-        free(conductor->members[i]);
-    }
+    for (size_t i = 0; i < conductor->count; i++)
+        sbk_member_free(conductor->members[i]);
     free(conductor->members);
     free(conductor);
 }
@@ -123,42 +61,32 @@ void sbk_conductor_free(sbk_conductor *conductor)
 void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
                        uint64_t now_ns)
 {
-    member *added = sbk_alloc(1, sizeof *added);
-    *added = (member){conductor, input, nodes ? rank : UINT64_MAX, conductor->arrivals++, nodes};
-    conductor->members =
-        sbk_grow(conductor->members, &conductor->capacity, conductor->count + 1, sizeof(member *));
+    sbk_member *added = sbk_member_new(input, &conductor->config, nodes, now_ns);
+    added->rank = nodes ? rank : UINT64_MAX;
+    added->arrival = conductor->arrivals++;
+    conductor->members = sbk_grow(conductor->members, &conductor->capacity, conductor->count + 1,
+                                  sizeof(sbk_member *));
     conductor->members[conductor->count++] = added;
     conductor->nodes += nodes;
-    input->answer = take_answer;
-    input->member = added;
-    input->heard_ns = now_ns;
-    input->conducted = nodes > 0;
-    if (nodes == 0) {
-        added->ready[SBK_STEP_PREPARE] = added->ready[SBK_STEP_OPEN] = true;
-        added->pongs = CLOCK_PROBES;
-        input->paused = !conductor->stopped;
-    }
-    sbk_put_preamble(&input->orders);
-    ping(added, now_ns);
+    input->paused = nodes == 0 && !conductor->stopped;
     if (conductor->stopped)
-        send_order(added, SBK_FRAME_STOP, &conductor->stop);
+        sbk_member_order(added, SBK_FRAME_STOP, &conductor->stop);
 }
 
 void sbk_conductor_remove(sbk_conductor *conductor, sbk_input *input)
 {
-    member *leaver = input->member;
+    sbk_member *leaver = input->member;
     size_t at = 0;
     while (conductor->members[at] != leaver)
         at++;
     conductor->members[at] = conductor->members[--conductor->count];
     conductor->nodes -= leaver->nodes;
-    input->answer = NULL;
-    free(leaver);
+    sbk_member_free(leaver);
 }
 
 static int by_rank(const void *left, const void *right)
 {
-    const member *a = *(member *const *)left, *b = *(member *const *)right;
+    const sbk_member *a = *(sbk_member *const *)left, *b = *(sbk_member *const *)right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return a->arrival < b->arrival ? -1 : 1;
@@ -168,7 +96,7 @@ void sbk_conductor_begin(sbk_conductor *conductor)
 {
     conductor->begun = conductor->count > 0;
     if (conductor->begun)
-        qsort(conductor->members, conductor->count, sizeof(member *), by_rank);
+        qsort(conductor->members, conductor->count, sizeof(sbk_member *), by_rank);
 }
 
 static void let_all_flow(const sbk_conductor *conductor)
@@ -185,7 +113,7 @@ void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason)
     conductor->stop.reason = reason;
     let_all_flow(conductor);
     for (size_t i = 0; i < conductor->count; i++)
-        send_order(conductor->members[i], SBK_FRAME_STOP, &conductor->stop);
+        sbk_member_order(conductor->members[i], SBK_FRAME_STOP, &conductor->stop);
 }
 
 void sbk_conductor_orphan(sbk_conductor *conductor)
@@ -232,7 +160,7 @@ static void deal_places(const sbk_conductor *conductor)
         }
         if (conductor->config.run_id)
             sbk_counts_add(&frame.options, "run-id", conductor->config.run_id);
-        send_order(conductor->members[i], SBK_FRAME_OPTIONS, &frame);
+        sbk_member_order(conductor->members[i], SBK_FRAME_OPTIONS, &frame);
         sbk_pairs_free(&frame.options);
         place += conductor->members[i]->nodes;
     }
@@ -252,8 +180,7 @@ static void tell_parent(const sbk_conductor *conductor, sbk_step step)
 static bool all_are_open(const sbk_conductor *conductor)
 {
     for (size_t i = 0; i < conductor->count; i++)
-        if (!conductor->members[i]->ready[SBK_STEP_OPEN] ||
-            conductor->members[i]->pongs < CLOCK_PROBES)
+        if (!sbk_member_can_start(conductor->members[i]))
             return false;
     return true;
 }
@@ -270,15 +197,15 @@ static uint64_t choose_start(const sbk_conductor *conductor, uint64_t now_ns)
     sbk_input *first = conductor->members[0]->input;
     if (first->kind == SBK_INPUT_JOINER && first->conducted)
         start_ns = sbk_merger_place(conductor->merger, first, start_ns, 0);
-    return wall_at(conductor, start_ns);
+    return sbk_wall_at(&conductor->config, start_ns);
 }
 
 static void report_offsets(const sbk_conductor *conductor)
 {
-    const member *worst = NULL;
+    const sbk_member *worst = NULL;
     uint64_t worst_ns = NOTABLE_OFFSET_NS, notable = 0;
     for (size_t i = 0; i < conductor->count; i++) {
-        const member *each = conductor->members[i];
+        const sbk_member *each = conductor->members[i];
         const uint64_t off_ns = sbk_offset_disagreement(&each->clock, &(sbk_offset){0});
         notable += off_ns > NOTABLE_OFFSET_NS;
         if (off_ns > worst_ns) {
@@ -303,24 +230,18 @@ static void give_go(sbk_conductor *conductor, uint64_t now_ns)
     sbk_go_frame ours = conductor->go;
     if (!conductor->config.relay)
         ours = (sbk_go_frame){choose_start(conductor, now_ns)};
-    for (size_t i = 0; i < conductor->count; i++) {
-        member *each = conductor->members[i];
-        sbk_offset_settle(&each->clock);
-        const uint64_t offset_ns = (uint64_t)ours.clock_offset_ns + (uint64_t)each->clock.offset_ns;
-        send_order(each, SBK_FRAME_GO,
-                   &(sbk_go_frame){ours.start_wall_ns, (int64_t)offset_ns,
-                                   ours.clock_error_ns + each->clock.error_ns});
-    }
+    for (size_t i = 0; i < conductor->count; i++)
+        sbk_member_start(conductor->members[i], &ours);
     report_offsets(conductor);
     let_all_flow(conductor);
 }
 
 static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
 {
-    const member *first = conductor->members[0];
+    const sbk_member *first = conductor->members[0];
     if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_PREPARE)) {
         deal_places(conductor);
-        send_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_PREPARE});
+        sbk_member_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_PREPARE});
         conductor->stage = PREPARING;
     } else if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_OPEN)) {
         deal_places(conductor);
@@ -332,8 +253,8 @@ static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
     }
     if (conductor->stage == PREPARED && may_take(conductor, SBK_STEP_OPEN)) {
         for (size_t i = 0; i < conductor->count; i++)
-            send_order(conductor->members[i], SBK_FRAME_PREPARE,
-                       &(sbk_prepare_frame){SBK_STEP_OPEN});
+            sbk_member_order(conductor->members[i], SBK_FRAME_PREPARE,
+                             &(sbk_prepare_frame){SBK_STEP_OPEN});
         conductor->stage = OPENING;
     }
     if (conductor->stage == OPENING && all_are_open(conductor)) {
@@ -349,50 +270,28 @@ static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
 /* Data may be removed only when no other node can still be using it. */
 static void lead_to_cleanup(sbk_conductor *conductor)
 {
-    member *first = conductor->members[0];
+    sbk_member *first = conductor->members[0];
     if (!first->ready[SBK_STEP_LOAD])
         return;
     for (size_t i = 1; i < conductor->count; i++)
-        if (is_live(conductor->members[i]))
+        if (sbk_member_is_live(conductor->members[i]))
             return;
     if (!conductor->told_load)
         tell_parent(conductor, SBK_STEP_LOAD);
     conductor->told_load = true;
     if (may_take(conductor, SBK_STEP_CLEANUP)) {
-        send_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_CLEANUP});
+        sbk_member_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_CLEANUP});
         first->ready[SBK_STEP_LOAD] = false;
     }
 }
 
-/* Returns when the member next needs a look. */
-static uint64_t keep_in_touch(member *each, uint64_t now_ns)
+static bool ends_the_run(const sbk_conductor *conductor, const sbk_member *each)
 {
-    sbk_input *input = each->input;
-    const uint64_t lost_ns = each->conductor->config.lost_ns;
-    const uint64_t interval_ns = SBK_MIN(lost_ns / HEARTBEATS_PER_SILENCE, SBK_SECOND);
-    /* Silence proves nothing while we are not reading, or a long file is ahead of the Pings. */
-    if (!sbk_input_wants(input) || (input->orders.size > 0 && input->orders.size < each->unsent))
-        input->heard_ns = now_ns;
-    if (now_ns >= input->heard_ns + lost_ns) {
-        char *cause = sbk_format("it was silent for %g s", sbk_seconds(lost_ns));
-        sbk_input_lose(input, cause);
-        free(cause);
-        return now_ns;
-    }
-    if (now_ns >= each->pinged_ns + interval_ns)
-        ping(each, now_ns);
-    each->unsent = input->orders.size;
-    return SBK_MIN(each->pinged_ns + interval_ns, input->heard_ns + lost_ns);
-}
-
-static bool ends_the_run(const member *each)
-{
-    const sbk_conductor *conductor = each->conductor;
     const bool failed = each->input->stream.failed;
     if (conductor->stage == RUNNING)
         return failed && conductor->config.stop_on_failure;
     /* Another may yet take the place of a joiner. */
-    return (failed || !is_live(each)) && each->input->kind != SBK_INPUT_JOINER;
+    return (failed || !sbk_member_is_live(each)) && each->input->kind != SBK_INPUT_JOINER;
 }
 
 uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
@@ -400,12 +299,12 @@ uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
     uint64_t next_ns = SBK_NEVER;
 
     for (size_t i = 0; i < conductor->count; i++) {
-        member *each = conductor->members[i];
-        if (is_live(each)) {
-            const uint64_t due_ns = keep_in_touch(each, now_ns);
+        sbk_member *each = conductor->members[i];
+        if (sbk_member_is_live(each)) {
+            const uint64_t due_ns = sbk_member_keep_in_touch(each, now_ns);
             next_ns = SBK_MIN(next_ns, due_ns);
         }
-        if (ends_the_run(each))
+        if (ends_the_run(conductor, each))
             sbk_conductor_stop(conductor, SBK_REASON_STOP);
     }
     if (conductor->begun && !conductor->stopped && conductor->stage != RUNNING) {

@@ -23,6 +23,12 @@ typedef struct sbk_conductor_config {
     bool keep_places;
 } sbk_conductor_config;
 
+/* The wall clock as a conductor keeps it, which a change to the date does not move. */
+static inline uint64_t sbk_wall_at(const sbk_conductor_config *config, uint64_t now_ns)
+{
+    return config->wall_ns + (now_ns - config->now_ns);
+}
+
 sbk_conductor *sbk_conductor_new(sbk_merger *merger, const sbk_conductor_config *config);
 void sbk_conductor_free(sbk_conductor *conductor);
 

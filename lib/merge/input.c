@@ -1,30 +1,11 @@
-/* Carries one input's frames into the merged stream. */
+/* One input: its bytes, the frames of its stream as a whole, and its loss. */
 #include "merge/state.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "loader/loader.h"
+#include "merge/nodes.h"
 #include "merge/shift.h"
-
-static sbk_merged_node *find_node(sbk_input *input, uint32_t number, sbk_error *error)
-{
-    sbk_input_stream *stream = &input->stream;
-    if (number >= stream->node_capacity)
-        stream->nodes =
-            sbk_grow(stream->nodes, &stream->node_capacity, number + 1, sizeof *stream->nodes);
-    sbk_merged_node *node = &stream->nodes[number];
-    if (node->ended) {
-        sbk_fail(error, "the stream goes on with a node that has ended");
-        return NULL;
-    }
-    if (node->number == 0 && input->merger->stream.nodes == SBK_MAX_NODES) {
-        sbk_fail(error, "the merged stream would have more than %d nodes", SBK_MAX_NODES);
-        return NULL;
-    }
-    if (node->number == 0)
-        node->number = ++input->merger->stream.nodes;
-    return node;
-}
 
 static void reach(sbk_input *input, uint64_t time_ns)
 {
@@ -35,53 +16,6 @@ static void reach(sbk_input *input, uint64_t time_ns)
     stream->left_behind = false;
     stream->awaited_since_ns = 0;
     input->merger->stream.reached_ns = SBK_MAX(input->merger->stream.reached_ns, time_ns);
-}
-
-static void count_end(sbk_input *input, const sbk_end_frame *end)
-{
-    sbk_end_frame *whole = &input->merger->stream.end;
-    whole->reason = SBK_MAX(whole->reason, end->reason);
-    whole->time_ns = SBK_MAX(whole->time_ns, end->time_ns);
-    whole->flushed_ns = SBK_MAX(whole->flushed_ns, end->flushed_ns);
-    input->merger->misused |= sbk_pairs_get(&end->failures, SBK_CAUSE_USAGE) != NULL;
-    if (!end->complete) {
-        whole->complete = 0;
-        input->stream.failed = input->merger->failed = true;
-    }
-}
-
-static void end_node(sbk_input *input, sbk_merged_node *node, const sbk_end_frame *end)
-{
-    if (node->reducer)
-        sbk_reducer_finish(node->reducer);
-    sbk_reducer_free(node->reducer);
-    node->reducer = NULL;
-    node->ended = true;
-    count_end(input, end);
-    sbk_put_message(&input->merger->output, SBK_FRAME_END, node->number, end);
-}
-
-static bool is_open(const sbk_merged_node *node)
-{
-    return node->number != 0 && !node->ended;
-}
-
-/* Gives each open node an End. Returns whether there was one. */
-static bool cut_nodes_off(sbk_input *input, const char *text)
-{
-    sbk_end_frame end = {.reason = SBK_REASON_TRUNCATED, .time_ns = input->stream.time_ns};
-    sbk_pairs_add(&end.failures, "lost-input", text);
-    bool any = false;
-    for (size_t i = 0; i < input->stream.node_capacity; i++) {
-        if (!is_open(&input->stream.nodes[i]))
-            continue;
-        end_node(input, &input->stream.nodes[i], &end);
-        sbk_pairs_free(&end.failures);
-        any = true;
-    }
-    count_end(input, &end);
-    sbk_pairs_free(&end.failures);
-    return any;
 }
 
 void sbk_input_lose(sbk_input *input, const char *cause)
@@ -98,7 +32,7 @@ void sbk_input_lose(sbk_input *input, const char *cause)
     char *text = sbk_format("lost %s: %s", input->name, cause);
     if (input->stream.started || input->merger->config.notice_failures)
         sbk_merger_notice(input->merger, "%s", text);
-    if (!cut_nodes_off(input, text))
+    if (!sbk_nodes_cut_off(input, text))
         sbk_merger_fail_for(input->merger, SBK_REASON_TRUNCATED, "lost-input", text);
     free(text);
 }
@@ -132,111 +66,6 @@ static void start_input(sbk_input *input, const sbk_run_frame *run, uint64_t now
     merged->started = input->stream.started = true;
 }
 
-static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_frame *run)
-{
-    node->started = true;
-    sbk_skew_add_node(&merger->stream.skew, run);
-    if (merger->config.reduce)
-        node->reducer = sbk_reducer_new(&merger->output, node->number, run->warmup_ns);
-}
-
-static void note_lateness(sbk_input *input)
-{
-    sbk_merger *merger = input->merger;
-    if (input->stream.was_late || input->stream.time_ns + SBK_SECOND >= merger->stream.tick.time_ns)
-        return;
-    input->stream.was_late = true;
-    sbk_skew_put(&merger->output,
-                 "%s fell behind the other inputs, so some of its operations count in later "
-                 "windows than they completed in; the totals are not affected",
-                 input->name);
-}
-
-/* A node that never sent a Run has no name of its own for the report to show. */
-static void name_failures(const sbk_input *input, const sbk_merged_node *node, sbk_end_frame *end)
-{
-    if (!sbk_input_is_remote(input) || end->failures.count == 0)
-        return;
-    sbk_pair *first = &end->failures.items[0];
-    char *text = sbk_format("%s: %s", input->name, first->value);
-    if (input->merger->config.notice_failures)
-        sbk_merger_notice(input->merger, "%s", text);
-    free(node->started ? text : first->value);
-    if (!node->started)
-        first->value = text;
-}
-
-static int check_order(const sbk_merged_node *node, const sbk_message *message, sbk_error *error)
-{
-    bool good = true;
-    if (message->type == SBK_FRAME_RUN)
-        good = !node->started;
-    else if (message->type == SBK_FRAME_OPERATIONS)
-        good = node->started;
-    else if (message->type == SBK_FRAME_SERIES)
-        good = node->started && message->series.id == node->series;
-    else if (message->type == SBK_FRAME_SUMMARY)
-        good = message->summary.series < node->series;
-    else if (message->type == SBK_FRAME_EXEMPLAR)
-        good = message->exemplar.series < node->series;
-    return good ? 0 : sbk_fail(error, "the stream has a frame out of order");
-}
-
-static int take_operations(sbk_input *input, const sbk_merged_node *node, sbk_frame frame,
-                           sbk_error *error)
-{
-    note_lateness(input);
-    if (input->stream.shift_ns)
-        sbk_shift_operations(&frame, input->stream.shift_ns, &input->merger->scratch);
-    if (node->reducer)
-        return sbk_reducer_add_operations(node->reducer, &frame, error);
-    if (frame.size > SBK_FRAME_MAX)
-        return sbk_fail(error, "an Operations frame is too long to be moved in time");
-    sbk_put_frame(&input->merger->output, &frame, node->number);
-    return 0;
-}
-
-static int take_node_frame(sbk_input *input, const sbk_frame *frame, sbk_message *message,
-                           bool changed, sbk_error *error)
-{
-    sbk_merger *merger = input->merger;
-    sbk_merged_node *node = find_node(input, frame->node, error);
-    if (!node || check_order(node, message, error) != 0)
-        return -1;
-    switch (frame->type) {
-    case SBK_FRAME_OPERATIONS:
-        return take_operations(input, node, *frame, error);
-    case SBK_FRAME_RUN:
-        start_node(merger, node, &message->run);
-        break;
-    case SBK_FRAME_SERIES:
-        node->series++;
-        merger->stream.skew.end_to_end |= message->series.role == SBK_ROLE_END_TO_END;
-        if (node->reducer)
-            sbk_reducer_add_series(node->reducer, &message->series);
-        break;
-    case SBK_FRAME_SUMMARY:
-        note_lateness(input);
-        break;
-    case SBK_FRAME_TICK:
-        if (!node->reducer)
-            break;
-        sbk_reducer_add_tick(node->reducer, &message->tick);
-        return 0;
-    case SBK_FRAME_END:
-        name_failures(input, node, &message->end);
-        end_node(input, node, &message->end);
-        return 0;
-    default:
-        break;
-    }
-    if (changed)
-        sbk_put_message(&merger->output, frame->type, node->number, &message->run);
-    else
-        sbk_put_frame(&merger->output, frame, node->number);
-    return 0;
-}
-
 static void take_whole_tick(sbk_input *input, const sbk_tick_frame *tick)
 {
     sbk_input_stream *stream = &input->stream;
@@ -251,13 +80,12 @@ static void take_whole_tick(sbk_input *input, const sbk_tick_frame *tick)
 
 static int take_whole_end(sbk_input *input, const sbk_end_frame *end, sbk_error *error)
 {
-    for (size_t i = 0; i < input->stream.node_capacity; i++)
-        if (is_open(&input->stream.nodes[i]))
-            return sbk_fail(error, "the stream ends before one of its nodes does");
+    if (sbk_nodes_any_open(input))
+        return sbk_fail(error, "the stream ends before one of its nodes does");
     for (size_t i = 0; !end->complete && i < end->failures.count; i++)
         sbk_merger_fail_for(input->merger, (sbk_reason)end->reason, end->failures.items[i].name,
                             end->failures.items[i].value);
-    count_end(input, end);
+    sbk_input_count_end(input, end);
     reach(input, end->time_ns);
     input->stream.ended = true;
     return 0;
@@ -291,7 +119,7 @@ static int take_message(sbk_input *input, const sbk_frame *frame, sbk_message *m
     }
     const bool moved = input->stream.shift_ns && sbk_shift_message(message, input->stream.shift_ns);
     if (frame->node != SBK_WHOLE_STREAM)
-        return take_node_frame(input, frame, message, moved, error);
+        return sbk_nodes_take_frame(input, frame, message, moved, error);
     if (frame->type == SBK_FRAME_END)
         return take_whole_end(input, &message->end, error);
     if (frame->type == SBK_FRAME_TICK)

@@ -4,7 +4,9 @@ lib_libsbk_la_SOURCES += \
     lib/merge/counts.h \
     lib/merge/hello.c lib/merge/hello.h \
     lib/merge/input.c \
+    lib/merge/member.c lib/merge/member.h \
     lib/merge/merger.c lib/merge/merger.h \
+    lib/merge/nodes.c lib/merge/nodes.h \
     lib/merge/offset.c lib/merge/offset.h \
     lib/merge/reducer.c lib/merge/reducer.h \
     lib/merge/shift.c lib/merge/shift.h \

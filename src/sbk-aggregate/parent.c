@@ -4,8 +4,7 @@
 
 static void answer_ping(agg_parent *parent, const agg_shared *shared, const sbk_ping_frame *ping)
 {
-    /* The same clock as the conductor's, which a change to the date does not move. */
-    const uint64_t wall_ns = shared->timing.wall_ns + (parent->heard_ns - shared->timing.now_ns);
+    const uint64_t wall_ns = sbk_wall_at(&shared->timing, parent->heard_ns);
     parent->patience_ns = ping->patience_ns;
     sbk_merger_answer(shared->merger, SBK_FRAME_PONG, &(sbk_pong_frame){ping->token, wall_ns});
 }
