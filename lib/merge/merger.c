@@ -211,7 +211,7 @@ static void move_time(sbk_merger *merger, const survey *all, uint64_t waited_ns)
 static void put_tick(sbk_merger *merger, uint64_t connections)
 {
     sbk_merged_stream *stream = &merger->stream;
-    const uint64_t time_ns = merger->config.reduce
+    const uint64_t time_ns = merger->config.reduce && !stream->keeps_ticks
                                  ? sbk_reducer_cut_before(stream->warmup_ns, stream->time_ns)
                                  : stream->time_ns;
     if (step_of(time_ns) <= step_of(stream->tick.time_ns))

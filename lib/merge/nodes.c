@@ -82,8 +82,9 @@ static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_
 {
     node->started = true;
     sbk_skew_add_node(&merger->stream.skew, run);
+    merger->stream.keeps_ticks |= sbk_reducer_keeps_ticks(run);
     if (merger->config.reduce)
-        node->reducer = sbk_reducer_new(&merger->output, node->number, run->warmup_ns);
+        node->reducer = sbk_reducer_new(&merger->output, node->number, run);
 }
 
 static void note_lateness(sbk_input *input)

@@ -26,8 +26,16 @@ struct sbk_reducer {
     series_state *series;
     size_t count, capacity;
     sbk_tick_frame held_tick; /* the latest, if it has not been passed on */
-    bool holds_tick;
+    bool holds_tick, keeps_ticks, has_operations;
 };
+
+bool sbk_reducer_keeps_ticks(const sbk_run_frame *run)
+{
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        if (run->offered_rate[d] > 0 || run->offered_bytes[d] > 0)
+            return true;
+    return false;
+}
 
 uint64_t sbk_reducer_cut_before(uint64_t warmup_ns, uint64_t time_ns)
 {
@@ -40,10 +48,11 @@ static uint64_t cut_after(const sbk_reducer *reducer, uint64_t time_ns)
     return time_ns < reducer->warmup_ns ? SBK_MIN(cut_ns, reducer->warmup_ns) : cut_ns;
 }
 
-sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, uint64_t warmup_ns)
+sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame *run)
 {
     sbk_reducer *reducer = sbk_alloc(1, sizeof *reducer);
-    *reducer = (sbk_reducer){.out = out, .node = node, .warmup_ns = warmup_ns};
+    *reducer = (sbk_reducer){.out = out, .node = node, .warmup_ns = run->warmup_ns};
+    reducer->keeps_ticks = sbk_reducer_keeps_ticks(run);
     reducer->next_cut_ns = cut_after(reducer, 0);
     return reducer;
 }
@@ -115,6 +124,10 @@ int sbk_reducer_add_operations(sbk_reducer *reducer, const sbk_frame *frame, sbk
         sbk_tally_add_run(&second->tally, &block, reducer->series[block.last.series].paced,
                           second->end_ns);
     }
+    /* A reader must learn that the stream is reduced before ticks close any shorter window. */
+    if (reducer->keeps_ticks && !reducer->has_operations)
+        sbk_reducer_finish(reducer);
+    reducer->has_operations = true;
     return sbk_block_finish(&block, error);
 }
 
@@ -143,10 +156,10 @@ void sbk_reducer_finish(sbk_reducer *reducer)
 /* The ticks on both sides of a cut are kept, since one seldom falls on it. */
 void sbk_reducer_add_tick(sbk_reducer *reducer, const sbk_tick_frame *tick)
 {
-    const bool crosses = tick->time_ns >= reducer->next_cut_ns;
+    const bool passes = reducer->keeps_ticks || tick->time_ns >= reducer->next_cut_ns;
     sbk_reducer_flush(reducer, tick->time_ns);
     reducer->held_tick = *tick;
-    reducer->holds_tick = !crosses;
-    if (crosses)
+    reducer->holds_tick = !passes;
+    if (passes)
         sbk_put_message(reducer->out, SBK_FRAME_TICK, reducer->node, tick);
 }

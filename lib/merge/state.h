@@ -48,6 +48,7 @@ struct sbk_input {
 /* The stream that is being written. Inputs that hold several streams give several of these. */
 typedef struct sbk_merged_stream {
     bool started, ended; /* it has had a Run; its last End */
+    bool keeps_ticks;    /* even if it is reduced */
     uint32_t nodes;
     uint64_t warmup_ns;
     uint64_t time_ns;    /* all that completed earlier is written, unless an input is late */

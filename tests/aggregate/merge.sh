@@ -80,6 +80,16 @@ sbk-aggregate -reduce true live.sbk >live-reduced.sbk
 expect_rows live-reduced.sbk
 expect_text expected response_ns
 
+case_of 'a backlog that peaks between two seconds survives reduction'
+sbk-run -class null -delay-us 300000 -rate 100 -seconds 0.5 >behind.sbk
+report 0 behind.sbk
+peak=$(jq -s 'map(.. | .max_backlog? // empty) | max' out)
+[ "$peak" -gt 0 ] || fail 'the run had no backlog'
+sbk-aggregate -reduce true behind.sbk >behind-reduced.sbk
+sbk-aggregate -reduce true behind-reduced.sbk behind-reduced.sbk >twice.sbk
+report 0 twice.sbk
+expect_json out "map(.. | .max_backlog? // empty) | max == 2 * $peak"
+
 case_of 'streams joined with cat stay apart'
 cat 1.sbk live.sbk 2.sbk >joined.sbk
 rows joined.sbk >expected

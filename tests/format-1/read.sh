@@ -33,4 +33,4 @@ gives reduced.csv sbk-perl -interval 1 -csv -percentiles 50,99 "$saved/reduced.s
 
 case_of 'a merge still takes them'
 sbk-aggregate -reduce true "$saved/records.sbk" >again.sbk
-gives reduced.csv sbk-perl -interval 1 -csv -percentiles 50,99 again.sbk
+gives records.csv sbk-perl -interval 1 -csv -percentiles 50,99 again.sbk

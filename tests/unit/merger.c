@@ -115,6 +115,20 @@ START_TEST(a_lost_input_is_named_and_kept)
 }
 END_TEST
 
+/* Unpaced (0), a reduced stream is silent within a second. */
+START_TEST(a_paced_node_keeps_its_ticks_behind_a_first_summary)
+{
+    rig_open(&rig, (sbk_merger_config){.reduce = true});
+    sbk_input *input = add_input("a", SBK_INPUT_FILE, (sbk_run_frame){.offered_rate = {0, _i}});
+    for (uint64_t step = 1; step <= 3; step++)
+        feed_step(&rig, input, step * SBK_TICK_NS);
+    rig_pass(&rig, MS);
+    ck_assert_uint_eq(rig.time_ns, _i ? 3 * SBK_TICK_NS : 0);
+    ck_assert_int_eq((int)rig.operations, _i);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(joiners_start_on_a_second_and_idle_time_is_left_out)
 {
     rig_open(&rig, (sbk_merger_config){.reduce = _i});
@@ -256,6 +270,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, saved_streams_on_pipes_merge_exactly);
     tcase_add_test(tests, a_blocked_consumer_stops_all_reading);
     tcase_add_loop_test(tests, a_lost_input_is_named_and_kept, 0, 2);
+    tcase_add_loop_test(tests, a_paced_node_keeps_its_ticks_behind_a_first_summary, 0, 2);
     tcase_add_loop_test(tests, joiners_start_on_a_second_and_idle_time_is_left_out, 0, 2);
     tcase_add_test(tests, a_joiner_is_not_placed_past_the_end_of_time);
     tcase_add_test(tests, different_warmups_are_refused);
