@@ -17,6 +17,9 @@ const sbk_option sbk_aggregate_option_table[] = {
      "Without -clients, how many may be connected at once.", .min = 1, .max = SBK_MAX_NODES},
     {"expect-class", SBK_TEXT, AT(expect_class), "NAME", NULL,
      "Turn away streams from any other driver."},
+    {"expect-action", SBK_CHOICE, AT(expect_action), "any|r|w|wr|rw|wro|rwo", "any",
+     "Turn away streams unless they have only readers (r), only writers (w), both or a -mix "
+     "(wr, rw), or both under -ro (wro, rwo)."},
     {"connect", SBK_TEXT, AT(connect), "HOST[:PORT]", NULL,
      "Send the stream to a listening sbk-aggregate or sbm, on port " SBK_AGGREGATE_PORT
      " unless given."},
@@ -46,3 +49,15 @@ const sbk_option sbk_aggregate_option_table[] = {
     {"child-control-fd", SBK_COUNT, AT(child_control_fd), "FD", NULL,
      "Give orders on this descriptor to the sbk-run that writes to stdin.", .max = 1e6},
     {0}};
+
+const char *sbk_aggregate_action(const sbk_aggregate_options *options)
+{
+    static const char *const names[] = {NULL,
+                                        "Reading",
+                                        "Writing",
+                                        "Write_Reading",
+                                        "Write_Reading",
+                                        "Write_OnlyReading",
+                                        "Write_OnlyReading"};
+    return names[options->expect_action];
+}

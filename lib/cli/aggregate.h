@@ -11,6 +11,7 @@
 typedef struct sbk_aggregate_options {
     sbk_tristate reduce;
     const char *listen, *connect, *keyfile, *expect_class;
+    int expect_action;
     uint64_t clients, max_clients;
     uint64_t lag_ns, lost_ns, wait_ns, connect_ns;
     bool tee;
@@ -19,5 +20,8 @@ typedef struct sbk_aggregate_options {
 } sbk_aggregate_options;
 
 extern const sbk_option sbk_aggregate_option_table[];
+
+/* Java SBK's name for -expect-action, such as "Writing", or NULL if any will do. */
+const char *sbk_aggregate_action(const sbk_aggregate_options *options);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "loader/loader.h"
+#include "merge/counts.h"
 #include "merge/nodes.h"
 #include "merge/shift.h"
 
@@ -37,12 +38,25 @@ void sbk_input_lose(sbk_input *input, const char *cause)
     free(text);
 }
 
+static const char *action_of(const sbk_run_frame *run)
+{
+    const char *mix = sbk_pairs_get(&run->options, "mix");
+    const bool writes = sbk_counts_get(&run->options, "writers", 0) > 0;
+    const bool reads = sbk_counts_get(&run->options, "readers", 0) > 0;
+    if ((mix && *mix) || (writes && reads))
+        return run->read_only ? "Write_OnlyReading" : "Write_Reading";
+    return reads ? "Reading" : "Writing";
+}
+
 static int check_run(const sbk_input *input, const sbk_run_frame *run, sbk_error *error)
 {
     const sbk_merger *merger = input->merger;
     const char *wanted = merger->config.class_name;
     if (wanted && !sbk_classes_match(wanted, run->class_name))
         return sbk_fail(error, "its driver is %s, and only %s is taken", run->class_name, wanted);
+    const char *action = merger->config.action;
+    if (action && strcmp(action, action_of(run)) != 0)
+        return sbk_fail(error, "its action is %s, and only %s is taken", action_of(run), action);
     if (!input->stream.started && merger->stream.started &&
         run->warmup_ns != merger->stream.warmup_ns)
         return sbk_fail(error,

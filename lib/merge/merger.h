@@ -25,6 +25,7 @@ typedef struct sbk_merger_config {
     bool notice_failures;   /* `notice` also hears of failed starts and remote failures */
     uint64_t lag_ns;        /* how long windows wait for a slow or silent input */
     const char *class_name; /* turn away streams of other drivers; NULL takes all */
+    const char *action;     /* likewise, by Java SBK's name for the workload, such as "Writing" */
     /* Told at once of an input that is lost, turned away or left behind. May be NULL. */
     void (*notice)(const char *text);
 } sbk_merger_config;

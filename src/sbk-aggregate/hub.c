@@ -41,6 +41,7 @@ static void make_merger(agg_shared *shared, size_t paths)
         .notice_failures = true,
         .lag_ns = options->lag_ns,
         .class_name = options->expect_class,
+        .action = sbk_aggregate_action(options),
         .notice = notice});
     shared->timing = (sbk_conductor_config){sbk_monotonic_ns(), sbk_wall_ns(), options->lost_ns};
     if (!options->clients && !options->child_control_fd)

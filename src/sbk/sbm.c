@@ -14,8 +14,7 @@ static const sbk_option option_table[] = {
     {"records", SBK_COUNT, 0, "N", NULL, "Any number but 0 puts -idletimeoutseconds into effect."},
     {"idletimeoutseconds", SBK_SECONDS, 0, "SECONDS", "600",
      "With -records, the same as -wait-seconds."},
-    {"action", SBK_CHOICE, 0, "r|w|wr|wro|rw|rwo", NULL,
-     "Accepted, with no effect: every operation has a row of its own."},
+    {"action", SBK_CHOICE, 0, "r|w|wr|wro|rw|rwo", NULL, "The same as -expect-action."},
     {"millisecsleep", SBK_IGNORED, 0, "MS", NULL,
      "Tunes Java SBM's runtime; accepted, with no effect."},
     {0}};
@@ -43,6 +42,7 @@ static int launch(const sbk_launcher *launcher, sbk_command *command, int argc, 
     }
     translate(options, "port", "listen");
     translate(options, "class", "expect-class");
+    translate(options, "action", "expect-action");
     translate(options, "max", "max-clients");
     const char *records = sbk_pairs_get(options, "records");
     if (records && records[strspn(records, "0")] != '\0')

@@ -76,6 +76,19 @@ listen holder
 expect_exit 1 sbk-aggregate -listen "$address"
 expect_text err 'Address (already )?in use'
 
+case_of 'another action is turned away'
+address=127.0.0.1:$(free_port)
+background action.log sbm -listen "$address" -action wr -context no -jsonfile action.json
+set -- -class queue -records 5 -connect "$address"
+expect_exit 1 sbk -class perlbench -records 5 -connect "$address"
+expect_text err 'its action is Writing, and only Write_Reading is taken'
+expect_exit 1 sbk "$@" -writers 1 -readers 1 -ro true
+expect_text err 'its action is Write_OnlyReading'
+expect_exit 0 sbk "$@" -writers 1 -readers 1
+kill "$pid"
+finish 0 "$pid"
+expect_json action.json 'ending.nodes == 1 and total("write").records == 5'
+
 case_of 'any class of the expected driver is taken'
 listen alias -clients 1 -expect-class FileStream
 expect_exit 0 sbk -class file -records 3 -connect "$address"
