@@ -7,6 +7,7 @@
 #include "files.h"
 #include "merge/counts.h"
 #include "pipeline/orders.h"
+#include "sbk-run/plan.h"
 
 #define MAX_INPUT_FILE SBK_GIB
 #define FILE_PIECE (256 * SBK_KIB)
@@ -21,6 +22,15 @@ static bool is_forwarded(const gem_job *job, const char *name)
            sbk_option_find(job->driver.hooks.options, name);
 }
 
+/* Makes the plan that each node will, so that no host is reached with options that clash. */
+static int try_plan(const gem_job *job, const sbk_run_options *run, sbk_error *error)
+{
+    static sbk_plan plan; /* has no destructor */
+    plan.options = *run;
+    plan.options.cpus = NULL; /* only a node knows its own */
+    return sbk_plan_make(&plan, &job->driver.hooks, &job->forwarded, error);
+}
+
 /* A controller that is itself one of several partitions divides its own among its nodes. */
 static int read_run_options(gem_job *job, sbk_error *error)
 {
@@ -30,8 +40,8 @@ static int read_run_options(gem_job *job, sbk_error *error)
     sbk_options_release(sbk_run_option_table, &run);
     if (run.node_name)
         return sbk_fail(error, "-node-name cannot be given: nodes have the names in -nodes");
-    if (run.partition_index >= run.partition_count)
-        return sbk_fail(error, "-partition-index must be below -partition-count");
+    if (try_plan(job, &run, error) < 0)
+        return -1;
     job->first_partition = run.partition_index * job->nodes.count;
     job->partition_count = run.partition_count * job->nodes.count;
     if (job->partition_count > SBK_MAX_NODES)

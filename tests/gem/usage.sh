@@ -21,6 +21,11 @@ refused 'built-in SSH' -class null -nodes a -gempass hunter22
 expect_no_text err hunter22
 refused '-remote-dir' -class null -nodes a -remote-dir a:b
 refused '-node-name' -class null -nodes a -node-name b
+refused '-records and -totalrecords exclude' -class null -nodes a -records 1 -totalrecords 2
+refused 'not by both' -class null -nodes a -totalrate 1 -throughput 2
+refused '-access.*sideways' -class null -nodes a -access sideways
+refused "no operation 'erase'" -class null -nodes a -mix write=1,erase=1
+refused 'below -partition-count' -class null -nodes a -partition-index 1
 refused 'names no host' -class null -nodes ' , '
 refused 'not a host name' -class null -nodes 'a,-oProxyCommand=x'
 refused 'absent: No such file' -class null -nodes @absent
@@ -29,9 +34,9 @@ expect_text err '-identity absent: No such file'
 printf 'a\r\nb c\r\nd;e\r\n' >nodes
 refused "nodes, line 3: 'd;e'" -class null -nodes @nodes
 
-case_of "a value that only sbk-run can judge is bad usage too"
-expect_run 2 local_gem -class perlbench -nodes a,b -access sideways
-expect_text err "^sbk-gem: a: .*-access.*sideways"
+case_of "a value that only a node can judge is bad usage too"
+expect_run 2 local_gem -class perlbench -nodes a,b -cpus 99999
+expect_text err "^sbk-gem: a: .*-cpus"
 
 case_of "-rsh is given the user and the port only when they are"
 cat >show-rsh <<'END'
