@@ -4,6 +4,7 @@
 . "$SBK_SRCDIR/tests/aggregate/common.sh"
 
 need mpirun
+need_driver file
 need_feature OPENSSL
 
 # expect_place PLACE VARIABLES OPTION...: what one client of the listener takes.
@@ -52,6 +53,31 @@ client two -records 1
 unset SLURM_PROCID SLURM_STEP_NUM_TASKS
 finish 0 "$one" "$pid" "$listener"
 expect_equal "$(places_in jobs.sbk)" '0/2 1/2'
+
+case_of 'the commands of the example for Kubernetes, on loopback and briefly'
+address=127.0.0.1:$(free_port)
+# words_of PATTERN: the lists on those lines of it.
+words_of() {
+    sed -nE "/$1/{s/.*\[//; s/[],\"]//g; s/0.0.0.0:9717|sbk-listener/$address/
+        s|/etc/sbk/||; s|/data/||; s/-seconds 60\$/-records 5/; p;}" \
+        "$SBK_SRCDIR/contrib/schedulers/kubernetes.yaml"
+}
+od -An -N32 -tx1 /dev/urandom >key
+# shellcheck disable=SC2046 # a list of words
+background job.log $(words_of '\[sbm,') -context no -save job.sbk
+all=$pid
+for index in 0 1 2 3; do
+    mkdir "pod-$index"
+    cp key "pod-$index"
+    # shellcheck disable=SC2046 # a list of words
+    (cd "pod-$index" && JOB_COMPLETION_INDEX=$index exec $(words_of '\[sbk,|args:')) &
+    all="$all $!"
+    at_exit "end_child $!"
+done
+# shellcheck disable=SC2086 # a list of words
+finish 0 $all
+expect_text job.log 'Total +write +20 '
+expect_equal "$(places_in job.sbk)" '0/4 1/4 2/4 3/4'
 
 case_of 'mpirun'
 SBM_PORT=$(free_port)
