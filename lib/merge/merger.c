@@ -129,6 +129,12 @@ static uint64_t whole_seconds_up(uint64_t ns)
     return (ns + SBK_SECOND - 1) / SBK_SECOND * SBK_SECOND;
 }
 
+/* Where a joiner would start, for its warm-up to end at that time. */
+static uint64_t less_warmup(const sbk_merged_stream *stream, uint64_t time_ns)
+{
+    return time_ns - SBK_MIN(time_ns, stream->warmup_ns);
+}
+
 uint64_t sbk_merger_place(sbk_merger *merger, sbk_input *input, uint64_t earliest_ns,
                           uint64_t slack_ns)
 {
@@ -138,13 +144,15 @@ uint64_t sbk_merger_place(sbk_merger *merger, sbk_input *input, uint64_t earlies
         alone &= !is_running(merger->inputs[i]);
     /* A timed run ends just past a whole second, which must not cost it another. */
     const uint64_t overrun_ns = SBK_MIN(stream->reached_ns / 100, SBK_TICK_NS);
-    /* Time stands still while nobody runs, so that waiting for clients does not dilute rates. */
+    /* Time stands still while nobody is measured, so that waiting does not dilute rates. */
     if (alone)
-        stream->origin_ns = earliest_ns - whole_seconds_up(stream->reached_ns - overrun_ns);
+        stream->origin_ns =
+            earliest_ns - whole_seconds_up(less_warmup(stream, stream->reached_ns - overrun_ns));
     const int64_t elapsed_ns = (int64_t)(earliest_ns - slack_ns - stream->origin_ns);
     const uint64_t shift_ns =
         SBK_MIN(whole_seconds_up((uint64_t)SBK_MAX(elapsed_ns, 0)), SBK_TIME_MAX);
-    input->stream.shift_ns = SBK_MAX(shift_ns, stream->time_ns / SBK_SECOND * SBK_SECOND);
+    input->stream.shift_ns =
+        SBK_MAX(shift_ns, less_warmup(stream, stream->time_ns) / SBK_SECOND * SBK_SECOND);
     input->stream.time_ns = input->stream.shift_ns;
     input->stream.placed = true;
     return stream->origin_ns + shift_ns;

@@ -90,7 +90,10 @@ static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_
 static void note_lateness(sbk_input *input)
 {
     sbk_merger *merger = input->merger;
-    if (input->stream.was_late || input->stream.time_ns + SBK_SECOND >= merger->stream.tick.time_ns)
+    /* What it did in its warm-up counts in no window. */
+    const uint64_t counted_ns =
+        SBK_MAX(input->stream.time_ns, input->stream.shift_ns + merger->stream.warmup_ns);
+    if (input->stream.was_late || counted_ns + SBK_SECOND >= merger->stream.tick.time_ns)
         return;
     input->stream.was_late = true;
     sbk_skew_put(&merger->output,

@@ -157,6 +157,26 @@ START_TEST(joiners_start_on_a_second_and_idle_time_is_left_out)
 }
 END_TEST
 
+START_TEST(the_warmup_of_a_lone_joiner_leaves_no_gap)
+{
+    const sbk_run_frame run = {.warmup_ns = 10500 * MS};
+    rig_open(&rig, (sbk_merger_config){.reduce = _i});
+    for (int client = 0; client < 2; client++) {
+        sbk_input *input = add_input("client", SBK_INPUT_JOINER, run);
+        for (uint64_t step = 1; step <= 125; step++) {
+            feed_step(&rig, input, step * SBK_TICK_NS);
+            rig_pass(&rig, SBK_TICK_NS);
+        }
+        feed_end(&rig, input, 12501 * MS, true);
+        rig_pass(&rig, 60 * SBK_SECOND);
+    }
+    ck_assert_uint_eq(rig.last_warmup_ns, 12500 * MS);
+    ck_assert_uint_eq(rig.last_end_ns, 14500 * MS - 1);
+    ck_assert(!rig_says(&rig, "fell behind"));
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(a_joiner_is_not_placed_past_the_end_of_time)
 {
     open_plain();
@@ -272,6 +292,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_lost_input_is_named_and_kept, 0, 2);
     tcase_add_loop_test(tests, a_paced_node_keeps_its_ticks_behind_a_first_summary, 0, 2);
     tcase_add_loop_test(tests, joiners_start_on_a_second_and_idle_time_is_left_out, 0, 2);
+    tcase_add_loop_test(tests, the_warmup_of_a_lone_joiner_leaves_no_gap, 0, 2);
     tcase_add_test(tests, a_joiner_is_not_placed_past_the_end_of_time);
     tcase_add_test(tests, different_warmups_are_refused);
     tcase_add_loop_test(tests, starts_far_apart_are_a_finding, 0, 2);
