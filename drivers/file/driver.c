@@ -82,7 +82,7 @@ static const char *conflict(const file_store *store, const sbk_job *job)
         return "-filesize is less than one record";
     if (store->append && store->offset > 0)
         return "-append and -offset both say where to start";
-    if (job->writes && store->offset > 0 && store->offset < MARK_BYTES)
+    if (job->writes && store->offset > 0 && store->offset < SBK_MARK_BYTES)
         return "-offset lies within SBK's mark: writers need 0, or at least 32";
     if (store->buffer && store->engine != &stdio_engine)
         return "-buffer belongs to -engine stdio";

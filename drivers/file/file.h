@@ -7,9 +7,6 @@
 
 #include <sbk/driver.h>
 
-/* How much of its start tells that a file is SBK's. */
-#define MARK_BYTES 32
-
 enum file_operation {
     FILE_WRITE,
     FILE_READ,

@@ -121,7 +121,7 @@ static int write_mark(const sbk_job *job, const data_file *file)
         return 0;
     uint8_t mark[SECTOR];
     const size_t size =
-        (size_t)SBK_MIN(sizeof mark, SBK_MAX(job->min_size, SBK_MIN(MARK_BYTES, file->end)));
+        (size_t)SBK_MIN(sizeof mark, SBK_MAX(job->min_size, SBK_MIN(SBK_MARK_BYTES, file->end)));
     job->host->make_payload(0, mark, size);
     errno = ENOSPC; /* what a short write means */
     return pwrite(file->fd, mark, size, 0) == (ssize_t)size ? fdatasync(file->fd) : -1;

@@ -3,6 +3,7 @@
 #include <sys/statvfs.h>
 
 #include "base/memory.h"
+#include "base/portion.h"
 #include "base/units.h"
 #include "file/file.h"
 
@@ -20,20 +21,14 @@ static uint64_t round_up(uint64_t value, uint64_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-/* What part `index` of `count` gets; the first ones take the remainder, as workers do. */
-static uint64_t share(uint64_t total, uint32_t index, uint32_t count)
-{
-    return total / count + (index < total % count);
-}
-
 /* A part of a range, cut between records. */
 static sbk_extent slice(sbk_extent whole, uint64_t record, uint32_t index, uint32_t count)
 {
     if (count <= 1)
         return whole;
     const uint64_t records = whole.length / record;
-    const uint64_t before = records / count * index + SBK_MIN(index, records % count);
-    return (sbk_extent){whole.offset + before * record, share(records, index, count) * record};
+    return (sbk_extent){whole.offset + sbk_portions_before(records, count, index) * record,
+                        sbk_portion(records, count, index) * record};
 }
 
 static uint32_t nodes_sharing(const file_store *store)
@@ -50,7 +45,7 @@ static uint64_t counted_length(const file_store *store, uint32_t number)
     const uint64_t by_bytes = round_up(job->bytes, job->max_size) / job->max_size;
     uint64_t records = job->records > 0 ? job->records : by_bytes;
     if (store->file_each)
-        records = SBK_MAX(share(records, number, store->file_count), 1);
+        records = SBK_MAX(sbk_portion(records, store->file_count, number), 1);
     else if (nodes_sharing(store) > 1)
         records = job->cluster_records > 0 ? job->cluster_records
                                            : product(by_bytes, nodes_sharing(store));
@@ -126,7 +121,7 @@ sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *inf
     const sbk_extent whole = store->files[number].extent;
     if (store->job->writes)
         return whole;
-    const uint32_t sharers = (uint32_t)share(store->job->readers, number, store->file_count);
+    const uint32_t sharers = (uint32_t)sbk_portion(store->job->readers, store->file_count, number);
     const sbk_extent part =
         slice(whole, store->job->max_size, info->number / store->file_count, sharers);
     return part.length > 0 ? part : whole;

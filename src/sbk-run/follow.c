@@ -24,14 +24,14 @@ static void assign_lanes(sbk_worker *reader)
     const sbk_run *run = reader->run;
     const sbk_job *job = &run->plan.job;
     const uint32_t period = pairings(run), first = reader->info.number % period;
-    reader->lane_count = (uint32_t)sbk_share(job->writers, period, first);
+    reader->lane_count = (uint32_t)sbk_portion(job->writers, period, first);
     reader->lanes = sbk_alloc(reader->lane_count, sizeof *reader->lanes);
     for (uint32_t i = 0; i < reader->lane_count; i++) {
         sbk_worker *writer = &run->workers[first + i * period];
         reader->lanes[i] = (sbk_lane){.writer = writer,
                                       .picker = *followed_picker(writer),
                                       .next = reader->info.number / period,
-                                      .step = sbk_share(job->readers, period, first)};
+                                      .step = sbk_portion(job->readers, period, first)};
     }
 }
 

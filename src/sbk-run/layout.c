@@ -119,7 +119,7 @@ static void take_node_share(const sbk_run *run, uint64_t count, sbk_space *space
 {
     space->spacing = key_partitions(run);
     space->first = space->spacing > 1 ? run->plan.job.partition_index : 0;
-    space->items = sbk_share(count, space->spacing, space->first);
+    space->items = sbk_portion(count, space->spacing, space->first);
     if (space->items == 0 && count > 0 && !space->once) {
         space->first %= count;
         space->items = 1;
@@ -214,7 +214,7 @@ static uint64_t target_size(const sbk_run *run)
     if (run->target.addressing == SBK_KEYS) {
         const uint64_t nodes = run->target.listed ? 1 : key_partitions(run);
         const uint64_t keys =
-            sbk_share(run->key_count, nodes, run->plan.job.partition_index % nodes);
+            sbk_portion(run->key_count, nodes, run->plan.job.partition_index % nodes);
         return (uint64_t)fmin((double)keys * run->plan.sizes.mean, ENDLESS);
     }
     uint64_t own = 0;
@@ -245,7 +245,7 @@ static uint64_t share_of_limit(const sbk_worker *worker, uint64_t limit)
     const bool follower = worker->run->follows && worker->group->plan->reads;
     if (limit == SBK_UNLIMITED || follower)
         return SBK_UNLIMITED;
-    return sbk_share(limit, worker->group->plan->workers, worker->info.number);
+    return sbk_portion(limit, worker->group->plan->workers, worker->info.number);
 }
 
 static void assign_worker(sbk_worker *worker)

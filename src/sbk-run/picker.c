@@ -8,9 +8,9 @@ void sbk_picker_start(sbk_picker *picker, const sbk_space *space, uint32_t worke
     *picker = (sbk_picker){.space = *space, .start = worker, .stride = workers};
     picker->random = sbk_random(&seed);
     picker->size_cursor.random = sbk_random(&seed);
-    picker->share = sbk_share(space->items, workers, worker);
+    picker->share = sbk_portion(space->items, workers, worker);
     if (space->contiguous) {
-        picker->start = space->items / workers * worker + SBK_MIN(worker, space->items % workers);
+        picker->start = sbk_portions_before(space->items, workers, worker);
         picker->stride = 1;
     }
     if (picker->share == 0 && space->items > 0 && !space->once) {

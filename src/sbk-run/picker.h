@@ -6,6 +6,7 @@
 
 #include <sbk/driver.h>
 
+#include "base/portion.h"
 #include "scatter.h"
 #include "sizes.h"
 
@@ -35,12 +36,6 @@ typedef struct sbk_picker {
     sbk_zipf zipf;
     uint64_t picked, covered; /* operations, and the items under them */
 } sbk_picker;
-
-/* Part `index` when `total` is shared among `parts`; the first ones get the remainder. */
-static inline uint64_t sbk_share(uint64_t total, uint64_t parts, uint64_t index)
-{
-    return total / parts + (index < total % parts);
-}
 
 void sbk_picker_start(sbk_picker *picker, const sbk_space *space, uint32_t worker, uint32_t workers,
                       uint64_t seed);

@@ -54,7 +54,7 @@ static void plan_records(sbk_plan *plan)
         return;
     job->cluster_records = options->total_records + options->records * job->partition_count;
     job->records = options->records +
-                   sbk_share(options->total_records, job->partition_count, job->partition_index);
+                   sbk_portion(options->total_records, job->partition_count, job->partition_index);
     plan->records = job->records;
 }
 

@@ -136,7 +136,7 @@ uint32_t sbk_plan_depth(const sbk_plan *plan, uint32_t worker)
     const uint32_t depth = limited ? SBK_MIN(job->depth, job->read_depth) : job->depth;
     if (most == 0 || !job->async)
         return depth;
-    return (uint32_t)SBK_MIN(depth, sbk_share(most, job->writers + job->readers, worker));
+    return (uint32_t)SBK_MIN(depth, sbk_portion(most, job->writers + job->readers, worker));
 }
 
 uint64_t sbk_plan_buffer_size(const sbk_plan *plan, const sbk_group_plan *group, bool streams)
