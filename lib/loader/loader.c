@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/pairs.h"
 #include "base/text.h"
+#include "options/options.h"
 
 #define SUFFIX ".so"
 
@@ -125,9 +126,13 @@ static int unknown_class(const sbk_pairs *classes, const char *typed, sbk_error 
             nearest = classes->items[i].name;
         }
     }
+    char *shown = sbk_word_redact(typed);
     if (nearest)
-        return sbk_fail(error, "unknown -class %s; did you mean %s?", typed, nearest);
-    return sbk_fail(error, "unknown -class %s; -help lists the classes", typed);
+        sbk_fail(error, "unknown -class %s; did you mean %s?", shown, nearest);
+    else
+        sbk_fail(error, "unknown -class %s; -help lists the classes", shown);
+    free(shown);
+    return -1;
 }
 
 static int missing_module(const char *module, sbk_error *error)

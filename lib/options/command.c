@@ -135,7 +135,7 @@ int sbk_command_refuse_operands(const sbk_command *command, sbk_error *error)
     if (before && before->flags & (SBK_OPT_SECRET | SBK_OPT_URL | SBK_OPT_SETTINGS))
         return sbk_fail(error, "unexpected word after the value of -%s; quote a value with spaces",
                         before->name);
-    char *word = sbk_option_redact(&(sbk_option){.flags = SBK_OPT_URL}, command->operands.items[0]);
+    char *word = sbk_word_redact(command->operands.items[0]);
     if (before && (before->type == SBK_BOOL || before->type == SBK_TRISTATE))
         sbk_fail(error, "unexpected word '%s' after -%s, which takes true or false", word,
                  before->name);

@@ -72,6 +72,8 @@ bool sbk_options_true(const sbk_pairs *options, const char *name);
 
 /* A value as it may be shown or stored, without secrets. The caller frees it. */
 char *sbk_option_redact(const sbk_option *option, const char *value);
+/* The same for a word that is out of place, and so may be an address. */
+char *sbk_word_redact(const char *word);
 /* Appends each option of the table that is given or has a default, redacted. */
 void sbk_options_effective(const sbk_option *table, const sbk_pairs *options, sbk_pairs *into);
 /* Appends each secret that the options hold (as the value), for scrubbing other people's text. */

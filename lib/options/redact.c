@@ -194,6 +194,11 @@ char *sbk_option_redact(const sbk_option *option, const char *value)
     return redact(option, value, NULL);
 }
 
+char *sbk_word_redact(const char *word)
+{
+    return redact(&(sbk_option){.flags = SBK_OPT_URL}, word, NULL);
+}
+
 static void add_redacted(sbk_pairs *into, const sbk_option *option, const char *value)
 {
     char *shown = sbk_option_redact(option, value);

@@ -103,6 +103,7 @@ static int fill_store(sbk_run *run, sbk_error *error)
         if (result != 0)
             return -1;
     }
+    sbk_options_secrets(sbk_run_option_table, &run->given, &run->secrets);
     sbk_options_secrets(driver->options, &run->given, &run->secrets);
     return sbk_options_apply(driver->options, &run->given, run->store, error);
 }
@@ -126,7 +127,7 @@ static int take_options(sbk_run *run, const sbk_pairs *more, sbk_error *error)
     return 0;
 }
 
-int sbk_command_configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
+static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
 {
     sbk_plan *plan = &run->plan;
     const sbk_driver *driver = &run->driver.hooks;
@@ -140,16 +141,22 @@ int sbk_command_configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
         sbk_timer_start(plan->options.clock, error) != 0)
         return -1;
     sbk_payload_start();
-    if (driver->configure && driver->configure(run->store, &plan->job, error) != 0) {
-        char *text = sbk_options_scrub(error->text, &run->secrets);
-        sbk_fail(error, "%s", text);
-        free(text);
+    if (driver->configure && driver->configure(run->store, &plan->job, error) != 0)
         return -1;
-    }
     /* Whether the driver streams is not known yet, so this is the least that it could need. */
     return sbk_plan_check_depth(plan, driver, error) != 0
                ? -1
                : sbk_plan_check_memory(plan, true, error);
+}
+
+int sbk_command_configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
+{
+    if (configure(run, more, error) == 0)
+        return 0;
+    char *text = sbk_options_scrub(error->text, &run->secrets);
+    sbk_fail(error, "%s", text);
+    free(text);
+    return -1;
 }
 
 const char *sbk_command_shown(void)

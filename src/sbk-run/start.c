@@ -45,8 +45,10 @@ static void fix_origin(sbk_run *run, const sbk_go_frame *go)
 static void send_run(const sbk_run *run, const char *host_name)
 {
     const sbk_plan *plan = &run->plan;
+    const sbk_pairs options = sbk_effective_options(run);
+    const char *node_name = sbk_pairs_get(&options, "node-name");
     sbk_run_frame frame = {
-        .node_name = plan->options.node_name ? plan->options.node_name : host_name,
+        .node_name = node_name && *node_name ? node_name : host_name,
         .class_name = run->driver.class_name,
         .title = run->target.title ? run->target.title : run->driver.hooks.title,
         .command = sbk_command_shown(),
@@ -55,7 +57,7 @@ static void send_run(const sbk_run *run, const char *host_name)
         .read_only = plan->options.read_only && plan->job.mixed,
         .depth = run->workers[0].depth,
         .clock_error_ns = run->clock_error_ns,
-        .options = sbk_effective_options(run),
+        .options = options,
     };
     double *offered = plan->pace.by_bytes ? frame.offered_bytes : frame.offered_rate;
     for (size_t i = 0; i < SBK_GROUPS; i++)

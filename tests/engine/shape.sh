@@ -78,6 +78,15 @@ sbk-dump run.sbk | awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; 
     !seen[$at["worker"]]++ { print $at["worker"], ($at["start_ns"] >= 499000000) }' | sort >began
 expect_equal "$(xargs <began)" '0 0 1 0 2 1 3 1'
 
+case_of 'an address loses its password, whichever option it is given to'
+bench 0 -class perlbench -records 1 -node-name pg://me:hunter2@db
+expect_no_text run.sbk hunter2
+expect_equal "$(column node)" 'pg://me:***@db'
+for option in class access bytes max-errors mix size-distribution; do
+    refused "$option" -class perlbench -$option pg://me:hunter2@db
+    expect_no_text err hunter2
+done
+
 case_of 'bad usage is refused before anything runs'
 refused 'did you mean -writers' -class null -writres 2
 refused 'did you mean file' -class fiel
