@@ -49,7 +49,7 @@ typedef struct sbk_host sbk_host;
 typedef struct sbk_job {
     const sbk_host *host;
     const char *class_name;    /* as selected, in lower case: one driver may have several */
-    uint32_t writers, readers; /* under -mix all workers are writers here, and may also read */
+    uint32_t writers, readers; /* under a -mix that writes, all are writers and may also read */
     bool writes, reads;        /* whether any such operation will be issued */
     bool uses[SBK_MAX_OPERATIONS];
     bool mixed;      /* separate writers and readers run together */

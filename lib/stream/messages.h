@@ -30,7 +30,7 @@ typedef struct sbk_run_frame {
     uint64_t warmup_ns;     /* what completes earlier is left out; windows count from here */
     uint64_t read_only;     /* 1 under -ro */
     uint64_t depth;         /* the most operations a worker keeps in flight */
-    /* This node's targets in operations and bytes per second, or 0. Under -mix all is "write". */
+    /* This node's targets in operations and bytes a second, or 0. Any write makes a mix "write". */
     double offered_rate[SBK_DIRECTIONS], offered_bytes[SBK_DIRECTIONS];
     uint64_t clock_error_ns; /* how far this node's clock may be from the cluster's */
     sbk_pairs options;       /* effective, without secrets */

@@ -89,19 +89,29 @@ static int plan_side(sbk_plan *plan, const sbk_operation *operations, side which
                              error);
 }
 
+/* One group does the whole mix: the writers, unless it has no write. */
+static int plan_mix(sbk_plan *plan, const sbk_operation *operations, sbk_error *error)
+{
+    const sbk_group_plan *writers = &plan->groups[SBK_WRITERS];
+    const sbk_group_plan *readers = &plan->groups[SBK_READERS];
+    sbk_group_plan all = writers->ramp_ns > 0 ? *writers : *readers;
+    all.workers = writers->workers + readers->workers;
+    const int result = choose_operations(&all, operations, "mix", plan->options.mix, EITHER, error);
+    memset(plan->groups, 0, sizeof plan->groups);
+    plan->groups[all.writes ? SBK_WRITERS : SBK_READERS] = all;
+    return result;
+}
+
 static int plan_operations(sbk_plan *plan, const sbk_operation *operations, sbk_error *error)
 {
     const sbk_run_options *options = &plan->options;
-    sbk_group_plan *writers = &plan->groups[SBK_WRITERS], *readers = &plan->groups[SBK_READERS];
     if (!is_given(options->mix))
         return plan_side(plan, operations, WRITES, error) != 0
                    ? -1
                    : plan_side(plan, operations, READS, error);
     if (is_given(options->write_mix) || is_given(options->read_mix))
         return sbk_fail(error, "-mix excludes -write-mix and -read-mix");
-    writers->workers += readers->workers;
-    readers->workers = 0;
-    return choose_operations(writers, operations, "mix", options->mix, EITHER, error);
+    return plan_mix(plan, operations, error);
 }
 
 int sbk_plan_groups(sbk_plan *plan, const sbk_driver *driver, sbk_error *error)

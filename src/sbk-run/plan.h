@@ -18,7 +18,7 @@ enum {
     SBK_GROUPS
 };
 
-/* The writers, or the readers. Under -mix all workers are in the first group. */
+/* The writers, or the readers. Under -mix all workers are in one group. */
 typedef struct sbk_group_plan {
     uint32_t workers;
     sbk_cycle cycle;

@@ -51,6 +51,10 @@ for depth in 1 4; do
         and (total("read") | .records >= 40 and .timeouts > 0)'
 done
 
+case_of 'a mix without writes shares a count among competing readers'
+bench 0 -class faulty -mix read=100,write=0 -writers 3 -records 100
+expect_json out 'total("read").records == 100 and ending.reason == "records"'
+
 case_of 'a limit on bytes'
 bench 0 -class perlbench -bytes 1M -size 1000 -writers 3
 expect_json out 'total("write").records == 1049'
@@ -73,10 +77,13 @@ cmp one again
 ! cmp -s one other || fail 'two seeds gave the same file'
 
 case_of 'a ramp starts workers in steps'
-bench 0 -class null -delay-us 1000 -writers 4 -wstep 2 -wsec 0.5 -seconds 1
-sbk-dump run.sbk | awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
-    !seen[$at["worker"]]++ { print $at["worker"], ($at["start_ns"] >= 499000000) }' | sort >began
-expect_equal "$(xargs <began)" '0 0 1 0 2 1 3 1'
+for ramp in '-writers 4 -wstep 2 -wsec' '-mix read=1,write=1 -readers 4 -rstep 2 -rsec'; do
+    # shellcheck disable=SC2086 # a list of words
+    bench 0 -class null -delay-us 1000 -records 8 $ramp 0.5
+    sbk-dump run.sbk | awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+        !seen[$at["worker"]]++ { print $at["worker"], ($at["start_ns"] >= 499e6) }' | sort >began
+    expect_equal "$(xargs <began)" '0 0 1 0 2 1 3 1'
+done
 
 case_of 'an address loses its password, whichever option it is given to'
 bench 0 -class perlbench -records 1 -node-name pg://me:hunter2@db

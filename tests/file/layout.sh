@@ -43,6 +43,8 @@ for readers in 3 7; do
     run 0 -file each -readers $readers -once true -verify true
     expect_total read 32
 done
+run 0 -file each -mix read=1 -writers 7 -once true
+expect_total read 32
 run 0 -file each -writers 2 -readers 3 -records 40 -verify true
 expect_total end-to-end 40
 echo mine >each/notes
