@@ -170,7 +170,7 @@ static void account_for_the_rest(sbk_worker *worker)
     for (const sbk_slot *slot = worker->slots; slot < worker->slots + worker->depth; slot++)
         if (slot->busy)
             sbk_record_unfinished(worker, slot);
-    if (worker->group->paced && !worker->ran_dry && worker->bytes > 0)
+    if (worker->group->paced && !worker->ran_dry)
         sbk_record_overdue(worker, atomic_load(&worker->group->until_ns));
 }
 

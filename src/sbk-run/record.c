@@ -1,6 +1,7 @@
 #include "record.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -301,12 +302,25 @@ static void put_overdue_mix(sbk_worker *worker, uint64_t count, uint64_t due_ns,
             put_overdue(worker, plan->ops[choice], counts[choice], due_ns, now_ns);
 }
 
+/* How many more operations the worker's limits would have allowed. */
+static uint64_t operations_left(const sbk_worker *worker)
+{
+    if (worker->pooled)
+        return sbk_portion(atomic_load(&worker->group->pool), worker->group->plan->workers,
+                           worker->info.number);
+    if (worker->bytes == SBK_UNLIMITED)
+        return worker->records;
+    const double by_bytes = ceil((double)worker->bytes / worker->run->plan.sizes.mean);
+    return by_bytes < (double)worker->records ? (uint64_t)by_bytes : worker->records;
+}
+
 void sbk_record_overdue(sbk_worker *worker, uint64_t until_ns)
 {
     const uint64_t now_ns = sbk_now(), first_ns = worker->schedule.due_ns;
     const double interval_ns = worker->schedule.interval_ns;
     const uint64_t due = sbk_schedule_count_due(interval_ns, first_ns, SBK_MIN(until_ns, now_ns));
-    worker->overdue = SBK_MIN(due, worker->records);
+    const uint64_t left = operations_left(worker);
+    worker->overdue = SBK_MIN(due, left);
     if (worker->overdue > 0)
         worker->late_ns = now_ns - first_ns;
     for (uint64_t done = 0, count; done < worker->overdue; done += count) {

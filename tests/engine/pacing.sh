@@ -16,6 +16,12 @@ for way in '0.5 1' '1 1' '1 4'; do
 done
 expect_json out 'total("write").records < 1100 and finding("target-missed")'
 
+case_of 'nothing beyond the limit is overdue, however late the run is'
+bench 0 -class faulty -readers 4 -records 100 -rate 1e8
+expect_equal "$(column outcome | sort | uniq -c | xargs)" '100 ok'
+bench 1 -class faulty -fail-every 1 -size-distribution sweep:999:1001 -bytes 10000 -rate 1e10
+expect_equal "$(column outcome | grep -c overdue)" 10
+
 case_of 'a missed target is named with both rates'
 bench 0 -class null -delay-us 500000 -rate 10 -seconds 1.5
 expect_json out 'ending.findings[] | select(.code == "target-missed")
