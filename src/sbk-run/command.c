@@ -143,6 +143,9 @@ static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
     sbk_payload_start();
     if (driver->configure && driver->configure(run->store, &plan->job, error) != 0)
         return -1;
+    /* A driver cannot tell -async-depth 1 from no option, and may have put its own default. */
+    if (plan->options.async_depth == 1)
+        plan->job.depth = 1;
     /* Whether the driver streams is not known yet, so this is the least that it could need. */
     return sbk_plan_check_depth(plan, driver, error) != 0
                ? -1

@@ -57,6 +57,8 @@ run 0 -file stream.dat -size 100 -readers 1 -records 15 -verify true
 class=asyncfile
 run 0 -file async.dat -records 64
 if has_uring; then expect_fact engine io_uring; else expect_fact engine aio; fi
+run 0 -file async.dat -records 64 -async-depth 1
+expect_json out '.[0].options["async-depth"] == "1" and total("write").depth <= 1'
 class='file'
 run 0 -records 1 -asyncthreads 4
 expect_fact engine psync
