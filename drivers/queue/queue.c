@@ -80,7 +80,8 @@ static void push(const queue *ring, sbk_request *request)
     const uint64_t number = ring->tail->next++;
     cell *place = cell_of(ring, number);
     while (place->turn != 2 * number) {
-        if (ring->job->host->cancelled()) {
+        /* A stop ends the readers too, so no room will come. */
+        if (ring->job->host->stopping() || ring->job->host->cancelled()) {
             request->status = SBK_TIMEOUT;
             return;
         }
@@ -134,6 +135,7 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
 {
     queue *ring = store;
     ring->job = job;
+    job->local = true;
     if (!job->mixed)
         return sbk_fail(error, "the queue lasts only for one run: give both -writers and -readers");
     const uint64_t stride =

@@ -16,6 +16,21 @@ run 0 -writers 4 -readers 1 -capacity 2 -size 64 -seconds 0.2
 expect_json out 'total("read").records == total("write").records and
     (finding("messages-lost") | not)'
 
+case_of 'a node does not wait for the records of others'
+run 0 -writers 1 -readers 1 -records 10 -partition-count 2 -cleanup-seconds 60 \
+    -idletimeoutseconds 5
+expect_total read 10
+
+case_of 'a signal frees the writers that wait for room'
+: >stream
+sbk-run -class queue -writers 4 -readers 1 -capacity 1 -seconds 0 >stream &
+pid=$!
+at_exit "end_child $pid"
+wait_until sh -c 'sbk-dump <stream | grep -q read'
+kill -TERM $pid
+expect_exit 0 wait $pid
+
+case_of 'bad usage'
 run 2 -writers 1
 expect_text err 'give both -writers and -readers'
 run 2 -writers 1 -readers 1 -capacity 2000 -size 1M
