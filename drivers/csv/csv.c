@@ -126,17 +126,27 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     sbk_cond_init(&store->appended);
     if (job->writes && job->reads && !job->mixed)
         return sbk_fail(error, "the csv driver has no -mix: give -writers and -readers instead");
-    if (job->writes && job->max_size > CSV_LARGEST_RECORD)
-        return sbk_fail(error, "a CSV record holds at most 16 MiB");
+    if (job->writes && (job->min_size == 0 || job->max_size > CSV_LARGEST_RECORD))
+        return sbk_fail(error, "a CSV record holds at least a byte and at most 16 MiB");
     return 0;
 }
 
-/* Returns as rows_next does. */
-static int examine_first_row(csv_store *store, bool *ours, sbk_error *error)
+/*
+ * Returns as rows_next does for the first row. One tiny record proves little: "1,A7" reads as one.
+ * So rows are examined until they have held as much as a whole mark.
+ */
+static int examine_first_rows(csv_store *store, bool *ours, sbk_error *error)
 {
     sbk_buffer row = {0}, payload = {0};
     const int result = rows_next(&store->reader, &row, error);
-    *ours = result > 0 && record_of(store->job->host, &row, &payload) == &payload;
+    int more = result;
+    for (size_t seen = 0; more > 0; more = rows_next(&store->reader, &row, error)) {
+        *ours = record_of(store->job->host, &row, &payload) == &payload;
+        seen += payload.size;
+        if (!*ours || seen >= SBK_MARK_BYTES)
+            break;
+    }
+    *ours &= more >= 0;
     rows_rewind(&store->reader);
     sbk_buffer_free(&row);
     sbk_buffer_free(&payload);
@@ -156,7 +166,7 @@ static int open_file(void *opaque, sbk_target *target, sbk_error *error)
         return sbk_fail_errno(error, errno, "cannot open %s", store->path);
 
     bool ours = false;
-    const int found = examine_first_row(store, &ours, error);
+    const int found = examine_first_rows(store, &ours, error);
     if (!job->writes && found <= 0)
         return sbk_fail(error, "cannot read %s: %s", store->path,
                         found < 0 ? error->text : "it has no rows");

@@ -40,6 +40,13 @@ printf '\377\376a\0,\0b\0' >wide.csv
 refused 'save it as UTF-8' -file wide.csv -readers 1
 refused 'SBK did not write' -file wide.csv -records 1
 
+case_of 'one row that looks like a tiny record does not make a file SBK'"'"'s'
+printf '1,A7\n2,B3\n' >seats.csv
+refused 'SBK did not write' -file seats.csv -records 1
+expect_equal "$(xargs <seats.csv)" '1,A7 2,B3'
+for size in 1 1 5 5; do run 0 -file tiny.csv -size $size -records 40; done
+run 2 -file tiny.csv -size 0
+
 case_of 'a failed write leaves whole rows only'
 under_size_limit 64 run 1 -file full.csv -size 5000 -records 20
 expect_json out 'total("write").records == 6'
