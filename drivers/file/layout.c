@@ -75,7 +75,7 @@ static uint64_t default_length(const file_store *store, uint32_t number, uint64_
         return temporary_length(store, file);
     if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !job->writes))
         return present;
-    if (needs_data(job) && present >= job->max_size)
+    if ((needs_data(job) || job->target_percent > 0) && present >= job->max_size)
         return present;
     const uint64_t counted = counted_length(store, number);
     if (counted > 0)

@@ -77,7 +77,8 @@ typedef struct sbk_job {
      * on each, and each has all keys to itself.
      */
     bool local;
-    uint32_t read_depth; /* for configure to set, where readers should keep fewer in flight */
+    uint32_t read_depth;   /* for configure to set, where readers should keep fewer in flight */
+    double target_percent; /* -bytes N%, or 0: the limit follows from the size of the target */
 } sbk_job;
 
 /* What the driver found */

@@ -60,7 +60,7 @@ int sbk_layout_choose(sbk_run *run, sbk_error *error)
         return sbk_fail(error, "more than %d endpoints", MOST_ENDPOINTS);
     if (addressing == SBK_BYTES && check_byte_sizes(plan, error) != 0)
         return -1;
-    if (addressing == SBK_MESSAGES && plan->target_percent > 0)
+    if (addressing == SBK_MESSAGES && plan->job.target_percent > 0)
         return sbk_fail(error, "-bytes %s: this target has no size", plan->options.bytes);
     choose_following(run);
     /* Readers that follow are held to the rate by the writers; a second schedule would only lag. */
@@ -91,8 +91,8 @@ int sbk_layout_survey(sbk_worker *worker, sbk_error *error)
 {
     sbk_run *run = worker->run;
     const sbk_plan *plan = &run->plan;
-    const bool needed =
-        reads_stored_keys(run) || plan->job.access != SBK_SEQUENTIAL || plan->target_percent > 0;
+    const bool needed = reads_stored_keys(run) || plan->job.access != SBK_SEQUENTIAL ||
+                        plan->job.target_percent > 0;
     run->key_count = run->target.listed ? run->target.listed_keys : plan->options.keys;
     if (run->target.addressing != SBK_KEYS || run->target.listed || run->key_count || !needed ||
         !run->driver.hooks.probe)
@@ -175,7 +175,8 @@ static bool takes_turns(const sbk_worker *worker, uint32_t flags, const sbk_spac
 {
     const sbk_run *run = worker->run;
     const sbk_group_plan *group = worker->group->plan;
-    const bool even = run->plan.records != SBK_UNLIMITED && group->op_count == 1 &&
+    const bool even = run->plan.records != SBK_UNLIMITED &&
+                      run->plan.duration_ns == SBK_UNLIMITED && group->op_count == 1 &&
                       (space->addressing == SBK_KEYS || run->plan.sizes.kind == SBK_SIZE_FIXED);
     return (flags & SBK_OP_SENDS) && !sbk_layout_needs_data(run, flags) && !even && !run->follows &&
            group->workers > 1 && !has_own_extent(worker);
@@ -228,9 +229,9 @@ static uint64_t target_size(const sbk_run *run)
 static int settle_byte_limit(sbk_run *run, sbk_error *error)
 {
     sbk_plan *plan = &run->plan;
-    if (plan->target_percent > 0)
+    if (plan->job.target_percent > 0)
         plan->bytes =
-            (uint64_t)fmin((double)target_size(run) * plan->target_percent / 100, ENDLESS);
+            (uint64_t)fmin((double)target_size(run) * plan->job.target_percent / 100, ENDLESS);
     if (plan->bytes == 0)
         return sbk_fail(error, "-bytes %s of an empty target is nothing", plan->options.bytes);
     if (plan->bytes != SBK_UNLIMITED && plan->sizes.kind == SBK_SIZE_FIXED) {

@@ -66,7 +66,7 @@ static int plan_bytes(sbk_plan *plan, sbk_error *error)
         return 0;
     const bool valid =
         strchr(text, '%')
-            ? sbk_parse_percent(text, &plan->target_percent) && plan->target_percent > 0
+            ? sbk_parse_percent(text, &plan->job.target_percent) && plan->job.target_percent > 0
             : sbk_parse_size(text, &plan->job.bytes) && plan->job.bytes > 0;
     if (!valid)
         return sbk_fail(error, "-bytes takes a size or a percentage above 0, not '%s'", text);

@@ -39,7 +39,6 @@ typedef struct sbk_plan {
     /* Limits for each group, or SBK_UNLIMITED. */
     uint64_t duration_ns; /* warm-up included */
     uint64_t records, bytes;
-    double target_percent; /* -bytes N%, which becomes `bytes` once the target is known */
     uint64_t max_errors;
     double max_error_percent;
     uint32_t *cpus;

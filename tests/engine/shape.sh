@@ -62,6 +62,8 @@ bench 0 -class perlbench -bytes 1M -size-distribution uniform:1:2k
 expect_json out 'total("write").bytes | within(1048576; 1048576 + 2047)'
 bench 0 -class file -file twice -filesize 1M -direct false -bytes 200% -writers 3
 expect_json out 'total("write").bytes == 2097152'
+bench 0 -class file -file twice -direct false -bytes 300%
+expect_json out 'total("write").bytes == 3145728'
 expect_equal "$(wc -c <twice)" 1048576
 
 case_of 'sizes follow their distribution, and a seed repeats a run'

@@ -13,6 +13,9 @@ expect_json out "total(\"write\").bytes == $(wc -c <timed)"
 run 0 -file timed -readers 3 -once true -verify true
 expect_json out "total(\"read\").bytes == $(wc -c <timed)"
 
+run 0 -file capped -writers 4 -rate 1000 -seconds 0.1 -bytes 100M
+expect_json out "total(\"write\").bytes == $(wc -c <capped)"
+
 case_of 'the smallest records'
 for size in 1 10 100; do
     run 0 -file "tiny$size" -size $size -records 7
