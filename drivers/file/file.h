@@ -21,12 +21,13 @@ typedef struct data_file {
     int *spares;
     atomic_uint spare_count;
     mode_t mode;
-    uint64_t size;     /* as found, or 0 if -recreate empties it */
-    sbk_extent extent; /* this node's range */
-    uint64_t end;      /* of the ranges of all nodes */
-    bool created;      /* by this run */
-    bool ours;         /* it carried SBK's mark, or nothing at all */
-    uint64_t settled;  /* its length once set-up was done */
+    uint64_t size;      /* as found, or 0 if -recreate empties it */
+    sbk_extent extent;  /* this node's range */
+    uint64_t end;       /* of the ranges of all nodes */
+    bool created;       /* by this run */
+    bool ours;          /* it carried SBK's mark, or nothing at all */
+    const char *format; /* what else it was found to hold, such as "a swap area"; or NULL */
+    uint64_t settled;   /* its length once set-up was done */
     /* Set as the workers close. */
     _Atomic uint64_t written_end;
     _Atomic uint64_t shortfall; /* the most by which a writer stopped before the end of the range */
@@ -72,6 +73,8 @@ sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *inf
 int layout_spare_mark(const sbk_job *job, data_file *file, sbk_error *error);
 
 /* guard.c: keeps writes away from other people's data. */
+int guard_examine(const sbk_job *job, data_file *file, sbk_error *error);
+/* Examines the file, and refuses to write to it without the right. */
 int guard_check(const sbk_job *job, data_file *file, sbk_error *error);
 /* The first change to a file: empties it under -recreate, and marks it. */
 int guard_claim(const sbk_job *job, data_file *file, sbk_error *error);

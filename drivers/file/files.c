@@ -97,18 +97,28 @@ static char *name_in_directory(const file_store *store, uint32_t number)
                       (uint64_t)number * job->partition_count + job->partition_index);
 }
 
+static bool is_in_directory(const file_store *store, uint32_t number)
+{
+    char *name = name_in_directory(store, number);
+    const bool found = access(name, F_OK) == 0;
+    free(name);
+    return found;
+}
+
 /* Writers get a file each. Readers alone take the files that earlier writers left. */
 static int open_directory(file_store *store, uint32_t wanted, sbk_error *error)
 {
     for (uint32_t number = 0; number < wanted; number++) {
-        char *name = name_in_directory(store, number);
-        if (!store->job->writes && number > 0 && access(name, F_OK) != 0) {
-            free(name);
-            break;
-        }
-        if (open_named(store, name, error) != 0)
+        if (!store->job->writes && number > 0 && !is_in_directory(store, number))
+            return 0;
+        if (open_named(store, name_in_directory(store, number), error) != 0)
             return -1;
     }
+    if (!store->job->writes && is_in_directory(store, wanted))
+        store->job->host->finding("catalog-truncated",
+                                  "each reader takes one file of %s, so some were left out; "
+                                  "give as many readers as there are files",
+                                  store->path);
     return 0;
 }
 
@@ -138,15 +148,47 @@ int file_reopen(data_file *file, bool writes)
     return platform_open(file->path, writes ? O_RDWR : O_RDONLY);
 }
 
+static int remove_if_ours(const data_file *file, sbk_error *error)
+{
+    if (file->ours && S_ISREG(file->mode) && unlink(file->name) != 0 && errno != ENOENT)
+        return sbk_fail_errno(error, errno, "cannot remove %s", file->name);
+    return 0;
+}
+
+static int remove_unused(const file_store *store, uint32_t number, sbk_error *error)
+{
+    data_file file = {.name = name_in_directory(store, number)};
+    struct stat status;
+    int result = 0;
+    if (stat(file.name, &status) == 0 && S_ISREG(status.st_mode)) {
+        file.mode = status.st_mode;
+        file.size = (uint64_t)status.st_size;
+        file.fd = platform_open(file.name, O_RDONLY);
+        if (file.fd < 0) {
+            result = sbk_fail_errno(error, errno, "cannot open %s", file.name);
+        } else {
+            result = guard_examine(store->job, &file, error);
+            close(file.fd);
+        }
+    }
+    if (result == 0)
+        result = remove_if_ours(&file, error);
+    free(file.name);
+    return result;
+}
+
 int files_remove(file_store *store, sbk_error *error)
 {
     if (!store->path || (!store->job->writes && !store->job->dataset))
         return 0;
-    for (uint32_t i = 0; i < store->file_count; i++) {
-        const data_file *file = &store->files[i];
-        if (file->ours && S_ISREG(file->mode) && unlink(file->path) != 0 && errno != ENOENT)
-            return sbk_fail_errno(error, errno, "cannot remove %s", file->name);
-    }
+    for (uint32_t i = 0; i < store->file_count; i++)
+        if (remove_if_ours(&store->files[i], error) != 0)
+            return -1;
+    /* A data set may have been written by more workers than this run has. */
+    const bool whole_set = store->file_each && store->job->dataset;
+    for (uint32_t i = store->file_count; whole_set && is_in_directory(store, i); i++)
+        if (remove_unused(store, i, error) != 0)
+            return -1;
     return 0;
 }
 

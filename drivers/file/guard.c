@@ -83,19 +83,25 @@ static bool is_null_device(int fd)
            status.st_rdev == null.st_rdev;
 }
 
-int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
+int guard_examine(const sbk_job *job, data_file *file, sbk_error *error)
 {
-    const char *format = NULL;
     if (S_ISCHR(file->mode)) {
         file->ours = is_null_device(file->fd);
-    } else {
-        uint8_t start[SECTOR];
-        const ssize_t got = pread(file->fd, start, sizeof start, 0);
-        if (got < 0)
-            return sbk_fail_errno(error, errno, "cannot read %s", file->name);
-        format = find_signature(file);
-        file->ours = got == 0 || (!format && job->host->is_ours(start, (size_t)got));
+        return 0;
     }
+    uint8_t start[SECTOR];
+    const ssize_t got = pread(file->fd, start, sizeof start, 0);
+    if (got < 0)
+        return sbk_fail_errno(error, errno, "cannot read %s", file->name);
+    file->format = find_signature(file);
+    file->ours = got == 0 || (!file->format && job->host->is_ours(start, (size_t)got));
+    return 0;
+}
+
+int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
+{
+    if (guard_examine(job, file, error) != 0)
+        return -1;
     if (!job->writes)
         return 0;
     if (job->recreate && S_ISREG(file->mode)) {
@@ -106,7 +112,7 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
         return 0;
     return sbk_fail(error,
                     "%s holds %s that SBK did not write; -overwrite true allows destroying it",
-                    file->name, format ? format : "data");
+                    file->name, file->format ? file->format : "data");
 }
 
 /*

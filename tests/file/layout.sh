@@ -45,7 +45,10 @@ expect_size each/sbk-2.dat $((10 * 4096))
 for readers in 3 7; do
     run 0 -file each -readers $readers -once true -verify true
     expect_total read 32
+    expect_json out 'finding("catalog-truncated") | not'
 done
+run 0 -file each -readers 2 -once true
+expect_json out 'total("read").records == 22 and finding("catalog-truncated")'
 run 0 -file each -mix read=1 -writers 7 -once true
 expect_total read 32
 run 0 -file each -writers 2 -readers 3 -records 40 -verify true
@@ -53,6 +56,13 @@ expect_total end-to-end 40
 echo mine >each/notes
 run 0 -file each -writers 3 -records 2 -cleanup true
 expect_equal "$(ls each)" notes
+
+case_of 'one reader removes a whole data set, and nothing else'
+run 0 -file sets/ -records 1
+run 0 -file sets/ -dataset a -writers 4 -records 4
+echo mine >sets/sbk-a-2.dat
+run 0 -file sets/ -dataset a -readers 1 -records 1 -cleanup true
+expect_equal "$(echo sets/*)" 'sets/sbk-0.dat sets/sbk-a-2.dat'
 
 case_of 'nodes share out a file, in any order'
 for index in 2 0 1; do
