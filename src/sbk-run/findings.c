@@ -138,6 +138,17 @@ static sbk_reason reason_for_ending(const sbk_run *run)
                                                                : SBK_REASON_RECORDS;
 }
 
+/* A run can succeed without doing what it was started for. */
+static void check_purpose(const sbk_run *run, uint64_t span_ns)
+{
+    if (run->plan.job.verify && !run->plan.job.reads)
+        sbk_journal_finding("unverified", "-verify checks what is read, and this run only wrote; "
+                                          "add -readers, or read the data in a later run");
+    if (span_ns < run->plan.options.warmup_ns)
+        sbk_journal_finding("few-samples",
+                            "the load ended during its warm-up, so none of it was measured");
+}
+
 sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage)
 {
     bool flat_out = run->plan.pace.per_second == 0;
@@ -150,6 +161,7 @@ sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage)
     if (flat_out) /* a punctual worker spends its spare time watching the clock */
         check_client(run, usage);
     check_consumer(run, usage->span_ns);
+    check_purpose(run, usage->span_ns);
     /* Readers that were stopped had no chance to catch up. */
     if (run->follows && !atomic_load(&run->stopping)) {
         sbk_journal_count(SBK_COUNTER_EXPECTED, sbk_messages_expected(run));

@@ -17,12 +17,13 @@ edit() {
 }
 
 case_of 'random overwrites by eight workers verify; one flipped bit is one mismatch'
-on_file 0 -records 1024
+on_file 0 -records 1024 -verify
+expect_json out 'finding("unverified")'
 on_file 0 -records 20000 -filesize 4M -writers 8 -access random
 on_file 0 -records 2000 -filesize 4M -writers 8 -access zipf -size 512
 on_file 0 -readers 3 -once -verify
 expect_json out 'total("read").records == 1024 and ending.reason == "end-of-data"'
-expect_json out 'finding("reread") | not'
+expect_json out '[finding("reread", "unverified")] | any | not'
 edit 'd[1234567] ^= 4'
 on_file 0 -readers 3 -once -verify -max-errors 10
 expect_json out 'total("read") | .records == 1023 and .causes == {verify: 1}'
@@ -37,6 +38,10 @@ on_file 0 -readers 5 -once -verify -access shuffle -max-errors 10
 expect_json out 'total("read") | .records == 1023 and .errors == 1'
 on_file 0 -readers 2 -bytes 300%
 expect_json out 'total("read").records == 3072 and finding("reread")'
+
+case_of 'data that runs out during warm-up is a finding'
+on_file 0 -readers 1 -once -warmup 60
+expect_json out 'ending.findings | any(.code == "few-samples" and (.text | test("warm-up")))'
 
 case_of 'reads that race with overwrites raise no false alarm'
 rm data

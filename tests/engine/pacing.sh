@@ -56,4 +56,4 @@ expect_json out 'windows("write")[-1].workers > 0'
 case_of 'warm-up is real load that the results leave out'
 bench 0 -class null -delay-us 10 -rate 100 -warmup 0.5 -seconds 0.5
 expect_json out "(total(\"write\").records | within(40; 60)) and total(\"write\").seconds < 0.7"
-expect_json out 'windows("write")[0].start == 0'
+expect_json out 'windows("write")[0].start == 0 and (ending.findings | all(.text | test("warm") | not))'
