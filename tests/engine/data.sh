@@ -76,6 +76,7 @@ on_file 0 -writers 2 -readers 1 -records 100 -size 8 -ro
 expect_json out 'total("read").records == 100 and total("end-to-end") == null'
 on_file 0 -writers 2 -readers 3 -rate 1000 -seconds 0.3 -filesize 8M -verify
 expect_json out 'total("read").records == total("write").records and (finding("messages-lost") | not)'
+expect_json out 'total("read").records <= 300 and total("read").response_ns == null'
 
 case_of 'writers that get unequally far in a timed mixed run leave no gaps'
 for shape in '-size 4k' '-size 100' '-size 5000 -offset 700'; do

@@ -20,7 +20,7 @@ case_of 'nothing beyond the limit is overdue, however late the run is'
 bench 0 -class faulty -readers 4 -records 100 -rate 1e8
 expect_equal "$(column outcome | sort | uniq -c | xargs)" '100 ok'
 bench 1 -class faulty -fail-every 1 -size-distribution sweep:999:1001 -bytes 10000 -rate 1e10
-expect_equal "$(column outcome | grep -c overdue)" 10
+expect_equal "$(column records | awk '{ sum += $1 } END { print sum }')" 11 'the failed and overdue'
 
 case_of 'a missed target is named with both rates'
 bench 0 -class null -delay-us 500000 -rate 10 -seconds 1.5
@@ -56,4 +56,6 @@ expect_json out 'windows("write")[-1].workers > 0'
 case_of 'warm-up is real load that the results leave out'
 bench 0 -class null -delay-us 10 -rate 100 -warmup 0.5 -seconds 0.5
 expect_json out "(total(\"write\").records | within(40; 60)) and total(\"write\").seconds < 0.7"
+early=$(sbk-dump -warmup true run.sbk | cut -f 1 | grep -c '^-')
+[ "$early" -ge 40 ] || fail "only $early operations in the warm-up"
 expect_json out 'windows("write")[0].start == 0 and (ending.findings | all(.text | test("warm") | not))'
