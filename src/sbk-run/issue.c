@@ -149,8 +149,10 @@ static void charge(sbk_worker *worker, sbk_slot *slot)
     sbk_request *request = &slot->request;
     request->max_records = slot->claimed;
     worker->issued++;
-    if (worker->bytes != SBK_UNLIMITED)
-        worker->bytes -= SBK_MIN(worker->bytes, request->size);
+    if (worker->bytes != SBK_UNLIMITED) {
+        slot->charged = SBK_MIN(worker->bytes, request->size);
+        worker->bytes -= slot->charged;
+    }
     if (worker->group->paced) {
         slot->due_ns = worker->schedule.due_ns;
         sbk_schedule_advance(&worker->schedule, request->size);
@@ -186,6 +188,16 @@ void sbk_issue_wait(sbk_worker *worker)
         sbk_nap_for(&worker->nap, SBK_MILLISECOND);
 }
 
+/* A read that brings nothing keeps its charge, or the run might never end. */
+static void correct_charge(sbk_worker *worker, const sbk_slot *slot)
+{
+    const sbk_request *request = &slot->request;
+    if (request->status != SBK_OK || request->bytes == 0 || !(slot->flags & SBK_OP_RECEIVES))
+        return;
+    const uint64_t before = worker->bytes + slot->charged;
+    worker->bytes = before - SBK_MIN(before, request->bytes);
+}
+
 void sbk_issue_release(sbk_worker *worker, sbk_slot *slot, uint64_t used)
 {
     const sbk_role role = sbk_role_of(slot->flags);
@@ -193,4 +205,6 @@ void sbk_issue_release(sbk_worker *worker, sbk_slot *slot, uint64_t used)
     sbk_gauge_add(&worker->pending[role], -UINT64_C(1));
     sbk_gauge_add(&worker->pending_bytes[role], -slot->request.size);
     hand_back(worker, slot, used);
+    if (worker->run->plan.weighs_reads)
+        correct_charge(worker, slot);
 }

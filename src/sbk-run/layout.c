@@ -225,6 +225,14 @@ static uint64_t target_size(const sbk_run *run)
     return length - length % run->plan.sizes.granule;
 }
 
+/* Whether reads get values of whatever size an earlier run gave them. */
+static bool reads_stored_sizes(const sbk_run *run)
+{
+    const sbk_group_plan *groups = run->plan.groups;
+    return run->target.addressing == SBK_KEYS && !run->follows &&
+           ((groups[SBK_WRITERS].flags | groups[SBK_READERS].flags) & SBK_OP_RECEIVES);
+}
+
 /* With one size, a limit on bytes is a limit on records, which is cheaper and shared out evenly. */
 static int settle_byte_limit(sbk_run *run, sbk_error *error)
 {
@@ -234,7 +242,8 @@ static int settle_byte_limit(sbk_run *run, sbk_error *error)
             (uint64_t)fmin((double)target_size(run) * plan->job.target_percent / 100, ENDLESS);
     if (plan->bytes == 0)
         return sbk_fail(error, "-bytes %s of an empty target is nothing", plan->options.bytes);
-    if (plan->bytes != SBK_UNLIMITED && plan->sizes.kind == SBK_SIZE_FIXED) {
+    plan->weighs_reads = plan->job.bytes > 0 && reads_stored_sizes(run);
+    if (plan->bytes != SBK_UNLIMITED && plan->sizes.kind == SBK_SIZE_FIXED && !plan->weighs_reads) {
         plan->records = SBK_MIN(plan->records, (plan->bytes - 1) / plan->sizes.max + 1);
         plan->bytes = SBK_UNLIMITED;
     }
@@ -249,12 +258,22 @@ static uint64_t share_of_limit(const sbk_worker *worker, uint64_t limit)
     return sbk_portion(limit, worker->group->plan->workers, worker->info.number);
 }
 
+/* In whole records where they have one size, so that the workers do not each round up. */
+static uint64_t share_of_bytes(const sbk_worker *worker)
+{
+    const sbk_plan *plan = &worker->run->plan;
+    if (plan->bytes == SBK_UNLIMITED || plan->sizes.kind != SBK_SIZE_FIXED)
+        return share_of_limit(worker, plan->bytes);
+    const uint64_t records = (SBK_MIN(plan->bytes, ENDLESS) - 1) / plan->sizes.max + 1;
+    return share_of_limit(worker, records) * plan->sizes.max;
+}
+
 static void assign_worker(sbk_worker *worker)
 {
     const sbk_run *run = worker->run;
     const sbk_group_plan *group = worker->group->plan;
     worker->records = share_of_limit(worker, run->plan.records);
-    worker->bytes = share_of_limit(worker, run->plan.bytes);
+    worker->bytes = share_of_bytes(worker);
     /* Competing consumers cannot each be sure of an equal share of the messages. */
     worker->pooled = worker->records != SBK_UNLIMITED && run->target.addressing == SBK_MESSAGES &&
                      !run->target.fanout && group->workers > 1 && !group->writes &&

@@ -48,7 +48,7 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/worker.c src/sbk-run/worker.h
 
 TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/installed.sh \
-    tests/engine/pacing.sh tests/engine/shape.sh tests/engine/terminal.sh \
+    tests/engine/keys.sh tests/engine/pacing.sh tests/engine/shape.sh tests/engine/terminal.sh \
     tests/engine/threads.sh
 
 # -rpath makes Libtool build a module that can be loaded, though it is never installed.

@@ -10,7 +10,8 @@ bool sbk_loop_is_plain(const sbk_worker *worker)
     const bool batches = run->target.addressing == SBK_MESSAGES && (group->flags & SBK_OP_RECEIVES);
     return group->op_count == 1 && run->plan.sizes.kind == SBK_SIZE_FIXED &&
            !worker->group->paced && !run->follows && !run->plan.job.wants_data &&
-           !run->plan.job.sync_every && !batches && !(group->flags & SBK_OP_CONSUMES);
+           !run->plan.job.sync_every && worker->bytes == SBK_UNLIMITED && !batches &&
+           !(group->flags & SBK_OP_CONSUMES);
 }
 
 static inline bool is_like(const sbk_request *request, const sbk_request *model)

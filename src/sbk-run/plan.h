@@ -39,6 +39,7 @@ typedef struct sbk_plan {
     /* Limits for each group, or SBK_UNLIMITED. */
     uint64_t duration_ns; /* warm-up included */
     uint64_t records, bytes;
+    bool weighs_reads; /* a read counts toward `bytes` with what it brings, not with -size */
     uint64_t max_errors;
     double max_error_percent;
     uint32_t *cpus;

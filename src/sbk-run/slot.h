@@ -27,6 +27,7 @@ typedef struct sbk_slot {
     uint32_t rereads;
     uint64_t due_ns, start_ns;
     uint64_t claimed; /* of the worker's count limit */
+    uint64_t charged; /* to its limit on bytes */
     sbk_payload payload;
     bool buffer_holds_payload;
     sbk_inbox inbox;

@@ -1,0 +1,25 @@
+#!/bin/sh
+# What the engine does with a store of keys, on SQLite.
+# shellcheck source=tests/engine/lib.sh
+. "$SBK_SRCDIR/tests/engine/lib.sh"
+need python3
+need_driver sqlite
+
+bench 0 -class sqlite -records 100 -size 1000 -sync 100
+
+case_of 'a limit on bytes counts what is read, whatever -size says'
+for size in 10 1000 4000; do
+    bench 0 -class sqlite -readers 2 -bytes 40000 -size $size
+    expect_json out 'total("read").bytes == 40000 and ending.reason == "records"'
+done
+bench 0 -class sqlite -readers 3 -bytes 10000 -size 1000
+expect_json out 'total("read").records == 10'
+bench 0 -class sqlite -readers 3 -bytes 100%
+expect_json out 'total("read").records == 100 and (finding("catalog-truncated") | not)'
+
+case_of 'readers stop at a gap in the keys, and say so'
+python3 -c 'import sqlite3
+with sqlite3.connect("test.db") as db:
+    db.execute("DELETE FROM test WHERE rowid = 91")'
+bench 0 -class sqlite -readers 2 -once
+expect_json out 'total("read").records == 90 and finding("catalog-truncated")'
