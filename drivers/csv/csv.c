@@ -1,6 +1,7 @@
 /* The csv driver: writers append rows to a file, and readers take the next one in turn. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,7 @@ typedef struct csv_worker {
     csv_store *store;
     uint32_t number;
     sbk_buffer row, payload;
+    uint64_t row_number; /* of the last one read, from 1 */
 } csv_worker;
 
 static void fail_errno(const csv_store *store, sbk_request *request, const char *verb, int code)
@@ -88,6 +90,7 @@ static void next(csv_worker *worker, sbk_request *request)
     sbk_error error;
     pthread_mutex_lock(&store->lock);
     const int result = take_row(store, &worker->row, &error);
+    worker->row_number = store->reader.count + (result < 0);
     pthread_mutex_unlock(&store->lock);
     if (result < 0) {
         host->fail(request, "unreadable", "cannot read %s: %s", store->path, error.text);
@@ -107,6 +110,13 @@ static void execute(void *worker, sbk_request *request)
         append(worker, request);
     else
         next(worker, request);
+}
+
+static void describe(void *worker, const sbk_request *request, sbk_description *description)
+{
+    if (request->op == NEXT)
+        snprintf(description->key, sizeof description->key, "row %" PRIu64,
+                 ((csv_worker *)worker)->row_number);
 }
 
 static void sync_file(void *opaque, sbk_request *request)
@@ -241,6 +251,7 @@ const sbk_driver *sbk_driver_entry(void)
                                       .open_worker = open_worker,
                                       .execute = execute,
                                       .sync = sync_file,
+                                      .describe = describe,
                                       .close_worker = close_worker,
                                       .cleanup = cleanup,
                                       .close = close_file};

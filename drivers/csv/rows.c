@@ -76,8 +76,10 @@ int rows_next(row_reader *reader, sbk_buffer *row, sbk_error *error)
         sbk_buffer_append(row, reader->text.data + reader->start, reader->scanned - reader->start);
         reader->scanned += ended;
         reader->start = reader->scanned;
-        if (strspn(sbk_buffer_text(row), PADDING) < row->size)
+        if (strspn(sbk_buffer_text(row), PADDING) < row->size) {
+            reader->count++;
             return 1;
+        }
     }
 }
 

@@ -17,6 +17,7 @@ typedef struct row_reader {
     sbk_buffer text;
     size_t start, scanned; /* in `text`: the next row, and how far it is known to go */
     bool quoted;
+    uint64_t count; /* of the rows returned so far */
 } row_reader;
 
 /* Copies the next row that is not blank, without its line end. Returns 1, 0 at the end, or -1. */

@@ -30,6 +30,11 @@ for column in 5 68 81; do
     expect_json out 'total("read").bytes == 82'
 done
 
+case_of 'a mismatch names its row'
+sed '4s/.$/g/' test.csv >damaged.csv
+run 1 -file damaged.csv -readers 1 -once true -verify true
+expect_text err 'read of row 4 failed to verify'
+
 case_of 'any other CSV file can be read'
 printf 'a,"two\nlines ""and"" more"\n3.5" disk,b\n' >other.csv
 run 0 -file other.csv -readers 1 -once true
