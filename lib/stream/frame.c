@@ -79,6 +79,9 @@ static int damaged(const sbk_deframer *deframer, const char *how, sbk_error *err
 static int check_preamble(const sbk_deframer *deframer, const uint8_t *at, size_t available,
                           sbk_error *error)
 {
+    if (deframer->offset == 0 && available >= 2 && memcmp(at, "\x1F\x8B", 2) == 0)
+        return sbk_fail(error,
+                        "gzip data is read only from a file: name it, or pass it through zcat");
     if (memcmp(at, magic, SBK_MIN(available, sizeof magic)) != 0)
         return deframer->offset == 0 ? sbk_fail(error, "not an SBK record stream")
                                      : damaged(deframer, "bad frame type", error);

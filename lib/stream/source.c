@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -38,10 +39,19 @@ sbk_source *sbk_source_open(const char *path, sbk_error *error)
     return source;
 }
 
+/* A pipe or terminal may have been left non-blocking by another program that shares it. */
+static ssize_t read_waiting(int fd, void *into, size_t size)
+{
+    ssize_t got;
+    while ((got = sbk_read_some(fd, into, size)) < 0 && errno == EAGAIN)
+        poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+    return got;
+}
+
 ssize_t sbk_source_read(sbk_source *source, void *into, size_t size, sbk_error *error)
 {
     const ssize_t got = source->file ? gzread(source->file, into, (unsigned)size)
-                                     : sbk_read_some(source->fd, into, size);
+                                     : read_waiting(source->fd, into, size);
     if (got > 0)
         return got;
     int code = got < 0 ? Z_ERRNO : Z_OK;

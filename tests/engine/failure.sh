@@ -93,6 +93,15 @@ bench 0 -class null -delay-us 100000 -seconds 0.4
 expect_json out '[finding("consumer-stall", "client-bound", "targets-exhausted", "catalog-truncated")]
     | any | not'
 
+case_of 'a pipe that does not block is waited for, and gzip in a pipe is explained'
+need python3 gzip
+sbk-run -class null -delay-us 300000 -records 1 | python3 -c 'import os
+os.set_blocking(0, False)
+os.execlp("sbk-perl", "sbk-perl", "-json")' >out
+expect_json out 'total("write").records == 1 and ending.complete'
+expect_exit 1 sh -c 'gzip <run.sbk | sbk-perl'
+expect_text err 'through zcat'
+
 case_of 'a client that never waits for the storage is the limit, also when it must share its CPU'
 # Where the kernel keeps no account of waiting, only an idle machine could show it.
 if [ -r /proc/thread-self/schedstat ] && grep -q '^#define SBK_LINUX ' "$SBK_BUILDDIR/config.h"; then
