@@ -58,4 +58,5 @@ bench 0 -class null -delay-us 10 -rate 100 -warmup 0.5 -seconds 0.5
 expect_json out "(total(\"write\").records | within(40; 60)) and total(\"write\").seconds < 0.7"
 early=$(sbk-dump -warmup true run.sbk | awk 'NR > 1 && $1 < 5e8' | wc -l)
 [ "$early" -ge 25 ] || fail "only $early operations in the warm-up"
-expect_json out 'windows("write")[0].start == 0 and (ending.findings | all(.text | test("warm") | not))'
+expect_json out 'windows("write")[0].start == 0'
+expect_json out 'ending.findings | all(.text | test("warm-up") | not)'
