@@ -24,6 +24,8 @@ static bool has_ramp(const sbk_pairs *options, const char *name)
 static void take_run(sbk_loads *loads, node_load *node, const sbk_run_frame *run)
 {
     node->started = true;
+    loads->running++;
+    loads->draining += node->drained;
     node->ramping = has_ramp(&run->options, "wsec") || has_ramp(&run->options, "rsec");
     loads->ramping += node->ramping;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
@@ -86,10 +88,17 @@ static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame 
         node->full_load = *phase;
     } else if (phase->phase == SBK_PHASE_DRAIN && !node->drained) {
         node->drained = true;
+        loads->draining += node->started;
         node->drain = *phase;
         if (loads->drain_ns == 0)
             loads->drain_ns = since(phase->time_ns, origin_ns);
     }
+}
+
+static void take_end(sbk_loads *loads, const node_load *node)
+{
+    loads->running -= node->started;
+    loads->draining -= node->started && node->drained;
 }
 
 void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns)
@@ -104,6 +113,27 @@ void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origi
         take_stream_tick(loads, &message->tick, origin_ns);
     else if (message->type == SBK_FRAME_TICK)
         take_node_tick(loads, node, &message->tick);
+    else if (message->type == SBK_FRAME_END)
+        take_end(loads, node);
+}
+
+bool sbk_loads_winding_up(const sbk_loads *loads)
+{
+    const sbk_gauges *writes = &loads->now.gauges[SBK_ROLE_WRITE];
+    const sbk_gauges *reads = &loads->now.gauges[SBK_ROLE_READ];
+    return loads->running > 0 && loads->draining == loads->running &&
+           writes->max_workers + reads->max_workers > 0 &&
+           writes->workers + reads->workers + writes->pending + reads->pending == 0;
+}
+
+static bool has_completions(const sbk_period *period, size_t direction)
+{
+    for (size_t i = 0; i < period->by_op.count; i++) {
+        const sbk_row *row = period->by_op.items[i];
+        if (row->role == direction && row->done.totals.operations + row->errors + row->misses > 0)
+            return true;
+    }
+    return false;
 }
 
 void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
@@ -122,8 +152,9 @@ void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
         load->gauges.issued = since(now->issued, before->gauges[d].issued);
         load->gauges.issued_bytes = since(now->issued_bytes, before->gauges[d].issued_bytes);
         load->gauges.timeouts = since(now->timeouts, before->gauges[d].timeouts);
-        /* The last window is reported after its workers have left. */
-        const bool worked = load->gauges.issued > 0 || before->gauges[d].pending > 0;
+        /* The last window is reported after its workers have left; after a late tick, several. */
+        const bool worked =
+            load->gauges.issued > 0 || before->gauges[d].pending > 0 || has_completions(period, d);
         if (!period->is_total && worked && now->workers == 0)
             load->gauges.workers =
                 loads->last_workers[d] ? loads->last_workers[d] : now->max_workers;

@@ -7,6 +7,8 @@
 typedef struct sbk_loads {
     struct sbk_node_load *nodes; /* by number */
     size_t capacity;
+    size_t running;     /* nodes that have started and not ended */
+    size_t draining;    /* those of them that start no more operations */
     size_t ramping;     /* nodes that have workers yet to start */
     sbk_tick_frame now; /* the sum of each node's latest, and the stream's connections */
     sbk_tick_frame at_origin, at_window;
@@ -19,6 +21,8 @@ typedef struct sbk_loads {
 
 /* Takes any message; `origin_ns` is where the results begin. */
 void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns);
+/* Whether every worker has left, and the nodes are only flushing or cleaning up. */
+bool sbk_loads_winding_up(const sbk_loads *loads);
 /* Fills in the loads and connections. For a window, also begins the next. */
 void sbk_loads_describe(sbk_loads *loads, sbk_period *period);
 /* Sets the rate under full load, where it differs from that up to the last completion. */

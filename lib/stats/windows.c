@@ -186,6 +186,9 @@ static uint64_t closing_edge(const sbk_windows *windows, uint64_t time_ns, uint6
 
 int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error)
 {
+    /* Cleaning up may take long, and must not look like a stall. Only the End tells of a flush. */
+    if (sbk_loads_winding_up(&windows->loads))
+        time_ns = SBK_MIN(time_ns, SBK_MAX(windows->last_ns[0], windows->last_ns[1]));
     const uint64_t edge_ns = closing_edge(windows, time_ns, LAST_WINDOW_WAIT_NS);
     return advance(windows, edge_ns ? edge_ns - 1 : time_ns, UINT64_MAX, error);
 }

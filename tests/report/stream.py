@@ -73,9 +73,9 @@ class Node:
         self.totals = [t + n for t, n in zip(self.totals, (count, count, 0))]
 
     def gauges(self, time: int, workers: int = 1, issued: int = 0, pending: int = 0,
-               timeouts: int = 0, backlog: int = 0) -> None:
-        frame(5, self.number, time, 0, 0, 0, workers, workers, issued, issued * 1024, pending,
-              pending * 1024, timeouts, backlog, *[0] * 8)
+               timeouts: int = 0, backlog: int = 0, max_workers: int = 0) -> None:
+        frame(5, self.number, time, 0, 0, 0, workers, max_workers or workers, issued,
+              issued * 1024, pending, pending * 1024, timeouts, backlog, *[0] * 8)
 
     def phase(self, phase: int, time: int, records: int) -> None:
         frame(6, self.number, phase, time, records, 0, records * 1024, 0)

@@ -83,6 +83,27 @@ END
         -interval 1 last.sbk
 done
 
+case_of "a slow clean-up adds no idle windows, though a closing flush does"
+for way in '0:[1, 2]' '3500 * MS:[1, 2, 0]'; do
+    script cleanup.sbk <<END
+n = Node(); w = n.series(); n.add(w, [MS, SECOND + MS, 1500 * MS]); n.phase(DRAIN, 1500 * MS, 3)
+for time in range(2 * SECOND, 9 * SECOND, SECOND):
+    n.gauges(time, workers=0, max_workers=4); tick(time)
+n.end(${way%:*}); end()
+END
+    sbk-aggregate cleanup.sbk >merged.sbk
+    for stream in cleanup.sbk merged.sbk; do
+        report "(windows(\"write\") | map(.records)) == ${way#*:}" -interval 1 $stream
+    done
+done
+
+case_of "windows that one late tick closes all show the workers that worked in them"
+script late.sbk <<'END'
+n = Node(); n.add(n.series(), [MS, SECOND + MS, 2 * SECOND + MS])
+n.gauges(4 * SECOND, workers=0, max_workers=4, issued=3); tick(4 * SECOND); n.end(); end()
+END
+report '[windows("write")[].workers] == [4, 4, 4, 0]' -interval 1 late.sbk
+
 case_of "joined and gzipped streams are reported one after another"
 cat idle.sbk warm.sbk | gzip >both.sbk.gz
 sbk-perl -json idle.sbk warm.sbk >separately
