@@ -115,18 +115,29 @@ static const sbk_histogram *ranked_times(const sbk_row *row)
     return row->paced ? &row->done.response : sbk_row_ranked(row);
 }
 
-double sbk_metric_value(const sbk_metric *metric, const sbk_row *row)
+double sbk_metric_time(const sbk_metric *metric, const sbk_histogram *times)
 {
-    const sbk_histogram *times = row->paced ? &row->done.response : &row->done.latency;
     switch (metric->figure) {
     case SBK_FIGURE_PERCENTILE:
-        return (double)sbk_histogram_percentile(ranked_times(row), metric->percentile);
+        return (double)sbk_histogram_percentile(times, metric->percentile);
     case SBK_FIGURE_MIN:
         return (double)times->min;
     case SBK_FIGURE_MEAN:
         return sbk_histogram_mean(times);
-    case SBK_FIGURE_MAX:
+    default:
         return (double)times->max;
+    }
+}
+
+double sbk_metric_value(const sbk_metric *metric, const sbk_row *row)
+{
+    switch (metric->figure) {
+    case SBK_FIGURE_PERCENTILE:
+        return sbk_metric_time(metric, ranked_times(row));
+    case SBK_FIGURE_MIN:
+    case SBK_FIGURE_MEAN:
+    case SBK_FIGURE_MAX:
+        return sbk_metric_time(metric, row->paced ? &row->done.response : &row->done.latency);
     case SBK_FIGURE_RATE:
         return sbk_row_rate(row);
     case SBK_FIGURE_MB_RATE:

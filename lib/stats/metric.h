@@ -25,6 +25,7 @@ typedef struct sbk_metric {
     uint32_t percentile;
 } sbk_metric;
 
+struct sbk_histogram;
 struct sbk_row;
 
 /* "99.9" or "p99.9", with at most six decimals. */
@@ -40,6 +41,8 @@ sbk_shown sbk_metric_name(const sbk_metric *metric);
 bool sbk_metric_is_time(const sbk_metric *metric);
 /* Without an operation, rates and counts of records pass over the row of sync. */
 bool sbk_metric_applies(const sbk_metric *metric, const struct sbk_row *row);
+/* The figure, which must be a time, of one histogram. */
+double sbk_metric_time(const sbk_metric *metric, const struct sbk_histogram *times);
 /* Times are in nanoseconds, and are response times if the row is paced. */
 double sbk_metric_value(const sbk_metric *metric, const struct sbk_row *row);
 /* How many samples a time rests on, and how many it should. */

@@ -1,6 +1,7 @@
 #include "stats/verdicts.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/memory.h"
 
@@ -35,8 +36,56 @@ static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, doub
                                      : sbk_strdup(figure)});
 }
 
-static void judge_row(sbk_ending *ending, const sbk_goal *goal, const sbk_row *row)
+/*
+ * End-to-end time begins when a write is issued, so a stall that holds the writes back shows in
+ * only a few. This is how much their schedule added to the same figure of the writes.
+ */
+static double schedule_delay(const sbk_period *total, const sbk_metric *metric)
 {
+    double delay = 0;
+    for (size_t i = 0; i < total->by_op.count; i++) {
+        const sbk_row *row = total->by_op.items[i];
+        if (row->role == SBK_ROLE_WRITE && row->paced)
+            delay = fmax(delay, sbk_metric_time(metric, &row->done.response) -
+                                    sbk_metric_time(metric, &row->done.latency));
+    }
+    return delay;
+}
+
+/* Returns the value to judge, and appends the words for it. */
+static double measure_time(sbk_buffer *text, const sbk_period *total, const sbk_metric *metric,
+                           const sbk_row *row)
+{
+    const bool follows_writes = row->role == SBK_ROLE_END_TO_END && !row->paced;
+    const double delay = follows_writes ? schedule_delay(total, metric) : 0;
+    const double value = sbk_metric_value(metric, row) + delay;
+    sbk_buffer_printf(text, "%s%s is %s", row->paced ? "response " : "",
+                      sbk_metric_name(metric).text, sbk_show_duration(value).text);
+    if (delay > 0)
+        sbk_buffer_printf(text, ", of which the writes were %s behind schedule",
+                          sbk_show_duration(delay).text);
+    if (metric->figure == SBK_FIGURE_PERCENTILE && !row->paced && row->lower + row->higher > 0)
+        sbk_buffer_printf(text, ", without %" PRIu64 " latencies out of range",
+                          row->lower + row->higher);
+    return value;
+}
+
+static double measure_amount(sbk_buffer *text, const sbk_goal *goal, const sbk_row *row,
+                             uint64_t attempts)
+{
+    double value = sbk_metric_value(&goal->metric, row);
+    sbk_shown shown = sbk_metric_show(&goal->metric, value);
+    if (goal->relative) {
+        value = value * 100 / (double)attempts;
+        snprintf(shown.text, sizeof shown.text, "%.3g%%", value);
+    }
+    sbk_buffer_printf(text, "%s is %s", sbk_metric_name(&goal->metric).text, shown.text);
+    return value;
+}
+
+static void judge_row(sbk_results *results, const sbk_goal *goal, const sbk_row *row)
+{
+    sbk_ending *ending = &results->ending;
     const sbk_metric *metric = &goal->metric;
     const bool is_time = sbk_metric_is_time(metric);
     const uint64_t attempts = row->done.totals.operations + row->errors + row->misses;
@@ -50,16 +99,12 @@ static void judge_row(sbk_ending *ending, const sbk_goal *goal, const sbk_row *r
                                                      row->op, samples, needed)});
         return;
     }
-    double value = sbk_metric_value(metric, row);
-    sbk_shown shown = sbk_metric_show(metric, value);
-    if (goal->relative) {
-        value = value * 100 / (double)attempts;
-        snprintf(shown.text, sizeof shown.text, "%.3g%%", value);
-    }
-    char *figure = sbk_format("%s %s%s is %s", row->op, is_time && row->paced ? "response " : "",
-                              sbk_metric_name(metric).text, shown.text);
-    judge(ending, goal, row->op, value, figure);
-    free(figure);
+    sbk_buffer figure = {0};
+    sbk_buffer_printf(&figure, "%s ", row->op);
+    const double value = is_time ? measure_time(&figure, &results->total, metric, row)
+                                 : measure_amount(&figure, goal, row, attempts);
+    judge(ending, goal, row->op, value, sbk_buffer_text(&figure));
+    sbk_buffer_free(&figure);
 }
 
 static void judge_goal(sbk_results *results, const sbk_goal *goal)
@@ -75,7 +120,7 @@ static void judge_goal(sbk_results *results, const sbk_goal *goal)
     }
     for (size_t i = 0; i < results->total.by_op.count; i++)
         if (sbk_metric_applies(&goal->metric, results->total.by_op.items[i]))
-            judge_row(ending, goal, results->total.by_op.items[i]);
+            judge_row(results, goal, results->total.by_op.items[i]);
     if (ending->verdict_count == before)
         add(ending, (sbk_verdict){.goal = goal->text, .text = sbk_strdup("it matches no row")});
 }
