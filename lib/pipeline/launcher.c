@@ -36,6 +36,14 @@ static void set_group(sbk_launcher *launcher, sbk_group_index index, const char 
     launcher->groups[index] = (sbk_option_group){heading, copy};
 }
 
+/* It may hold a password. In sbk-gem's own table the flag would hide "ssh" in every message too. */
+static void keep_rsh_secret(sbk_option *table)
+{
+    for (; table->name; table++)
+        if (strcmp(table->name, "rsh") == 0)
+            table->flags |= SBK_OPT_SECRET;
+}
+
 static void open_common(sbk_launcher *launcher, const sbk_option_group *own)
 {
     *launcher = (sbk_launcher){0};
@@ -60,6 +68,7 @@ int sbk_launcher_open(sbk_launcher *launcher, const char *class_name, const sbk_
               sbk_aggregate_option_table, listener_only);
     set_group(launcher, SBK_GROUP_GEM, "Many hosts (sbk-gem)", sbk_gem_option_table,
               (const char *const[]){"sbmport", NULL});
+    keep_rsh_secret(launcher->tables[SBK_GROUP_GEM]);
     if (!class_name)
         return 0;
     if (sbk_driver_load(&launcher->driver, class_name, error) != 0)

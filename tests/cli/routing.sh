@@ -61,3 +61,4 @@ expect_exit 0 sbk -nodes a,b -rsh ./here -remote-path "$PWD/prefix" -class null 
 refused 'needs single records' sbk -nodes a -class null -reduce true -steady 5 -steady-seconds 1
 refused "use: sbk -nodes a -gempass '\*\*\*' -class null -json true" \
     sbk-gem -nodes a -gempass hunter2 -class null -json
+refused "-rsh '\*\*\*'" sbk-gem -nodes a -rsh 'sshpass -p hunter2 ssh' -class null -json

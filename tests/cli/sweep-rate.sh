@@ -30,7 +30,8 @@ case_of "with -nodes the rate is the cluster's"
 need_feature OPENSSL
 make_local_rsh
 expect_exit 0 sbk-sweep -find-rate 'errors=0' -max-rate 20 -json -- -class perlbench -seconds 1 \
-    -nodes a,b -rsh ./here -remote-path "$PWD/prefix"
+    -nodes a,b -rsh 'env PASSWORD=hunter2 ./here' -remote-path "$PWD/prefix"
+expect_no_text out hunter2
 expect_json out 'last.rate == 20 and (total("write").records | within(18; 22))'
 
 case_of 'failures that the run tolerates are no capacity'

@@ -80,6 +80,8 @@ case_of 'many hosts'
 if grep -q '^#define HAVE_OPENSSL' "$SBK_BUILDDIR/config.h"; then
     printf 'sbkGemArgs:\n  class: perlbench\n  gempass: hunter2\n' >sbk.yml
     means "sbk-gem -class perlbench -gempass '***' -nodes localhost"
+    printf 'sbkGemArgs:\n  class: perlbench\n  rsh: sshpass -p hunter2 ssh\n' >sbk.yml
+    means "sbk-gem -class perlbench -rsh '***' -nodes localhost"
     printf 'sbkGemArgs:\n  class: perlbench\n  nodes: [a, b]\n' | cat - clean.yml >sbk-gem.yml
     means "$clean" -f sbk-gem.yml
     make_local_rsh
