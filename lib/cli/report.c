@@ -26,9 +26,9 @@ const sbk_option sbk_report_option_table[] = {
      "PrometheusLogger, WebLogger and Sl4jLogger (or syslog) publish beside the report."},
     {"csv", SBK_BOOL, AT(csv), NULL, NULL, "Print CSV instead of text."},
     {"json", SBK_BOOL, AT(json), NULL, NULL, "Print JSON Lines instead of text."},
-    {"csvfile", SBK_TEXT, AT(csv_file), "FILE", NULL, "Also write CSV to this file; no means none.",
-     .flags = SBK_OPT_OUTPUT},
-    {"jsonfile", SBK_TEXT, AT(json_file), "FILE", NULL, "Also write JSON Lines to this file.",
+    {"csvfile", SBK_TEXT, AT(csv_file), "FILE", NULL,
+     "Also write CSV to this file; - is standard output, and no means none.", .flags = SBK_OPT_OUTPUT},
+    {"jsonfile", SBK_TEXT, AT(json_file), "FILE", NULL, "The same for JSON Lines.",
      .flags = SBK_OPT_OUTPUT},
     {"assert", SBK_TEXTS, AT(assertions), "GOALS", NULL,
      "Exit with status 3 unless the totals meet every goal, as in "

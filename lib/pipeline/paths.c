@@ -6,7 +6,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "stats/files.h"
+#include "stats/settings.h"
+#include "stream/source.h"
 
 enum {
     MOST_LINKS = 40
@@ -28,11 +29,20 @@ static const char *controller_file(const char *name, const char *value)
     return strcmp(name, "identity") == 0 || strcmp(name, "knownhosts") == 0 ? value : NULL;
 }
 
+static bool names_a_file(const char *name, const char *value)
+{
+    const bool is_format = strcmp(name, "csvfile") == 0 || strcmp(name, "jsonfile") == 0;
+    bool on_stdout = false;
+    if (is_format)
+        sbk_settings_resolve_file(&value, &on_stdout);
+    return value != NULL;
+}
+
 static void add_path(sbk_paths *paths, const sbk_option *option, const char *value)
 {
     const char *colon = strrchr(value, ':');
     if (option->flags & SBK_OPT_OUTPUT) {
-        if (strcmp(option->name, "csvfile") != 0 || strcmp(value, "no") != 0)
+        if (names_a_file(option->name, value))
             sbk_pairs_add(&paths->written, option->name, value);
     } else if (option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET)) {
         sbk_pairs_add(&paths->used, option->name, value);
@@ -104,6 +114,22 @@ static bool is_open_as(int fd, const identity *file)
            same_file(file, &opened);
 }
 
+/* A regular file that begins like a record stream, gzipped or not. */
+static bool is_saved_stream(const char *path)
+{
+    struct stat status;
+    sbk_error ignored;
+    sbk_frame frame;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    sbk_source *source = sbk_source_open(path, &ignored);
+    if (!source)
+        return false;
+    const bool found = sbk_source_next(source, &frame, &ignored) > 0;
+    sbk_source_close(source);
+    return found;
+}
+
 static int refuse_clash(const sbk_pair *written, const sbk_pair *other, sbk_error *error)
 {
     const bool same_option = strcmp(written->name, other->name) == 0;
@@ -118,6 +144,8 @@ static int check_written(const identity *files, size_t index, size_t count, sbk_
     const sbk_pair *pair = file->named_by;
     if (strcmp(pair->name, "save") == 0 && strcmp(pair->value, "-") == 0)
         return sbk_fail(error, "-save takes a file; sbk-run writes the stream to stdout");
+    if (strcmp(pair->value, "-") == 0)
+        return sbk_fail(error, "-%s takes a file, and cannot have standard output", pair->name);
     if (S_ISBLK(file->status.st_mode))
         return sbk_fail(error, "-%s %s would write over a disk", pair->name, pair->value);
     for (size_t i = index + 1; i < count && !S_ISCHR(file->status.st_mode); i++)
@@ -125,7 +153,7 @@ static int check_written(const identity *files, size_t index, size_t count, sbk_
             return refuse_clash(pair, files[i].named_by, error);
     if (is_open_as(STDIN_FILENO, file) || is_open_as(STDOUT_FILENO, file))
         return sbk_fail(error, "-%s %s is standard input or output", pair->name, pair->value);
-    if (strcmp(pair->name, "save") != 0 && sbk_is_saved_stream(pair->value))
+    if (strcmp(pair->name, "save") != 0 && is_saved_stream(pair->value))
         return sbk_fail(error, "-%s %s would replace a saved stream", pair->name, pair->value);
     if (file->failure)
         return sbk_fail_errno(error, file->failure, "-%s %s", pair->name, pair->value);

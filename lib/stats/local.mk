@@ -1,7 +1,6 @@
 lib_libsbk_la_SOURCES += \
     lib/cli/report.c lib/cli/report.h \
     lib/stats/csv.c lib/stats/csv.h \
-    lib/stats/files.c lib/stats/files.h \
     lib/stats/goals.c lib/stats/goals.h \
     lib/stats/inputs.c lib/stats/inputs.h \
     lib/stats/java.c lib/stats/java.h \

@@ -104,8 +104,7 @@ static bool is(const char *text, const char *word)
     return text && strcasecmp(text, word) == 0;
 }
 
-/* A file named "-" is stdout. */
-static void resolve_file(const char **path, bool *on_stdout)
+void sbk_settings_resolve_file(const char **path, bool *on_stdout)
 {
     *on_stdout |= is(*path, "-");
     if (is(*path, "-") || is(*path, "no"))
@@ -124,8 +123,8 @@ static int read_format(sbk_settings *settings, sbk_error *error)
                         "Sl4jLogger or syslog%s",
                         given->out, is(logger, "GrpcLogger") ? "; sbk takes that one" : "");
     given->csv |= is(logger, "CSVLogger") && !given->csv_file;
-    resolve_file(&given->csv_file, &given->csv);
-    resolve_file(&given->json_file, &given->json);
+    sbk_settings_resolve_file(&given->csv_file, &given->csv);
+    sbk_settings_resolve_file(&given->json_file, &given->json);
     if (given->csv + given->json + long_line > 1)
         return sbk_fail(error, "only one of -csv, -json and -out SystemLogger can have standard "
                                "output; -csvfile and -jsonfile write beside it");

@@ -40,6 +40,8 @@ typedef struct sbk_settings {
  */
 int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_error *error);
 void sbk_settings_free(sbk_settings *settings);
+/* For -csvfile and -jsonfile: "-" stands for stdout and "no" for none, and both become NULL. */
+void sbk_settings_resolve_file(const char **path, bool *on_stdout);
 /* The option that asks for more than a summary per second can give, or NULL. */
 const char *sbk_settings_need_records(const sbk_settings *settings);
 

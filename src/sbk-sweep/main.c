@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "formats.h"
 #include "pipeline/process.h"
+#include "stats/settings.h"
 
 static const char usage[] =
     "Usage: sbk-sweep [-vary NAME=VALUE,...]... [-repeat N] [OPTION]... -- SBK-OPTION...\n"
@@ -60,6 +61,8 @@ static int prepare(sweep *series, const sbk_command *command, sbk_error *error)
     if (sbk_options_apply(sweep_option_table, &command->options, &series->settings, error) != 0 ||
         grid_read(&series->space, &series->settings.vary, &command->rest, error) != 0)
         return -1;
+    sbk_settings_resolve_file(&series->settings.csv_file, &series->settings.csv);
+    sbk_settings_resolve_file(&series->settings.json_file, &series->settings.json);
     sbk_paths paths = {0};
     sbk_paths_add_options(&paths, groups, &command->options);
     /* The directory comes first, since a report file may be meant to go in it. */
@@ -70,10 +73,16 @@ static int prepare(sweep *series, const sbk_command *command, sbk_error *error)
     return result;
 }
 
-static int write_file(const char *path, format_writer *write_format, const sweep *series)
+/* The path is checked again, since it may be that of a stream which the sweep has just kept. */
+static int write_file(const char *option, const char *path, format_writer *write_format,
+                      const sweep *series)
 {
     if (!path)
         return SBK_EXIT_OK;
+    sbk_error error;
+    const sbk_paths paths = {.written = {&(sbk_pair){(char *)option, (char *)path}, 1}};
+    if (sbk_paths_check(&paths, &error) != 0)
+        return sbk_report(&error, SBK_EXIT_FAILED);
     FILE *file = fopen(path, "w");
     if (file) {
         write_format(file, series);
@@ -91,10 +100,9 @@ static int write_results(const sweep *series)
     if (json_array_size(series->found.rows) == 0)
         return SBK_EXIT_OK;
     (settings->csv ? write_csv : settings->json ? write_json : write_text)(stdout, series);
-    const bool no_csv = !settings->csv_file || strcmp(settings->csv_file, "no") == 0;
-    int status = write_file(no_csv ? NULL : settings->csv_file, write_csv, series);
-    status = sbk_exit_combine(status, write_file(settings->json_file, write_json, series));
-    return sbk_exit_combine(status, write_file(settings->html_file, write_page, series));
+    int status = write_file("csvfile", settings->csv_file, write_csv, series);
+    status |= write_file("jsonfile", settings->json_file, write_json, series);
+    return status | write_file("html", settings->html_file, write_page, series);
 }
 
 static int follow(const sbk_command *command)

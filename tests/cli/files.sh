@@ -55,6 +55,9 @@ refused 'would replace the file of' run -save same -csvfile ./same
 refused 'standard input or output' run -csvfile out
 refused 'directory' run -save folder
 refused 'takes a file' run -save -
+refused 'takes a file' run -hlog -
+expect_exit 0 run -csvfile -
+expect_text out '^ID,Date,'
 expect_exit 0 run -save /dev/null -csvfile /dev/null
 
 case_of 'a full disk under -save stops the run, and the report is kept'
