@@ -61,6 +61,17 @@ char *row_label(const json_t *row, size_t omitted)
     return sbk_buffer_text(&label);
 }
 
+char *row_missed_goal(const json_t *row)
+{
+    const json_t *verdicts = json_object_get(row, "verdicts");
+    for (size_t i = 0; i < json_array_size(verdicts); i++) {
+        const json_t *verdict = json_array_get(verdicts, i);
+        if (json_is_false(json_object_get(verdict, "passed")))
+            return sbk_format("%s: %s", row_text(verdict, "goal"), row_text(verdict, "text"));
+    }
+    return NULL;
+}
+
 static json_t *begin_object(const char *type, size_t point, const sbk_pairs *settings)
 {
     json_t *values = json_object();

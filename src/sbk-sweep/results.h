@@ -47,5 +47,7 @@ bool row_is_whole(const json_t *row);
 const json_t *row_time(const json_t *row, const char *percentile);
 /* "writers=2 size=4k", without the first `omitted` settings. The caller frees it. */
 char *row_label(const json_t *row, size_t omitted);
+/* The first goal that its run missed and why, or NULL. The caller frees it. */
+char *row_missed_goal(const json_t *row);
 
 #endif

@@ -53,14 +53,28 @@ static int execute(const point *at, const sbk_pairs *options, const char *report
 static void tell_progress(const sweep *series, const run_record *run)
 {
     const json_t *rows = series->found.rows;
-    char *label = row_label(json_array_get(rows, json_array_size(rows) - 1), 0);
+    const json_t *row = json_array_get(rows, json_array_size(rows) - 1);
+    char *label = row_label(row, 0), *reason = row_missed_goal(row);
     char *asked = sbk_format(" at %.10g/s", run->target_rate);
-    sbk_diag("point %zu of %zu, run %zu%s%s%s: %s operations/s, %s", run->point,
+    sbk_diag("point %zu of %zu, run %zu%s%s%s: %s operations/s, %s%s%s", run->point,
              series->space.point_count, run->run, *label ? ", " : "", label,
              run->target_rate > 0 ? asked : "",
-             sbk_show_count(results_last_rate(&series->found)).text, run->outcome);
+             sbk_show_count(results_last_rate(&series->found)).text, run->outcome,
+             reason ? " " : "", reason ? reason : "");
+    free(reason);
     free(asked);
     free(label);
+}
+
+/* The table and the curves need these two, whatever else is asked for. */
+static void add_usual_percentiles(sbk_pairs *options)
+{
+    const char *given = sbk_pairs_get(options, "percentiles");
+    if (!given)
+        return;
+    char *list = sbk_format("%s,50,99", given);
+    sbk_pairs_set(options, "percentiles", list);
+    free(list);
 }
 
 /* A `rate` above 0 makes it a trial of the search. */
@@ -73,6 +87,7 @@ static int run_once(sweep *series, const point *at, size_t index, size_t number,
     sbk_pairs_add_all(&options, &at->command.options);
     sbk_pairs_add(&options, "save", stream);
     sbk_pairs_add(&options, "json", "true");
+    add_usual_percentiles(&options);
     if (rate > 0) {
         sbk_pairs_add(&options, sbk_pairs_get(&options, "nodes") ? "totalrate" : "rate", rate_text);
         sbk_pairs_add(&options, "assert", series->settings.goals);

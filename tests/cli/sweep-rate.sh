@@ -21,6 +21,7 @@ case_of 'no rate meets the goal'
 expect_exit 3 sbk-sweep -find-rate 'max<1us' -min-rate 100 -max-rate 120 \
     -- -class null -delay-us 100 -seconds 0.1
 expect_text out 'none was confirmed; even 100 operations/s missed'
+expect_text err 'missed max<1us: write response max is '
 
 refused 'sets the rate' sbk-sweep -find-rate 'p99<1ms' -- -class null -rate 5
 refused 'it is a rate' sbk-sweep -find-rate 'p99<1ms' -- -class null -records 5 -seconds 1

@@ -78,7 +78,9 @@ bad 'follow --' -vary writers=1 -class file
 refused 'new or empty' sbk-sweep -dir runs -- -class perlbench
 
 case_of 'a report goes to standard output if asked, and never over a stream of the sweep'
-expect_exit 1 sbk-sweep -dir own -csvfile - -jsonfile own/001-01.sbk -- -class perlbench -records 3
+expect_exit 1 sbk-sweep -dir own -csvfile - -jsonfile own/001-01.sbk \
+    -- -class perlbench -records 3 -percentiles 75
 expect_text out '^point,run,'
+expect_text out '^1,1,,write,[^,]+,[^,]+,[0-9]+,[0-9]+,,latency,'
 expect_text err 'would replace a saved stream'
 sbk-perl own/001-01.sbk >out
