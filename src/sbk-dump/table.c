@@ -161,6 +161,8 @@ static int read_series(const parser *state, sbk_series_frame *series, sbk_error 
     if (!*series->op)
         return sbk_fail(error, "op is missing");
     series->role = *text_in(state, ROLE) ? 0 : guess_role(series->op);
+    if (*series->cause && !*text_in(state, OUTCOME))
+        return sbk_fail(error, "it has a cause and no outcome; give the outcome error, miss or ok");
     if (choice_in(state, OUTCOME, outcome_names, &series->outcome, error) != 0)
         return -1;
     series->paced = *text_in(state, WAIT) || series->outcome == SBK_OUTCOME_OVERDUE;

@@ -69,6 +69,7 @@ cut -f 1,2,4 clean.tsv >bad.tsv && refused 'no column bytes'
 tail -n +2 clean.tsv >bad.tsv && refused 'no header'
 head -n 1 clean.tsv >bad.tsv && refused 'no operations'
 sed '3s/$/\tmore/' clean.tsv >bad.tsv && refused 'line 3: it has 5 fields'
+sed '1s/$/\tcause/; 3s/$/\ttimeout/' clean.tsv >bad.tsv && refused 'line 3: .* no outcome'
 iconv -t UTF-16 clean.tsv >bad.tsv && refused 'UTF-16'
 head -c 3000000 /dev/zero | tr '\0' x >bad.tsv && refused 'longer than 1 MiB'
 
