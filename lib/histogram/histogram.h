@@ -15,6 +15,8 @@
 
 /* Percentiles are whole numbers, so that ranks are exact: the median is 50 * SBK_PERCENT. */
 #define SBK_PERCENT UINT32_C(1000000)
+/* A constant with decimals, as in SBK_P(99.9). */
+#define SBK_P(percent) ((uint32_t)((percent)*SBK_PERCENT + 0.5))
 
 /* A zeroed one is empty. */
 typedef struct sbk_histogram {

@@ -54,7 +54,7 @@ static bool parse_figure(sbk_metric *metric, const char *text)
     for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
         if (strcasecmp(text, names[i].name) == 0) {
             metric->figure = names[i].figure;
-            metric->percentile = metric->figure == SBK_FIGURE_PERCENTILE ? 50 * SBK_PERCENT : 0;
+            metric->percentile = metric->figure == SBK_FIGURE_PERCENTILE ? SBK_P(50) : 0;
             return true;
         }
     }

@@ -180,7 +180,7 @@ static void find_idle_workers(const sbk_notes *notes, sbk_results *results)
 static uint32_t percentile_of_interest(const sbk_settings *settings)
 {
     if (!settings->options.percentiles)
-        return 99 * SBK_PERCENT;
+        return SBK_P(99);
     size_t at = settings->percentile_count - 1;
     at -= at > 0 && settings->percentiles[at] == 100 * SBK_PERCENT;
     return settings->percentiles[at];

@@ -138,6 +138,12 @@ static inline size_t sbk_direction_of(sbk_role role)
     return role == SBK_ROLE_WRITE || role == SBK_ROLE_SYNC ? SBK_ROLE_WRITE : SBK_ROLE_READ;
 }
 
+/* The operations in flight at the end of a timed run may make a window too short for a rate. */
+static inline bool sbk_is_sliver(const sbk_results *results, const sbk_period *period)
+{
+    return period->start_ns > 0 && period->span_ns < results->settings->options.interval_ns / 100;
+}
+
 /* When a time of the results was, in nanoseconds since the Unix epoch. */
 static inline uint64_t sbk_results_wall_ns(const sbk_results *results, uint64_t time_ns)
 {

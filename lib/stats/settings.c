@@ -10,12 +10,11 @@
 #include "options/options.h"
 #include "stats/steady.h"
 
-#define P(percent) (uint32_t)((percent)*SBK_PERCENT + 0.5)
-
 const uint32_t sbk_standard_percentiles[SBK_STANDARD_PERCENTILES] = {
-    P(5),    P(10), P(15),    P(20),   P(25),    P(30),   P(35),    P(40),   P(45),   P(50),
-    P(55),   P(60), P(65),    P(70),   P(75),    P(80),   P(85),    P(90),   P(92.5), P(95),
-    P(97.5), P(99), P(99.25), P(99.5), P(99.75), P(99.9), P(99.95), P(99.99)};
+    SBK_P(5),  SBK_P(10),    SBK_P(15),   SBK_P(20),    SBK_P(25),   SBK_P(30),    SBK_P(35),
+    SBK_P(40), SBK_P(45),    SBK_P(50),   SBK_P(55),    SBK_P(60),   SBK_P(65),    SBK_P(70),
+    SBK_P(75), SBK_P(80),    SBK_P(85),   SBK_P(90),    SBK_P(92.5), SBK_P(95),    SBK_P(97.5),
+    SBK_P(99), SBK_P(99.25), SBK_P(99.5), SBK_P(99.75), SBK_P(99.9), SBK_P(99.95), SBK_P(99.99)};
 
 typedef int item_reader(sbk_settings *settings, const char *item, sbk_error *error);
 

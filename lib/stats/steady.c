@@ -39,7 +39,7 @@ bool sbk_steady_take(sbk_steady *steady, const sbk_settings *settings, const sbk
 {
     const uint64_t sample_ns = sbk_steady_sample_ns(settings);
     const size_t count = (size_t)((settings->options.steady_ns + sample_ns - 1) / sample_ns);
-    const sbk_metric p99 = {.figure = SBK_FIGURE_PERCENTILE, .percentile = 99 * SBK_PERCENT};
+    const sbk_metric p99 = {.figure = SBK_FIGURE_PERCENTILE, .percentile = SBK_P(99)};
     const size_t at = (size_t)(steady->taken++ % count);
     bool any = false, all = steady->taken >= count;
     steady->histories =

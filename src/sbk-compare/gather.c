@@ -52,10 +52,9 @@ static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_m
 
 static void take_row(comparison *self, size_t side, const sbk_row *row)
 {
-    static const sbk_metric shown[] = {
-        {.figure = SBK_FIGURE_RATE},      {.figure = SBK_FIGURE_MB_RATE},
-        {.percentile = 50 * SBK_PERCENT}, {.percentile = 90 * SBK_PERCENT},
-        {.percentile = 99 * SBK_PERCENT}, {.percentile = 999 * (SBK_PERCENT / 10)}};
+    static const sbk_metric shown[] = {{.figure = SBK_FIGURE_RATE}, {.figure = SBK_FIGURE_MB_RATE},
+                                       {.percentile = SBK_P(50)},   {.percentile = SBK_P(90)},
+                                       {.percentile = SBK_P(99)},   {.percentile = SBK_P(99.9)}};
     for (size_t i = 0; i < SBK_COUNT_OF(shown); i++)
         take_figure(self, side, row, shown[i], false);
     for (size_t i = 0; i < self->gate_count; i++) {

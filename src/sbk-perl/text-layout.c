@@ -60,8 +60,7 @@ void text_facts(sbk_buffer *out, const sbk_pairs *facts, bool of_client)
 
 size_t text_percentiles(const sbk_settings *settings, const uint32_t **percentiles)
 {
-    static const uint32_t usual[] = {50 * SBK_PERCENT, 90 * SBK_PERCENT, 99 * SBK_PERCENT,
-                                     999 * (SBK_PERCENT / 10), 9999 * (SBK_PERCENT / 100)};
+    static const uint32_t usual[] = {SBK_P(50), SBK_P(90), SBK_P(99), SBK_P(99.9), SBK_P(99.99)};
     *percentiles = settings->options.percentiles ? settings->percentiles : usual;
     return settings->options.percentiles ? settings->percentile_count : SBK_COUNT_OF(usual);
 }

@@ -102,7 +102,7 @@ static void put_bar(sbk_buffer *out, size_t from, size_t to, uint64_t count, uin
 static void put_histogram(sbk_buffer *out, const sbk_histogram *latency)
 {
     const size_t first = step_of(latency->min), end = step_of(latency->max) + 1;
-    const size_t tail = step_of(sbk_histogram_percentile(latency, 999 * (SBK_PERCENT / 10))) + 1;
+    const size_t tail = step_of(sbk_histogram_percentile(latency, SBK_P(99.9))) + 1;
     const size_t stride = (tail - first - 1) / BAR_LINES + 1;
     sbk_bucket bucket = {0};
     bool more = sbk_histogram_next(latency, &bucket);
@@ -140,11 +140,10 @@ static void put_failures(sbk_buffer *out, const sbk_row *row)
                   row->misses);
     for (size_t i = 0; i < row->cause_count; i++) {
         const sbk_histogram *latency = &row->causes[i].latency;
-        text_line(
-            out, 6, "    %s: %" PRIu64 ", p50 %s, max %s", row->causes[i].name,
-            row->causes[i].count,
-            sbk_show_duration((double)sbk_histogram_percentile(latency, 50 * SBK_PERCENT)).text,
-            sbk_show_duration((double)latency->max).text);
+        text_line(out, 6, "    %s: %" PRIu64 ", p50 %s, max %s", row->causes[i].name,
+                  row->causes[i].count,
+                  sbk_show_duration((double)sbk_histogram_percentile(latency, SBK_P(50))).text,
+                  sbk_show_duration((double)latency->max).text);
     }
     if (row->overdue)
         text_line(out, 4, "  Overdue at the end, and counted in response time: %" PRIu64,

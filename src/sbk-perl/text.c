@@ -21,7 +21,7 @@ static bool is_paced(const sbk_results *results)
 /* Of many, the first and the last two. A paced run gives one column to response time. */
 static size_t table_percentiles(const sbk_results *results, uint32_t *into)
 {
-    static const uint32_t usual[] = {50 * SBK_PERCENT, 99 * SBK_PERCENT, 999 * (SBK_PERCENT / 10)};
+    static const uint32_t usual[] = {SBK_P(50), SBK_P(99), SBK_P(99.9)};
     const sbk_settings *settings = results->settings;
     const size_t room = is_paced(results) ? TABLE_PERCENTILES - 1 : TABLE_PERCENTILES;
     const size_t given = settings->percentile_count, count = SBK_MIN(given, room);
@@ -96,9 +96,7 @@ static void put_figures(sbk_buffer *line, const sbk_results *results, const sbk_
     sbk_quantile quantiles[TABLE_PERCENTILES];
     const size_t count = table_percentiles(results, percentiles);
     sbk_histogram_quantiles(sbk_row_ranked(row), percentiles, count, quantiles);
-    /* The last operations of a timed run end just after it, and so short a time gives no rate. */
-    const bool sliver =
-        period->start_ns > 0 && period->span_ns < results->settings->options.interval_ns / 100;
+    const bool sliver = sbk_is_sliver(results, period);
     sbk_buffer_printf(line, " %8s %9s %8s", show_count(row->done.totals.records).text,
                       sliver ? "-" : show_rate(sbk_row_rate(row)).text,
                       sliver ? "-" : show_rate(sbk_row_mb_rate(row)).text);
@@ -108,7 +106,7 @@ static void put_figures(sbk_buffer *line, const sbk_results *results, const sbk_
     sbk_buffer_printf(line, " %7s", show_count(row->errors + row->misses).text);
     if (row->paced && is_paced(results)) {
         const sbk_histogram *response = &row->done.response;
-        put_time(line, response, sbk_histogram_percentile(response, 99 * SBK_PERCENT));
+        put_time(line, response, sbk_histogram_percentile(response, SBK_P(99)));
         sbk_buffer_printf(
             line, " %7s",
             show_count(period->is_total ? row->overdue : period->load[row->schedule].gauges.backlog)

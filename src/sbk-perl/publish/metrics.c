@@ -154,9 +154,7 @@ static void note_role(exposition *metrics, const sbk_results *results, sbk_role 
 
 void metrics_note_window(exposition *metrics, const sbk_results *results, bool clustered)
 {
-    /* The operations in flight at the end of a timed run make a window too short for a rate. */
-    metrics->gauges_held = results->window.start_ns > 0 &&
-                           results->window.span_ns < results->settings->options.interval_ns / 100;
+    metrics->gauges_held = sbk_is_sliver(results, &results->window);
     for (sbk_role role = SBK_ROLE_WRITE; role <= SBK_ROLE_END_TO_END; role++)
         note_role(metrics, results, role, clustered);
     for (size_t i = 0; i < results->window.rows.count; i++)

@@ -6,7 +6,6 @@
 #include "stats/json.h"
 #include "web/page.h"
 
-#define PERCENT(number) ((uint32_t)((number)*SBK_PERCENT + 0.5))
 #define HEAT_BINS_PER_OCTAVE 4
 /* The curve has a point at every tenth of a nine: 0, 20.6, 36.9, ..., 90, ..., 99.999. */
 #define CURVE_POINTS 51
@@ -47,7 +46,7 @@ static json_t *values_at(const sbk_histogram *times, const uint32_t *percentiles
 
 static json_t *spread_of(const sbk_histogram *ranked, uint64_t max)
 {
-    static const uint32_t percentiles[] = {PERCENT(50), PERCENT(95), PERCENT(99), PERCENT(99.9)};
+    static const uint32_t percentiles[] = {SBK_P(50), SBK_P(95), SBK_P(99), SBK_P(99.9)};
     json_t *spread = values_at(ranked, percentiles, SBK_COUNT_OF(percentiles));
     if (ranked->count)
         json_array_append_new(spread, sbk_json_count(max));
@@ -146,8 +145,7 @@ static void put_totals(sbk_buffer *out, const sbk_results *results)
 void records_put_ending(sbk_buffer *out, const sbk_results *results)
 {
     /* The page's tables have these columns, whatever -percentiles says. */
-    static const uint32_t columns[] = {PERCENT(50), PERCENT(90), PERCENT(99), PERCENT(99.9),
-                                       PERCENT(99.99)};
+    static const uint32_t columns[] = {SBK_P(50), SBK_P(90), SBK_P(99), SBK_P(99.9), SBK_P(99.99)};
     sbk_settings settings = *results->settings;
     memcpy(settings.percentiles, columns, sizeof columns);
     settings.percentile_count = SBK_COUNT_OF(columns);
