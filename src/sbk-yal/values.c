@@ -127,7 +127,8 @@ static int add_map(const document *file, const sbk_option *option, const yaml_no
 int values_add(const document *file, const sbk_option *option, const yaml_node_t *value,
                sbk_pairs *into, sbk_error *error)
 {
-    if (is_null(value))
+    /* No run can do without a class, and one of them is called null. */
+    if (is_null(value) && strcmp(option->name, "class") != 0)
         return 0;
     if (node_is_blank(value))
         return sbk_fail(error, "%s has no value; quote one that begins with #", option->name);

@@ -76,6 +76,10 @@ export CLASS=perlbench PASSWORD=hunter2
 means "sbk -class perlbench -mix read=70,write=30 -percentiles 50,99.9 -assert 'p50<1s' \
 -assert errors=0 -node-name 'a://me:***@b/\${x}' -csvfile no -dataset d" -dataset d
 
+case_of 'null is also the name of a driver'
+printf 'sbkArgs:\n  class: null\n  delay-us: 5\n  size: null\n' >sbk.yml
+means 'sbk-run -class null -delay-us 5'
+
 case_of 'many hosts'
 if grep -q '^#define HAVE_OPENSSL' "$SBK_BUILDDIR/config.h"; then
     printf 'sbkGemArgs:\n  class: perlbench\n  gempass: hunter2\n' >sbk.yml
