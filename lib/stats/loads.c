@@ -9,7 +9,8 @@
 #define NOTABLE_DIFFERENCE 0.02
 
 typedef struct sbk_node_load {
-    bool started, ramping, reached_full_load, drained;
+    bool started, ramping, reached_full_load, drained, ended;
+    sbk_offer offers[SBK_DIRECTIONS];
     sbk_tick_frame tick;
     sbk_phase_frame full_load, drain;
 } node_load;
@@ -21,17 +22,38 @@ static bool has_ramp(const sbk_pairs *options, const char *name)
     return value && sbk_parse_duration(value, SBK_SECOND, &ns) && ns > 0;
 }
 
+static void add_offers(sbk_loads *loads, const node_load *node)
+{
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
+        sbk_offer *sum = &loads->offers[d], *peak = &loads->peak_offers[d];
+        sum->rate += node->offers[d].rate;
+        sum->bytes += node->offers[d].bytes;
+        *peak = (sbk_offer){fmax(peak->rate, sum->rate), fmax(peak->bytes, sum->bytes)};
+    }
+}
+
+/* Not done at a node's End, which comes before its last window is reported. */
+static void drop_ended_offers(sbk_loads *loads)
+{
+    memset(loads->offers, 0, sizeof loads->offers);
+    for (size_t i = 0; i < loads->capacity; i++)
+        if (!loads->nodes[i].ended)
+            add_offers(loads, &loads->nodes[i]);
+    loads->holds_ended_offers = false;
+}
+
 static void take_run(sbk_loads *loads, node_load *node, const sbk_run_frame *run)
 {
+    if (loads->holds_ended_offers)
+        drop_ended_offers(loads);
     node->started = true;
     loads->running++;
     loads->draining += node->drained;
     node->ramping = has_ramp(&run->options, "wsec") || has_ramp(&run->options, "rsec");
     loads->ramping += node->ramping;
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
-        loads->offered_rate[d] += run->offered_rate[d];
-        loads->offered_bytes[d] += run->offered_bytes[d];
-    }
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        node->offers[d] = (sbk_offer){run->offered_rate[d], run->offered_bytes[d]};
+    add_offers(loads, node);
     uint64_t *largest = loads->clock_errors_ns;
     largest[1] = SBK_MAX(largest[1], SBK_MIN(largest[0], run->clock_error_ns));
     largest[0] = SBK_MAX(largest[0], run->clock_error_ns);
@@ -95,8 +117,9 @@ static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame 
     }
 }
 
-static void take_end(sbk_loads *loads, const node_load *node)
+static void take_end(sbk_loads *loads, node_load *node)
 {
+    node->ended = loads->holds_ended_offers = true;
     loads->running -= node->started;
     loads->draining -= node->started && node->drained;
 }
@@ -141,12 +164,13 @@ void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
     const sbk_tick_frame *before = period->is_total ? &loads->at_origin : &loads->at_window;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
         const sbk_gauges *now = &loads->now.gauges[d];
+        const sbk_offer *offer = period->is_total ? &loads->peak_offers[d] : &loads->offers[d];
         sbk_load *load = &period->load[d];
         *load = (sbk_load){.gauges = *now,
                            .issued_ever = now->issued,
                            .issued_bytes_ever = now->issued_bytes,
-                           .offered_rate = loads->offered_rate[d],
-                           .offered_bytes = loads->offered_bytes[d],
+                           .offered_rate = offer->rate,
+                           .offered_bytes = offer->bytes,
                            .max_backlog =
                                period->is_total ? loads->max_backlog[d] : loads->window_backlog[d]};
         load->gauges.issued = since(now->issued, before->gauges[d].issued);
@@ -170,13 +194,17 @@ void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t d
                              uint64_t last_ns)
 {
     double rate = 0, bytes = 0, records = 0;
+    uint64_t all_from_ns = 0, all_to_ns = UINT64_MAX;
     for (size_t i = 0; i < loads->capacity; i++) {
         const node_load *node = &loads->nodes[i];
         if (!node->started)
             continue;
         const sbk_phase_frame *from = &node->full_load, *to = &node->drain;
         const uint64_t span_ns = since(to->time_ns, from->time_ns);
-        if (!node->reached_full_load || span_ns < SHORTEST_FULL_LOAD_NS)
+        all_from_ns = SBK_MAX(all_from_ns, from->time_ns);
+        all_to_ns = SBK_MIN(all_to_ns, to->time_ns);
+        /* Rates add up only if there was a time at which every node was under full load. */
+        if (!node->reached_full_load || since(all_to_ns, all_from_ns) < SHORTEST_FULL_LOAD_NS)
             return;
         rate += sbk_per_second((double)since(to->records[direction], from->records[direction]),
                                span_ns);

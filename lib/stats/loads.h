@@ -4,6 +4,10 @@
 
 #include "stats/results.h"
 
+typedef struct sbk_offer {
+    double rate, bytes; /* per second */
+} sbk_offer;
+
 typedef struct sbk_loads {
     struct sbk_node_load *nodes; /* by number */
     size_t capacity;
@@ -12,7 +16,8 @@ typedef struct sbk_loads {
     size_t ramping;     /* nodes that have workers yet to start */
     sbk_tick_frame now; /* the sum of each node's latest, and the stream's connections */
     sbk_tick_frame at_origin, at_window;
-    double offered_rate[SBK_DIRECTIONS], offered_bytes[SBK_DIRECTIONS];
+    sbk_offer offers[SBK_DIRECTIONS], peak_offers[SBK_DIRECTIONS]; /* of nodes that ran together */
+    bool holds_ended_offers;
     uint64_t window_backlog[SBK_DIRECTIONS], max_backlog[SBK_DIRECTIONS];
     uint64_t last_workers[SBK_DIRECTIONS]; /* at the latest tick that found any */
     uint64_t drain_ns; /* when the first node began to drain, from the origin; 0 until then */

@@ -4,10 +4,10 @@
 . "$SBK_SRCDIR/tests/cli/lib.sh"
 need_json
 
-# Eight workers that take 20 ms each: 400 operations a second.
+# Forty workers that take 100 ms each, which a busy machine hardly lengthens: 400 a second.
 search() {
-    background log sbk-sweep -find-rate 'p99<80ms' -dir "$1" -jsonfile "$1.json" \
-        -- -class null -delay-us 20000 -writers 8 -seconds 4
+    background log sbk-sweep -find-rate 'p99<250ms' -dir "$1" -jsonfile "$1.json" \
+        -- -class null -delay-us 100000 -writers 40 -seconds 4
 }
 
 expect_capacity() {

@@ -43,6 +43,17 @@ done
 report 'total("write") | .full_load_rate == 1000 and (.rate | within(549; 551))' ramp100.sbk
 report 'total("write") | has("full_load_rate") | not' ramp1000.sbk
 
+case_of "the rates of nodes that ran one after another do not add up"
+script turns.sbk <<'END'
+for i in range(3):
+    n = Node(i + 1, f"n{i}", rate=1000.0); w = n.series(paced=1); n.gauges(i * SECOND, workers=2)
+    n.phase(FULL_LOAD, i * SECOND, 0); n.add(w, range(i * SECOND, (i + 1) * SECOND, MS))
+    n.phase(DRAIN, (i + 1) * SECOND, 1000); n.end(); tick((i + 1) * SECOND)
+end()
+END
+report '[total("write"), windows("write")[]] |
+    all(.offered_rate == 1000 and (has("full_load_rate") | not))' -interval 1 turns.sbk
+
 case_of "a huge jump in time is one long window"
 script jump.sbk <<'END'
 n = Node(); w = n.series(); n.add(w, [MS]); tick(2**61); n.add(w, [2**62]); n.end(); end()
