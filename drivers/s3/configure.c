@@ -1,6 +1,5 @@
 /* Checks the options against each other and the job, before any server is asked. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -183,22 +182,6 @@ static int check_sources(const s3_store *store, sbk_error *error)
     return 0;
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat first, second;
-    return s3_given(one) && s3_given(other) && stat(one, &first) == 0 &&
-           stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static int check_manifest(const s3_options *options, sbk_error *error)
-{
-    if (is_same_file(options->run_manifest, options->object_file) ||
-        is_same_file(options->run_manifest, options->cacert))
-        return sbk_fail(error, "-run-manifest %s would replace an input", options->run_manifest);
-    return 0;
-}
-
 static int limit_depth(const s3_store *store, sbk_job *job, const char *option, uint64_t limit,
                        uint64_t workers, sbk_error *error)
 {
@@ -234,7 +217,7 @@ int s3_store_configure(s3_store *store, sbk_job *job, sbk_error *error)
     if (s3_service_configure(&store->service, options, job, error) || check_buckets(store, error) ||
         s3_layout_configure(&store->layout, options, job, error) || read_tags(store, error) ||
         check_parts(store, error) || check_reads(store, error) || check_sources(store, error) ||
-        check_manifest(options, error) || size_connections(store, job, error))
+        s3_check_manifest(store, error) || size_connections(store, job, error))
         return -1;
     if (s3_given(options->object_file))
         return s3_read_object_file(&store->catalog, &store->layout, options->object_file, error);

@@ -1,11 +1,11 @@
 #include "s3/credentials.h"
 
-#include <ctype.h>
 #include <errno.h>
 
 #include "base/memory.h"
 #include "base/pairs.h"
 #include "base/text.h"
+#include "s3/encode.h"
 
 typedef struct keys {
     const char *key, *secret, *token;
@@ -38,8 +38,7 @@ static void take_setting(profile *wanted, char *line)
     if (!*value || *line == '#' || *line == ';')
         return;
     *value++ = '\0';
-    for (char *at = line; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    s3_lower_case(line);
     sbk_pairs_add(&wanted->settings, sbk_text_trim(line), sbk_text_trim(value));
 }
 
@@ -84,9 +83,11 @@ static keys keys_of(const profile *chosen)
                   sbk_pairs_get(settings, "aws_session_token")};
 }
 
-/* A source of another access key has nothing to add: its secret and token go with that key. */
+/* A secret or a token is of use only with the access key of its own source. */
 static void complete(keys *login, keys source)
 {
+    if (!s3_given(source.key) && !s3_given(source.secret))
+        return;
     if (login->key && s3_given(source.key) && strcmp(login->key, source.key) != 0)
         return;
     if (!login->key || !login->secret)

@@ -66,8 +66,10 @@ static void drop_sample(s3_call *call)
 static int is_marked(s3_store *store, const s3_object *object, uint64_t run, sbk_error *error)
 {
     static const s3_reading reading = {.data = take_sample, .restart = drop_sample};
-    if (object->size < SBK_MARK_BYTES)
-        return run >= YEAR_2020_MS && run <= sbk_wall_ns() / SBK_MILLISECOND + 86400000;
+    /* A short object has only the start of a mark, or none, so its name must hold a date too. */
+    const bool dated = run >= YEAR_2020_MS && run <= sbk_wall_ns() / SBK_MILLISECOND + 86400000;
+    if (object->size == 0 || (object->size < SBK_MARK_BYTES && !dated))
+        return dated;
     char range[32];
     snprintf(range, sizeof range, "bytes=0-%d", SBK_MARK_BYTES - 1);
     sample start = {0};
@@ -120,8 +122,8 @@ static int is_own(s3_store *store, const s3_object *object, verdicts *known, sbk
         return found->own;
     const int marked = is_marked(store, object, wanted.run, error);
     wanted.own = marked == 1;
-    /* An object that is too short, or gone, says nothing about the others. */
-    if (object->size >= SBK_MARK_BYTES && !store->call->failed)
+    /* An object that is empty or gone says nothing about the others, nor does a short stranger. */
+    if (object->size >= (wanted.own ? 1 : SBK_MARK_BYTES) && !store->call->failed)
         add_verdict(known, wanted);
     return marked;
 }
@@ -175,6 +177,14 @@ static int fail_range(const s3_store *store, sbk_error *error)
                     store->options.range_offset);
 }
 
+static bool only_ranges(const sbk_job *job)
+{
+    for (size_t op = 0; op < S3_OP_COUNT; op++)
+        if (job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != S3_RANGE_GET)
+            return false;
+    return true;
+}
+
 static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
 {
     const sbk_job *job = store->job;
@@ -193,7 +203,7 @@ static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
         s3_catalog_find_ranged(catalog, store->options.range_offset);
         if (catalog->ranged_count == 0)
             return fail_range(store, error);
-        if (contended)
+        if (contended || only_ranges(job))
             catalog->count = catalog->ranged_count;
     }
     if (contended)

@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
+#include "base/text.h"
+
 static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
 
 static bool is_unreserved(uint8_t c)
@@ -72,4 +75,25 @@ void s3_hex(char *into, const uint8_t *data, size_t size)
         *into++ = digits[data[i] & 15];
     }
     *into = '\0';
+}
+
+void s3_lower_case(char *text)
+{
+    for (; *text; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+bool s3_is_utf8(const char *text)
+{
+    while (*text && (unsigned char)*text < 0x80)
+        text++;
+    if (!*text)
+        return true;
+    char *checked = sbk_strdup(text);
+    sbk_text_make_printable(checked);
+    size_t at = 0;
+    while (text[at] && ((unsigned char)text[at] < 0x80 || checked[at] == text[at]))
+        at++;
+    free(checked);
+    return !text[at];
 }

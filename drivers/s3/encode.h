@@ -16,5 +16,7 @@ void s3_append_element(sbk_buffer *buffer, const char *name, const char *text);
 void s3_append_number(sbk_buffer *buffer, uint64_t number, unsigned base);
 /* Writes 2 * size lower-case digits and a NUL. */
 void s3_hex(char *into, const uint8_t *data, size_t size);
+void s3_lower_case(char *text);
+bool s3_is_utf8(const char *text);
 
 #endif

@@ -43,6 +43,8 @@ int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_
         layout->dataset_folder = sbk_format("%s" DATASET_NAME "%s/", layout->folder, job->dataset);
         longest = SBK_MAX(longest, strlen(layout->dataset_folder));
     }
+    if (!s3_is_utf8(layout->folder) || !s3_is_utf8(layout->copy_folder))
+        return sbk_fail(error, "-prefix and -copy-prefix must be UTF-8");
     if (longest + LONGEST_ENDING > S3_MAX_KEY_BYTES)
         return sbk_fail(error, "-prefix, -copy-prefix or -dataset is too long for keys of %d bytes",
                         S3_MAX_KEY_BYTES);

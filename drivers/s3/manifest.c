@@ -1,6 +1,7 @@
 /* -run-manifest: the settings of a run, fit to be published with its results. */
 #include <errno.h>
 #include <jansson.h>
+#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -36,6 +37,18 @@ static json_t *describe_run(const s3_store *store)
                      "endpoint_count", (int)store->service.endpoint_count, "catalog_objects",
                      (json_int_t)store->catalog.count, "extra_header_names", headers, "options",
                      options);
+}
+
+int s3_check_manifest(const s3_store *store, sbk_error *error)
+{
+    const char *path = store->options.run_manifest;
+    struct stat status;
+    if (!s3_given(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return 0;
+    json_t *earlier = json_load_file(path, 0, NULL);
+    const bool is_manifest = json_object_get(earlier, "operations") != NULL;
+    json_decref(earlier);
+    return is_manifest ? 0 : sbk_fail(error, "-run-manifest %s would replace another file", path);
 }
 
 int s3_write_manifest(const s3_store *store, sbk_error *error)

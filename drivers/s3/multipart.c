@@ -176,6 +176,8 @@ static void on_part(s3_call *call)
     }
     if (!call->failed && !call->reply.etag[0])
         s3_call_fail(call, "bad reply", "a part got no ETag");
+    if (!is_copy(upload))
+        s3_check_encryption(upload->slot, call);
     if (!call->failed) {
         receipt *proof = &upload->receipts[sender->part];
         proof->etag = sbk_strdup(call->reply.etag);

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "s3/encode.h"
 
 #define FIELD_ROOM (S3_MAX_KEY_BYTES + 2)
 
@@ -116,8 +117,8 @@ static void read_row(reader *in)
 static bool mentions(const char *title, const char *word)
 {
     char lower[FIELD_ROOM];
-    for (size_t i = 0; (lower[i] = (char)tolower((unsigned char)title[i])); i++)
-        continue;
+    sbk_text_copy(lower, sizeof lower, title);
+    s3_lower_case(lower);
     return strstr(lower, word);
 }
 
@@ -137,22 +138,6 @@ static bool is_blank_or_comment(const reader *in)
            !in->fields[SURPLUS][0];
 }
 
-static bool is_utf8(const char *text)
-{
-    const char *at = text;
-    while (*at && (unsigned char)*at < 0x80)
-        at++;
-    if (!*at)
-        return true;
-    char checked[FIELD_ROOM];
-    sbk_text_copy(checked, sizeof checked, at);
-    sbk_text_make_printable(checked);
-    for (size_t i = 0; at[i]; i++)
-        if ((unsigned char)at[i] >= 0x80 && checked[i] != at[i])
-            return false;
-    return true;
-}
-
 static const char *find_problem(const reader *in, uint64_t *size)
 {
     const char *key = in->fields[KEY];
@@ -164,7 +149,7 @@ static const char *find_problem(const reader *in, uint64_t *size)
         return "it is not key,size or key,size,version";
     if (!sbk_parse_count(in->fields[SIZE], size))
         return "its second field, the size, is not a whole number of bytes in plain digits";
-    return is_utf8(key) ? NULL : "its key is not UTF-8; save the file in that encoding";
+    return s3_is_utf8(key) ? NULL : "its key is not UTF-8; save the file in that encoding";
 }
 
 static void skip_byte_order_mark(reader *in)

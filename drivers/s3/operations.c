@@ -45,13 +45,18 @@ void s3_slot_stored(s3_slot *slot, uint64_t size)
     s3_slot_finish(slot, slot->call);
 }
 
-static void on_put(s3_call *call)
+void s3_check_encryption(const s3_slot *slot, const s3_call *call)
 {
-    s3_slot *slot = call->owner;
     if (store_of(slot)->options.sse_enabled && !call->failed && !call->reply.encrypted &&
         slot->operations == 0)
         store_of(slot)->job->host->finding(
             "sse-ignored", "the server did not confirm the encryption that -sse-enabled asked for");
+}
+
+static void on_put(s3_call *call)
+{
+    s3_slot *slot = call->owner;
+    s3_check_encryption(slot, call);
     s3_slot_stored(slot, slot->request->size);
 }
 
@@ -73,6 +78,7 @@ static void start_put(s3_slot *slot)
 static void on_copy(s3_call *call)
 {
     s3_slot *slot = call->owner;
+    s3_check_encryption(slot, call);
     s3_slot_stored(slot, slot->object_size);
 }
 
@@ -109,8 +115,7 @@ static void drop_data(s3_call *call)
         store_of(slot)->job->host->discard(slot->request);
 }
 
-/* An object outside the catalog, or one that may have been updated, has any size that is written.
- */
+/* An object outside the catalog, or one that may have been updated, has any size of this run. */
 static bool is_right_size(const s3_slot *slot, uint64_t size)
 {
     const sbk_job *job = store_of(slot)->job;

@@ -130,7 +130,11 @@ static int sweep_uploads(sweep *pass, sbk_error *error)
     /* MinIO takes the prefix of this listing for a whole key. */
     const s3_list_query query = {S3_LIST_UPLOADS, pass->scope == ONE_KEY ? pass->prefix : NULL};
     const int result = s3_list_all(pass->store->call, &query, remove_upload, pass, error);
-    return pass->store->call->reply.status == 501 ? 0 : result;
+    const int status = pass->store->call->reply.status;
+    /* Many logins may not list uploads, and a run aborts its own without that. */
+    if (result == 0 || status == 501 || (status == 403 && pass->scope == THIS_RUN))
+        return 0;
+    return sbk_fail(error, "cannot remove unfinished uploads: %s", error->text);
 }
 
 static void take_versioning(s3_call *call, unsigned depth, const char *name, char *text)

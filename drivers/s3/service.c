@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "common/settings.h"
+#include "s3/encode.h"
 
 /* Anything shorter would be starred out of ordinary words. */
 #define SHORTEST_HIDDEN 4
@@ -17,12 +18,6 @@ static const char *default_url(const char *class_name)
     if (strcmp(class_name, "cephs3") == 0)
         return "http://127.0.0.1:8000";
     return strcmp(class_name, "seaweeds3") == 0 ? "http://127.0.0.1:8333" : "http://127.0.0.1:9000";
-}
-
-static void lower_case(char *text)
-{
-    for (; *text; text++)
-        *text = (char)tolower((unsigned char)*text);
 }
 
 static bool is_address(const char *host)
@@ -35,7 +30,7 @@ static int add_endpoint(s3_service *service, const char *url, sbk_error *error)
     s3_endpoint endpoint;
     if (http_parse_origin(url, &endpoint.tls, &endpoint.host, error))
         return sbk_fail(error, "-url: %s", error->text);
-    lower_case(endpoint.host);
+    s3_lower_case(endpoint.host);
     endpoint.url = sbk_format("%s://%s", endpoint.tls ? "https" : "http", endpoint.host);
     for (uint32_t i = 0; i < service->endpoint_count; i++) {
         if (strcmp(service->endpoints[i].url, endpoint.url) == 0) {
@@ -143,7 +138,7 @@ static int add_extra_header(s3_service *service, size_t number, sbk_error *error
 {
     char *name = service->extra_text.items[number].name;
     char *value = service->extra_text.items[number].value;
-    lower_case(name);
+    s3_lower_case(name);
     if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~")] || !*value)
         return sbk_fail(error, "-extra-headers: item %zu is not a header's NAME=VALUE", number + 1);
     if (is_set_by_driver(service->options, name))

@@ -71,6 +71,8 @@ int s3_remove_made_buckets(s3_store *store, sbk_error *error);
 int s3_warm_up(s3_store *store, sbk_error *error);
 
 /* manifest.c */
+/* Fails if writing it would replace anything but an earlier manifest. */
+int s3_check_manifest(const s3_store *store, sbk_error *error);
 int s3_write_manifest(const s3_store *store, sbk_error *error);
 
 #endif

@@ -60,6 +60,8 @@ void s3_slot_choose(s3_slot *slot, sbk_request *request);
 void s3_slot_start(s3_slot *slot, sbk_request *request);
 /* The headers that describe a new object. */
 void s3_add_object_headers(const s3_slot *slot);
+/* Raises a finding if the reply does not confirm the encryption that those asked for. */
+void s3_check_encryption(const s3_slot *slot, const s3_call *call);
 /* Has the bucket of a bucket-create removed at the end. */
 void s3_slot_note_bucket(const s3_slot *slot);
 /* Ends a put, update or copy that has stored `size` bytes. */

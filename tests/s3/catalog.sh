@@ -95,6 +95,11 @@ expect_json out 'total("get") | .records == 1 and .errors == 2'
 run 1 checked -readers 1 -records 1 -dataset set -verify true -read-operation range-get \
     -range-offset 12000 -range-length 3001
 
+case_of "range-get goes once through the objects that are long enough"
+run 0 ranged -records 6 -size-distribution weighted:10=2,300=1
+run 0 ranged -readers 1 -once true -read-operation range-get -range-offset 100
+expect_total range-get 2 400
+
 case_of "a stale -object-file"
 printf '%s\n' sbk-dataset.set/000000000002,19999 absent,5 >stale.csv
 run 0 checked -readers 1 -records 2 -object-file stale.csv -verify-read-size true -max-errors 2

@@ -119,3 +119,8 @@ run 1 lostcreate -records 1 -size 6M -part-size 5M
 expect_requests "$aborted"
 run 1 stallpart -seconds 0.2 -cleanup-seconds 0.5 -size 11M -part-size 5M -async-depth 2
 expect_requests "$aborted and last.method == \"DELETE\""
+
+case_of "a login that may not list uploads can clean up after its own run"
+run 0 restricted -records 1 -cleanup true
+run 1 restricted -records 1 -cleanup true -dataset set
+expect_error 'cannot remove unfinished uploads.*AccessDenied'

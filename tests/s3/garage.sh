@@ -16,6 +16,10 @@ check_odd_keys odd 'two//slashes' 'up/../and/./down' '../top' '/leading' 'dot/..
 case_of "cleanup without versioning"
 run 0 objects -records 5 -dataset set -region "$s3_region" -sse-enabled true
 expect_json out 'finding("sse-ignored")'
+run 0 parts -records 1 -size 6M -part-size 5M -region "$s3_region" -sse-enabled true
+expect_json out 'finding("sse-ignored")'
+run 0 odd -records 1 -write-operation copy -region "$s3_region" -sse-enabled true
+expect_json out 'finding("sse-ignored")'
 client begin objects sbk-dataset.set/000000000007 theirs
 run 0 objects -readers 1 -records 5 -dataset set -cleanup true -region "$s3_region"
 expect_count objects 1

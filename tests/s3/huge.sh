@@ -24,3 +24,13 @@ for layout in '-checksum crc32c' '-part-size 256M -mpu-concurrent-parts 3'; do
     small_run -readers 1 -verify true -read-operation range-get -range-offset 4G -cleanup true
     expect_total range-get 1 12345
 done
+
+case_of "over 5 GiB, puts and copies go in parts unasked"
+size=$((5 * 1024 * 1024 * 1024 + 1))
+small_run -checksum crc32c
+expect_total put 1 "$size"
+expect_equal "$(client size huge sbk-dataset.set/000000000000)" "$size"
+small_run -write-operation copy
+expect_total copy 1 "$size"
+run 0 huge -readers 1 -once true -verify true -verify-read-size true -stall-seconds 300
+expect_total get 2 $((2 * size))

@@ -39,6 +39,11 @@ expect_no_text manifest "$key|$secret|tenant-nine|127.0.0.1"
 expect_hidden "$key" "$secret" tenant-nine
 run 1 first -records 1 -run-manifest absent/manifest
 expect_error 'absent/manifest'
+run 0 first -records 1 -run-manifest manifest
+cp stream saved
+run 2 first -records 1 -run-manifest saved
+expect_error 'saved would replace'
+sbk-perl saved >/dev/null
 
 unset SBK_S3_ACCESS_KEY SBK_S3_SECRET_KEY
 case_of "no credentials"
@@ -67,6 +72,7 @@ mkdir .aws
 } >.aws/credentials
 run 0 first -records 1
 expect_hidden "$key" "$secret"
+expect_exit 0 env AWS_SESSION_TOKEN=of-no-key sbk-run -class s3 -url "$s3_url" -records 1
 run 0 first -records 1 -profile brief
 (export AWS_PROFILE=broken && run 1 first -records 1)
 run 2 first -records 1 -profile absent

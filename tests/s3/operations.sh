@@ -40,6 +40,8 @@ expect_json out 'finding("sse-ignored") | not'
 client objects sealed >found
 expect_json found '.[0].headers | .["x-amz-server-side-encryption"] == "AES256" and
     .["x-amz-meta-note"] == "two words"'
+run 0 sealed -records 2 -write-mix put=1,copy=1 -size 6M -part-size 5M -sse-enabled true
+expect_json out 'finding("sse-ignored") | not'
 
 case_of "the bucket in the host name"
 s3_url=http://localhost:${s3_url##*:}

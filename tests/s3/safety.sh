@@ -23,6 +23,12 @@ run 2 shared -records 1 -write-operation delete -recreate true
 client objects shared >found
 expect_json found "length == 3 and all(.size == ${#precious} and .tags == {})"
 
+case_of "objects too short for a whole mark"
+client put short 'on' short-logfiles-2024-12
+run 0 short -records 3 -size-distribution sweep:0:2
+run 0 short -seconds 60 -write-operation delete
+expect_equal "$(client keys short)" short-logfiles-2024-12
+
 case_of "with permission"
 echo report.txt,42 >mine.csv
 run 0 shared -records 1 -write-operation delete -object-file mine.csv

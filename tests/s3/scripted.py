@@ -109,6 +109,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.reply(301, x_amz_bucket_region="eu-west-3")
         elif self.command != "GET":
             self.reply(200)
+        elif "versioning" in self.query:
+            self.reply(200, "<VersioningConfiguration/>")
+        elif "uploads" in self.query and self.strikes("restricted"):
+            self.reply(403, error("AccessDenied"))
         elif "uploads" in self.query:
             found = "".join(f"<Upload><Key>{key}</Key><UploadId>{name}</UploadId></Upload>"
                             for name, key in open_uploads.items())
