@@ -33,6 +33,8 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk
 {
     if (job->writes && job->reads && !job->mixed)
         return sbk_fail(error, "a broker has no -mix: give -writers and -readers instead");
+    if (job->writes && job->min_size == 0)
+        return sbk_fail(error, "a message needs a size of at least 1, to be known as SBK's");
     if (!*broker->topic_option)
         return sbk_fail(error, "-topic is empty");
     if (broker->key && !broker->cert)
@@ -78,6 +80,14 @@ sbk_status sbk_broker_refuse(sbk_session *session, const char *kind, const char 
                             "%s %s is not SBK's alone: choose another -topic, or "
                             "allow using it with -overwrite true",
                             kind, name);
+}
+
+sbk_status sbk_broker_mismatch(sbk_session *session, const char *kind, const char *name,
+                               const char *option, const char *remedy)
+{
+    return sbk_session_fail(session, "settings",
+                            "%s %s exists, and is not as -%s asks: leave that out, or %s", kind,
+                            name, option, remedy);
 }
 
 int sbk_broker_close(void *store, sbk_error *error)

@@ -52,6 +52,7 @@ struct sbk_link {
     sbk_request **unsent, **done;
     uint32_t unsent_count, done_count;
     uint64_t silent_since_ns; /* 0 while things move */
+    uint64_t waited_ns;       /* by the present read, before silent_since_ns */
     uint64_t pinged_ns;
     bool failure_owed; /* it came in the middle of a batch, and belongs to the next read */
     char hint[256];    /* the library's latest complaint, to explain a stall */
@@ -108,6 +109,9 @@ void sbk_broker_opened(sbk_broker *broker, sbk_target *target, bool has_messages
 bool sbk_broker_may_overwrite(const sbk_broker *broker);
 /* Fails, saying that "the topic", say, of this name is not SBK's, and how to allow using it. */
 sbk_status sbk_broker_refuse(sbk_session *session, const char *kind, const char *name);
+/* Fails, saying that it is not as `option` asks, and what else the user can do. */
+sbk_status sbk_broker_mismatch(sbk_session *session, const char *kind, const char *name,
+                               const char *option, const char *remedy);
 
 /* sbk_session_stalled, with the hint. */
 sbk_status sbk_link_stalled(sbk_link *link);

@@ -4,8 +4,9 @@
 #include "common/broker.h"
 
 #define LONGEST_WAIT (100 * SBK_MILLISECOND)
-/* A reader whose share may have run out must not hold up the others' part of the count. */
+/* After this, a reader asks whether its share has run out, not to hold up the others' count. */
 #define WAIT_BEFORE_END (10 * SBK_MILLISECOND)
+#define LONGEST_WAIT_FOR_STORED (10 * SBK_SECOND)
 #define PING_EVERY SBK_SECOND
 
 static const sbk_broker *broker_of(const sbk_link *link)
@@ -145,6 +146,19 @@ static sbk_status explain_silence(sbk_link *link)
     return broker->transport->backend.sync(&link->session) == SBK_FAILED ? SBK_FAILED : SBK_EMPTY;
 }
 
+/*
+ * Stored messages are sure to come, so the wait for them is latency. Only a reader that the server
+ * passes over must in the end leave its part of the count to the others.
+ */
+static bool keeps_waiting(sbk_link *link)
+{
+    if (!broker_of(link)->readers_end)
+        return false;
+    link->waited_ns += silence_ns(link);
+    link->silent_since_ns = 0;
+    return link->waited_ns < LONGEST_WAIT_FOR_STORED;
+}
+
 static void reap_reads(sbk_link *link, uint64_t timeout_ns)
 {
     const uint64_t longest = broker_of(link)->readers_end ? WAIT_BEFORE_END : LONGEST_WAIT;
@@ -163,7 +177,7 @@ static void reap_reads(sbk_link *link, uint64_t timeout_ns)
         status = explain_silence(link);
         if (status == SBK_FAILED)
             sbk_link_settle(link, link->oldest->request, status);
-        else
+        else if (status != SBK_EMPTY || !keeps_waiting(link))
             settle_all(link, status);
     }
 }
@@ -180,7 +194,7 @@ uint32_t sbk_broker_reap(void *worker, sbk_request **done, uint64_t timeout_ns)
     else
         reap_reads(link, timeout_ns);
     if (link->done_count > 0)
-        link->silent_since_ns = 0;
+        link->silent_since_ns = link->waited_ns = 0;
     return link->done_count;
 }
 

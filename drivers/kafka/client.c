@@ -57,6 +57,7 @@ static void add_defaults(const kafka_store *store, rd_kafka_type_t type, sbk_pai
         sbk_pairs_set(settings, "enable.auto.offset.store", "false");
         sbk_pairs_set(settings, "auto.offset.reset", "earliest");
         sbk_pairs_set(settings, "fetch.wait.max.ms", "100");
+        sbk_pairs_set(settings, "fetch.queue.backoff.ms", KAFKA_CAN_SHORTEN_PAUSE ? "10" : NULL);
     }
 }
 
@@ -166,7 +167,8 @@ static sbk_status check_reachable(kafka_link *self)
 }
 
 /* SBK_EMPTY while the topic is still being set up. */
-static sbk_status read_topic(kafka_link *self, const rd_kafka_metadata_t *metadata, int32_t *count)
+static sbk_status read_topic(kafka_link *self, const rd_kafka_metadata_t *metadata,
+                             kafka_shape *shape)
 {
     const rd_kafka_metadata_topic_t *topic = metadata->topics;
     if (metadata->topic_cnt == 0 || topic->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
@@ -179,12 +181,13 @@ static sbk_status read_topic(kafka_link *self, const rd_kafka_metadata_t *metada
         ready = ready && topic->partitions[i].leader >= 0;
     if (!ready)
         sbk_text_copy(self->link.hint, sizeof self->link.hint, "a partition has no leader");
-    *count = topic->partition_cnt;
+    else
+        *shape = (kafka_shape){topic->partition_cnt, topic->partitions[0].replica_cnt};
     return ready ? SBK_OK : SBK_EMPTY;
 }
 
 /* Short tries come first, so that a refusal or Ctrl-C is noticed long before a stall would be. */
-sbk_status kafka_count_partitions(kafka_link *self, int32_t *count)
+sbk_status kafka_find_shape(kafka_link *self, kafka_shape *shape)
 {
     sbk_session *session = &self->link.session;
     const uint64_t deadline = sbk_monotonic_ns() + (uint64_t)kafka_stall_ms(self) * SBK_MILLISECOND;
@@ -198,7 +201,7 @@ sbk_status kafka_count_partitions(kafka_link *self, int32_t *count)
                               SBK_MIN(try_ms, sbk_timeout_ms(deadline - now)));
         sbk_status status = SBK_EMPTY;
         if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
-            status = read_topic(self, metadata, count);
+            status = read_topic(self, metadata, shape);
             rd_kafka_metadata_destroy(metadata);
         } else if (check_reachable(self) == SBK_FAILED) {
             status = SBK_FAILED;

@@ -8,6 +8,9 @@
 #include "base/units.h"
 
 #define LONGEST_TOPIC 249
+/* A consumer's queue is full at 64 MiB or 100,000 messages. */
+#define FULL_QUEUE_BYTES (64 * SBK_MIB)
+#define MESSAGE_OVERHEAD (FULL_QUEUE_BYTES / 100000)
 #define TOPIC_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
 /* Partition p is read by node p % nodes. */
@@ -36,8 +39,7 @@ static int32_t next_partition(kafka_link *self)
 static sbk_status ping(sbk_session *session)
 {
     kafka_link *self = (kafka_link *)session;
-    int32_t count = 0;
-    const sbk_status status = kafka_count_partitions(self, &count);
+    const sbk_status status = kafka_find_shape(self, &(kafka_shape){0});
     return status == SBK_MISSING ? kafka_fail(self, RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "use")
                                  : status;
 }
@@ -152,15 +154,35 @@ static sbk_status await_reports(sbk_link *link, uint64_t timeout_ns)
     return status;
 }
 
+/* In older libraries only another request to the leaders ends the pause after a full queue. */
+static void resume_fetching(kafka_link *self)
+{
+    const kafka_store *store = kafka_store_of(self);
+    if (atomic_exchange(&self->consumer->taken, 0) < FULL_QUEUE_BYTES / 2 ||
+        KAFKA_CAN_SHORTEN_PAUSE)
+        return;
+    rd_kafka_topic_partition_list_t *ends = rd_kafka_topic_partition_list_new(1);
+    for (int32_t i = 0; i < store->partition_count; i++)
+        if (store->partitions[i].consumer == self->consumer)
+            rd_kafka_topic_partition_list_add(ends, store->broker.topic, i)->offset =
+                RD_KAFKA_OFFSET_END;
+    rd_kafka_offsets_for_times(self->client->handle, ends, kafka_stall_ms(self));
+    rd_kafka_topic_partition_list_destroy(ends);
+}
+
 static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
 {
     kafka_link *self = (kafka_link *)link;
     if (start_fetching(self) != SBK_OK)
         return SBK_FAILED;
+    if (request->records == 0 && rd_kafka_queue_length(self->consumer->messages) == 0)
+        resume_fetching(self);
     rd_kafka_message_t *message =
         rd_kafka_consume_queue(self->consumer->messages, sbk_timeout_ms(timeout_ns));
     if (!message)
         return SBK_EMPTY;
+    atomic_fetch_add_explicit(&self->consumer->taken, message->len + MESSAGE_OVERHEAD,
+                              memory_order_relaxed);
     sbk_status status = SBK_OK;
     if (message->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
         sbk_link_deliver(link, request, message->payload, message->len);

@@ -8,6 +8,9 @@
 
 #include "common/broker.h"
 
+/* By default the library stops fetching for a second when its queue is full. */
+#define KAFKA_CAN_SHORTEN_PAUSE (rd_kafka_version() >= 0x020200ff)
+
 typedef struct kafka_client {
     rd_kafka_t *handle;
     rd_kafka_topic_t *topic;
@@ -20,6 +23,7 @@ typedef struct kafka_consumer {
     rd_kafka_queue_t *messages;
     atomic_bool fetching;
     atomic_int unfinished; /* partitions whose end has not been seen yet */
+    atomic_size_t taken;   /* bytes and overhead, since `messages` was last empty */
 } kafka_consumer;
 
 typedef struct kafka_partition {
@@ -27,6 +31,10 @@ typedef struct kafka_partition {
     kafka_consumer *consumer;
     atomic_bool end_seen;
 } kafka_partition;
+
+typedef struct kafka_shape {
+    int32_t partitions, replicas;
+} kafka_shape;
 
 typedef struct kafka_store {
     sbk_broker broker;
@@ -37,6 +45,7 @@ typedef struct kafka_store {
     bool created; /* the topic, by this run */
     kafka_partition *partitions;
     int32_t partition_count;
+    uint64_t replicas_found;
     kafka_consumer *consumers;
     uint32_t consumer_count;
     atomic_uint writers_seen, readers_seen;
@@ -64,8 +73,8 @@ void kafka_client_close(kafka_client *client);
 sbk_status kafka_fail(kafka_link *self, rd_kafka_resp_err_t code, const char *doing);
 /* Keeps an error event as the link's hint. Fails if the client cannot recover from it. */
 sbk_status kafka_note_error(kafka_link *self, rd_kafka_event_t *event);
-/* Gives the number of partitions once all have leaders; SBK_MISSING if there is no such topic. */
-sbk_status kafka_count_partitions(kafka_link *self, int32_t *count);
+/* Waits until all partitions have leaders; SBK_MISSING if there is no such topic. */
+sbk_status kafka_find_shape(kafka_link *self, kafka_shape *shape);
 int kafka_stall_ms(const kafka_link *self);
 
 /* topic.c */

@@ -10,14 +10,15 @@
 sbk_status kafka_survey(kafka_link *self)
 {
     kafka_store *store = kafka_store_of(self);
-    int32_t count = 0;
-    const sbk_status status = kafka_count_partitions(self, &count);
+    kafka_shape shape = {0};
+    const sbk_status status = kafka_find_shape(self, &shape);
     if (status != SBK_OK)
         return status;
     free(store->partitions);
-    store->partitions = sbk_alloc((size_t)count, sizeof *store->partitions);
-    store->partition_count = count;
-    for (int32_t i = 0; i < count; i++) {
+    store->partitions = sbk_alloc((size_t)shape.partitions, sizeof *store->partitions);
+    store->partition_count = shape.partitions;
+    store->replicas_found = (uint64_t)shape.replicas;
+    for (int32_t i = 0; i < shape.partitions; i++) {
         kafka_partition *partition = &store->partitions[i];
         const rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(
             self->client->handle, store->broker.topic, i, &partition->low, &partition->high,
@@ -141,23 +142,52 @@ static sbk_status change(kafka_link *self, admin_request *request, const char *d
     return code == RD_KAFKA_RESP_ERR_NO_ERROR ? SBK_OK : kafka_fail(self, code, doing);
 }
 
-/* Both a deletion and a creation take a while to reach every broker. */
-static sbk_status create(kafka_link *self)
+/* A client that has read from a topic and then sees it vanish can never be destroyed. */
+static sbk_status delete_topic(kafka_link *self)
 {
-    uint64_t pauses = (uint64_t)kafka_stall_ms(self) * SBK_MILLISECOND / SETTLE_PAUSE;
+    kafka_client_close(&self->own);
+    if (kafka_client_open(self, &self->own, RD_KAFKA_CONSUMER) != SBK_OK)
+        return SBK_FAILED;
+    return change(self, request_deletion, "delete");
+}
+
+static bool pause_before(const kafka_link *self, uint64_t deadline_ns)
+{
+    const sbk_session *session = &self->link.session;
+    if (session->lost || session->abandoned() || sbk_monotonic_ns() >= deadline_ns)
+        return false;
+    sbk_sleep_ns(SETTLE_PAUSE);
+    return true;
+}
+
+/*
+ * Both a deletion and a creation take a while to reach every broker. Except after a deletion, a
+ * topic that exists after all is that of a client which started at the same time.
+ */
+static sbk_status create(kafka_link *self, bool after_deletion)
+{
+    const uint64_t deadline = sbk_monotonic_ns() + (uint64_t)kafka_stall_ms(self) * SBK_MILLISECOND;
     rd_kafka_resp_err_t code;
-    while ((code = administer(self, request_creation)) == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS &&
-           pauses > 0) {
-        pauses--;
-        sbk_sleep_ns(SETTLE_PAUSE);
-    }
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
+    bool exists;
+    do {
+        code = administer(self, request_creation);
+        exists = code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS;
+    } while (exists && after_deletion && pause_before(self, deadline));
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR && (after_deletion || !exists))
         return kafka_fail(self, code, "create");
-    kafka_store_of(self)->created = true;
+    kafka_store_of(self)->created = !exists;
     sbk_status status;
-    while ((status = kafka_survey(self)) != SBK_OK && !self->link.session.lost && pauses-- > 0)
-        sbk_sleep_ns(SETTLE_PAUSE);
+    while ((status = kafka_survey(self)) != SBK_OK && pause_before(self, deadline))
+        continue;
     return status == SBK_FAILED ? status : SBK_OK;
+}
+
+/* The option that asks for another topic than the one that exists, or NULL. */
+static const char *unmet_option(const kafka_store *store)
+{
+    if (store->new_partitions > 1 && store->new_partitions != (uint64_t)store->partition_count)
+        return "partitions";
+    return store->replicas > 1 && store->replicas != store->replicas_found ? "replica" : NULL;
 }
 
 bool kafka_has_messages(const kafka_store *store)
@@ -177,7 +207,7 @@ sbk_status kafka_prepare(sbk_session *session)
         return SBK_OK;
     const sbk_status status = kafka_survey(self);
     if (status != SBK_OK)
-        return status == SBK_MISSING ? create(self) : status;
+        return status == SBK_MISSING ? create(self, false) : status;
 
     bool foreign = false;
     if (!sbk_broker_may_overwrite(&store->broker) && find_foreign(self, &foreign) != SBK_OK)
@@ -185,7 +215,10 @@ sbk_status kafka_prepare(sbk_session *session)
     if (foreign)
         return sbk_broker_refuse(session, "the topic", store->broker.topic);
     if (store->create)
-        return change(self, request_deletion, "delete") == SBK_OK ? create(self) : SBK_FAILED;
+        return delete_topic(self) == SBK_OK ? create(self, true) : SBK_FAILED;
+    if (unmet_option(store))
+        return sbk_broker_mismatch(session, "the topic", store->broker.topic, unmet_option(store),
+                                   "give -create true");
     return job->recreate && kafka_has_messages(store) ? change(self, request_emptying, "empty")
                                                       : SBK_OK;
 }
@@ -202,6 +235,6 @@ sbk_status kafka_remove(sbk_session *session)
     if (status != SBK_OK || foreign)
         return status;
     if (store->created || store->broker.store.job->dataset)
-        return change(self, request_deletion, "delete");
+        return delete_topic(self);
     return kafka_has_messages(store) ? change(self, request_emptying, "empty") : SBK_OK;
 }

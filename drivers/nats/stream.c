@@ -100,6 +100,17 @@ static sbk_status clear(nats_link *self, const jsStreamInfo *stream)
                       "empty the stream");
 }
 
+/* The option that asks for another stream than the one that exists, or NULL. */
+static const char *unmet_option(const nats_store *store, const jsStreamConfig *found)
+{
+    if (store->memory && found->Storage != js_MemoryStorage)
+        return "memory";
+    if (store->replicas > 1 && (int64_t)store->replicas != found->Replicas)
+        return "replica";
+    return store->max_bytes > 0 && (int64_t)store->max_bytes != found->MaxBytes ? "max-bytes"
+                                                                                : NULL;
+}
+
 static sbk_status use_existing(nats_link *self, const jsStreamInfo *stream)
 {
     const nats_store *store = nats_store_of(self);
@@ -108,11 +119,16 @@ static sbk_status use_existing(nats_link *self, const jsStreamInfo *stream)
     const bool changes = job->writes || stream->Config->Retention != js_LimitsPolicy;
     if (changes && !sbk_broker_may_overwrite(&store->broker) && is_foreign(self, stream))
         return sbk_broker_refuse(&self->link.session, "the stream", stream->Config->Name);
-    if (!job->writes || !job->recreate || !store->jetstream)
+    if (!job->writes || !store->jetstream)
         return SBK_OK;
-    if (clear(self, stream) != SBK_OK)
-        return SBK_FAILED;
-    return is_made_by_sbk(stream) ? create(self) : SBK_OK;
+    if (job->recreate && is_made_by_sbk(stream))
+        return clear(self, stream) == SBK_OK ? create(self) : SBK_FAILED;
+    const char *unmet = unmet_option(store, stream->Config);
+    if (unmet)
+        return sbk_broker_mismatch(&self->link.session, "the stream", stream->Config->Name, unmet,
+                                   is_made_by_sbk(stream) ? "give -recreate true"
+                                                          : "choose another -topic");
+    return job->recreate ? clear(self, stream) : SBK_OK;
 }
 
 /* A stream also stores what core NATS publishes, so those writers look for one too. */

@@ -111,6 +111,18 @@ static sbk_status delete_queue(rabbit_link *self)
     return rabbit_check_reply(self, "delete the queue");
 }
 
+/* Only a declaration has the server compare the queue with the arguments that the user gave. */
+static sbk_status use_existing(rabbit_link *self)
+{
+    sbk_session *session = &self->link.session;
+    const bool has_arguments = rabbit_store_of(self)->queue_arguments.num_entries > 0;
+    const sbk_status status = connect_queue(self, !has_arguments);
+    if (status == SBK_FAILED && has_arguments && strcmp(session->cause, "AMQP 406") == 0)
+        return sbk_broker_mismatch(session, "the queue", self->queue, "settings",
+                                   "give -recreate true");
+    return status;
+}
+
 sbk_status rabbit_prepare(sbk_session *session)
 {
     rabbit_link *self = (rabbit_link *)session;
@@ -128,7 +140,7 @@ sbk_status rabbit_prepare(sbk_session *session)
         return SBK_OK;
     if (job->recreate)
         return delete_queue(self) == SBK_OK ? rabbit_declare(self) : SBK_FAILED;
-    return connect_queue(self, true);
+    return use_existing(self);
 }
 
 sbk_status rabbit_remove(sbk_session *session)

@@ -41,11 +41,26 @@ conform_again() {
 
 conform_refusals() {
     run 2 "$quoted_name" -records 1
-    bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55
+    bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55 size=0
+    run 0 refusals -records 1 -partitions 4 -replica 2
+    for option in partitions replica; do
+        run 1 refusals -records 1 "-$option" 3
+        expect_text err "is not as -$option asks"
+    done
     run 1 refusals -records 1 -settings message.max.bytes=1000
     expect_json out 'total("write") | .records == 0 and .causes.MSG_SIZE_TOO_LARGE == 1'
     run 1 refusals -records 1 -user sbk -password "$password" -stall-seconds 2
     expect_hidden
 }
 
+# The whole wait for stored messages is in the latency, however slow the broker is.
+conform_distant() {
+    plant distant
+    run 0 distant -readers 1 -once true
+    expect_json out 'total("read") | .records == 1 and .latency_ns.min >= 35e6'
+}
+
 conform count verify async sync mixed paced again foreign ending batches nodes refusals idle outage
+
+start_kafka 1 40
+conform distant

@@ -43,6 +43,12 @@ conform_refusals() {
     run 0 small -records 10 -async-depth 4 -max-errors 5 -cleanup true
     expect_json out 'total("write") | .records == 5 and .causes.refused == 5'
     nats_stream small | jq -e '.state.messages == 0 and .config.max_msgs == 5'
+    for option in memory=true replica=3 max-bytes=1M; do
+        run 1 large -records 1 "--$option"
+        expect_text err "is not as -${option%=*} asks"
+    done
+    run 0 large -records 1 -memory true -max-bytes 1M -recreate true
+    run 0 large -records 1 -memory true -max-bytes 1M
 }
 
 # A stream that listens in shows what core NATS was sent.

@@ -38,6 +38,10 @@ conform_refusals() {
     run 0 small -records 10 -async-depth 4 -max-errors 5 \
         -settings x-max-length=5,x-overflow=reject-publish
     expect_json out 'total("write") | .records == 5 and .causes.nack == 5'
+    run 1 small -records 1 -settings x-queue-type=quorum
+    expect_text err 'is not as -settings asks'
+    run 0 small -records 1 -settings x-max-length=9 -recreate true
+    run 0 small -records 1 -settings x-max-length=9
     run 1 small -records 1 -vhost absent
     expect_text err 'vhost absent not found'
 }
