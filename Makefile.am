@@ -36,6 +36,7 @@ include lib/base/local.mk
 include lib/stream/local.mk
 include lib/loader/local.mk
 include lib/options/local.mk
+include lib/workload/local.mk
 include lib/pipeline/local.mk
 include lib/histogram/local.mk
 include lib/stats/local.mk

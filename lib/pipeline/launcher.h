@@ -4,7 +4,7 @@
 
 #include "loader/loader.h"
 #include "options/options.h"
-#include "pipeline/plan.h"
+#include "pipeline/stages.h"
 
 /* Positions in a launcher's groups, in the order of -help. */
 typedef enum sbk_group_index {
@@ -48,7 +48,7 @@ bool sbk_launcher_answer(const sbk_launcher *launcher, const sbk_command *comman
  * Checks the options and routes each to its stage. The plan points into `options`; free it even if
  * this fails, which is bad usage.
  */
-int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_plan *plan,
+int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_stages *plan,
                       sbk_error *error);
 /* Plans and runs, with the report on stdout. Reports what goes wrong and returns an sbk_exit. */
 int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options);

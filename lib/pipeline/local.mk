@@ -4,9 +4,9 @@ lib_libsbk_la_SOURCES += \
     lib/pipeline/launcher.c lib/pipeline/launcher.h \
     lib/pipeline/orders.c lib/pipeline/orders.h \
     lib/pipeline/paths.c lib/pipeline/paths.h \
-    lib/pipeline/plan.c lib/pipeline/plan.h \
     lib/pipeline/process.c lib/pipeline/process.h \
     lib/pipeline/relay.c lib/pipeline/relay.h \
     lib/pipeline/route.c \
     lib/pipeline/save.c lib/pipeline/save.h \
-    lib/pipeline/signals.c lib/pipeline/signals.h
+    lib/pipeline/signals.c lib/pipeline/signals.h \
+    lib/pipeline/stages.c lib/pipeline/stages.h

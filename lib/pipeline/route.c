@@ -18,7 +18,7 @@
 typedef struct router {
     const sbk_launcher *launcher;
     const sbk_pairs *options;
-    sbk_plan *plan;
+    sbk_stages *plan;
     sbk_error *error;
 } router;
 
@@ -78,7 +78,7 @@ static int route_option(const router *route, const sbk_pair *pair)
 static int check_values(const router *route)
 {
     const sbk_option_group *groups = route->launcher->groups;
-    const sbk_plan *plan = route->plan;
+    const sbk_stages *plan = route->plan;
     const sbk_pairs *const received[SBK_GROUP_COUNT] = {
         [SBK_GROUP_OWN] = route->options,         [SBK_GROUP_RUN] = &plan->load,
         [SBK_GROUP_DRIVER] = &plan->load,         [SBK_GROUP_REPORT] = &plan->report,
@@ -116,7 +116,7 @@ static int route_grpc_logger(const router *route)
 /* Under a scheduler every rank would print, so a client of -connect reports only if asked to. */
 static int plan_client(const router *route)
 {
-    sbk_plan *plan = route->plan;
+    sbk_stages *plan = route->plan;
     if (given(route, "nodes"))
         return sbk_fail(route->error, "-nodes gathers the results itself; it cannot be combined "
                                       "with -connect or -sbm");
@@ -144,7 +144,7 @@ static void plan_cluster_metrics(const router *route)
 
 static int plan_stages(const router *route)
 {
-    sbk_plan *plan = route->plan;
+    sbk_stages *plan = route->plan;
     plan->save = given(route, "save");
     plan->may_replace = sbk_options_true(route->options, "replace");
     plan->reports = true;
@@ -187,7 +187,7 @@ static int allow_time_to_settle(const router *route, uint64_t steady_ns)
 
 static int settle_reduction(const router *route, const sbk_settings *settings)
 {
-    sbk_plan *plan = route->plan;
+    sbk_stages *plan = route->plan;
     const char *obstacle = sbk_settings_need_records(settings);
     if (!obstacle || !(given(route, "nodes") || plan->aggregate.count > 0))
         return 0;
@@ -215,7 +215,7 @@ static int plan_report(const router *route)
 
 static int check_files(const router *route)
 {
-    const sbk_plan *plan = route->plan;
+    const sbk_stages *plan = route->plan;
     sbk_paths paths = {0};
     sbk_paths_add_options(&paths, route->launcher->groups, route->options);
     int result = sbk_paths_check(&paths, route->error);
@@ -225,10 +225,10 @@ static int check_files(const router *route)
     return result;
 }
 
-int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_plan *plan,
+int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_stages *plan,
                       sbk_error *error)
 {
-    *plan = (sbk_plan){0};
+    *plan = (sbk_stages){0};
     const router route = {launcher, options, plan, error};
     for (size_t i = 0; i < options->count; i++)
         if (route_option(&route, &options->items[i]) != 0)
@@ -242,10 +242,10 @@ int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sb
 int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options)
 {
     sbk_error error;
-    sbk_plan plan;
+    sbk_stages plan;
     const int status = sbk_launcher_plan(launcher, options, &plan, &error) == 0
-                           ? sbk_plans_run(&plan, 1, STDOUT_FILENO)
+                           ? sbk_stages_run(&plan, 1, STDOUT_FILENO)
                            : sbk_report(&error, SBK_EXIT_USAGE);
-    sbk_plan_free(&plan);
+    sbk_stages_free(&plan);
     return status;
 }

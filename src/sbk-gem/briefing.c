@@ -7,7 +7,7 @@
 #include "files.h"
 #include "merge/counts.h"
 #include "pipeline/orders.h"
-#include "sbk-run/plan.h"
+#include "workload/plan.h"
 
 #define MAX_INPUT_FILE SBK_GIB
 #define FILE_PIECE (256 * SBK_KIB)
@@ -27,7 +27,6 @@ static int try_plan(const gem_job *job, const sbk_run_options *run, sbk_error *e
 {
     static sbk_plan plan; /* has no destructor */
     plan.options = *run;
-    plan.options.cpus = NULL; /* only a node knows its own */
     return sbk_plan_make(&plan, &job->driver.hooks, &job->forwarded, error);
 }
 

@@ -19,10 +19,7 @@ bin_sbk_gem_SOURCES = \
     src/sbk-gem/nodes.c src/sbk-gem/nodes.h \
     src/sbk-gem/rsh.c \
     src/sbk-gem/script.c src/sbk-gem/script.h
-# The options are judged by sbk-run's own planner before any login.
-bin_sbk_gem_SOURCES += src/sbk-run/cpus.c src/sbk-run/plan-groups.c src/sbk-run/plan-limits.c \
-    src/sbk-run/plan.c
-bin_sbk_gem_LDADD = src/sbk-run/libparts.la lib/libsbk.la $(SSH2_LIBS) $(OPENSSL_LIBS)
+bin_sbk_gem_LDADD = lib/libsbk.la $(SSH2_LIBS) $(OPENSSL_LIBS)
 man_MANS += man/sbk-gem.1
 
 if HAVE_SSH2

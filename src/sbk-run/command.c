@@ -5,12 +5,13 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "cpus.h"
 #include "host.h"
 #include "journal.h"
-#include "payload.h"
 #include "pipeline/filter.h"
 #include "stream/control.h"
 #include "timer.h"
+#include "workload/payload.h"
 
 static const char usage[] =
     "Usage: sbk-run -class NAME [OPTION]... | sbk-perl\n"
@@ -137,7 +138,9 @@ static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
     sbk_journal_configure(&run->secrets, (size_t)plan->options.slowest);
     plan->job.host = &sbk_engine_host;
     plan->job.class_name = run->driver.class_name;
+    const char *cpus = plan->options.cpus;
     if (sbk_plan_make(plan, driver, &run->given, error) != 0 ||
+        (cpus && sbk_cpus_parse(cpus, &run->cpus, &run->cpu_count, error) != 0) ||
         sbk_timer_start(plan->options.clock, error) != 0)
         return -1;
     sbk_payload_start();

@@ -60,7 +60,7 @@ static double share_ready(const sbk_run *run, const sbk_usage *usage)
 
 static void check_client(const sbk_run *run, const sbk_usage *usage)
 {
-    const uint32_t allowed = run->plan.cpu_count ? (uint32_t)run->plan.cpu_count : UINT32_MAX;
+    const uint32_t allowed = run->cpu_count ? (uint32_t)run->cpu_count : UINT32_MAX;
     const uint32_t cpus = SBK_MIN(SBK_MIN(run->worker_count, allowed), sbk_cpus_available());
     const double share = (double)usage->cpu_ns / (double)usage->span_ns / cpus;
     if (usage->span_ns < SHORTEST_TO_JUDGE_NS)

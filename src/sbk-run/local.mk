@@ -3,14 +3,10 @@ lib_libsbk_la_SOURCES += lib/cli/run.c lib/cli/run.h
 # The parts that stand alone, so that unit tests can link them.
 noinst_LTLIBRARIES += src/sbk-run/libparts.la
 src_sbk_run_libparts_la_SOURCES = \
-    src/sbk-run/cycle.c src/sbk-run/cycle.h \
     src/sbk-run/keyspace.c src/sbk-run/keyspace.h \
-    src/sbk-run/payload.c src/sbk-run/payload.h \
     src/sbk-run/picker.c src/sbk-run/picker.h \
     src/sbk-run/ring.c src/sbk-run/ring.h \
     src/sbk-run/scatter.c src/sbk-run/scatter.h \
-    src/sbk-run/schedule.c src/sbk-run/schedule.h \
-    src/sbk-run/sizes.c src/sbk-run/sizes.h \
     src/sbk-run/verify.c src/sbk-run/verify.h
 
 man_MANS += man/sbk-run.1 man/sbk-driver.7
@@ -33,9 +29,6 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/main.c \
     src/sbk-run/nap.c src/sbk-run/nap.h \
     src/sbk-run/patience.c src/sbk-run/patience.h \
-    src/sbk-run/plan-groups.c \
-    src/sbk-run/plan-limits.c \
-    src/sbk-run/plan.c src/sbk-run/plan.h \
     src/sbk-run/progress.c src/sbk-run/progress.h \
     src/sbk-run/record.c src/sbk-run/record.h \
     src/sbk-run/run.c src/sbk-run/run.h \

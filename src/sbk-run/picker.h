@@ -8,7 +8,7 @@
 
 #include "base/portion.h"
 #include "scatter.h"
-#include "sizes.h"
+#include "workload/sizes.h"
 
 /* The items that a group of workers shares out. On a byte range, an item is one size granule. */
 typedef struct sbk_space {

@@ -3,8 +3,8 @@
 #define SBK_RUN_H
 
 #include "loader/loader.h"
-#include "plan.h"
 #include "ring.h"
+#include "workload/plan.h"
 
 /* Client libraries need more than musl's default, and thousands of the usual 8 MiB do not fit. */
 #define SBK_STACK_SIZE (1U << 20)
@@ -38,6 +38,8 @@ typedef struct sbk_run {
     sbk_loaded_driver driver;
     void *store;
     sbk_plan plan;
+    uint32_t *cpus; /* -cpus */
+    size_t cpu_count;
     sbk_target target;
     uint64_t key_count;
 

@@ -4,7 +4,7 @@
 
 #include <sbk/error.h>
 
-#include "payload.h"
+#include "workload/payload.h"
 
 /* The first piece of a value must be this long, unless it is the only one. */
 #define SBK_VERIFY_LEAD (2 * SBK_UNIT + SBK_UNIT_HEADER)

@@ -63,10 +63,9 @@ void sbk_worker_cancel(sbk_worker *worker)
 static int open_worker(sbk_worker *worker, sbk_error *error)
 {
     sbk_run *run = worker->run;
-    const sbk_plan *plan = &run->plan;
     sbk_nap_sharpen();
     /* Pinned first, so that its buffers come from the memory nearest to its CPU. */
-    if (plan->cpu_count && sbk_cpus_pin(plan->cpus[worker->id % plan->cpu_count], error) != 0)
+    if (run->cpu_count && sbk_cpus_pin(run->cpus[worker->id % run->cpu_count], error) != 0)
         return -1;
     if (make_slots(worker, error) != 0)
         return -1;

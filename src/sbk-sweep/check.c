@@ -60,11 +60,11 @@ static int check_point(const sweep *series, point *at, sbk_paths *paths, sbk_err
         sbk_pairs_add(options, "assert", series->settings.goals);
     char *line = show(options, at);
     sbk_pairs_add(options, "json", "true");
-    sbk_plan plan;
+    sbk_stages plan;
     const int result = sbk_launcher_plan(&at->launcher, options, &plan, error);
     if (result == 0 && series->settings.dry_run)
         puts(line);
-    sbk_plan_free(&plan);
+    sbk_stages_free(&plan);
     free(line);
     return result;
 }

@@ -39,11 +39,11 @@ static int execute(const point *at, const sbk_pairs *options, const char *report
         sbk_fail_errno(&error, errno, "%s", report_path);
         return sbk_report(&error, SBK_EXIT_FAILED);
     }
-    sbk_plan plan;
+    sbk_stages plan;
     const int status = sbk_launcher_plan(&at->launcher, options, &plan, &error) == 0
-                           ? sbk_plans_run(&plan, 1, report)
+                           ? sbk_stages_run(&plan, 1, report)
                            : sbk_report(&error, SBK_EXIT_FAILED);
-    sbk_plan_free(&plan);
+    sbk_stages_free(&plan);
     if (lseek(report, 0, SEEK_END) == 0)
         unlink(report_path);
     close(report);

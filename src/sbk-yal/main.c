@@ -60,7 +60,7 @@ static int execute(run_list *runs)
     if (!runs->as_launcher && !isatty(STDOUT_FILENO))
         for (size_t i = 0; i < runs->count; i++)
             runs->plans[i].reports = false;
-    return sbk_plans_run(runs->plans, runs->count, STDOUT_FILENO);
+    return sbk_stages_run(runs->plans, runs->count, STDOUT_FILENO);
 }
 
 /* Returns an sbk_exit, or -1 with the error. */

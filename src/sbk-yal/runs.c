@@ -120,7 +120,7 @@ static int plan_run(planner *work, size_t index, const sbk_launcher *launcher, s
 {
     run_list *runs = work->runs;
     const sbk_pairs *options = &runs->options[index];
-    sbk_plan *plan = &runs->plans[index];
+    sbk_stages *plan = &runs->plans[index];
     for (size_t i = 0; i < options->count; i++)
         work->option_bytes += strlen(options->items[i].value);
     if (work->option_bytes > MOST_OPTION_BYTES)
@@ -133,7 +133,7 @@ static int plan_run(planner *work, size_t index, const sbk_launcher *launcher, s
     sbk_paths paths = {0};
     sbk_paths_add_options(&paths, launcher->groups, options);
     sbk_pairs_add_all(&work->paths.used, &paths.used);
-    if (index == 0 || !sbk_plans_share_output(plan - 1, plan))
+    if (index == 0 || !sbk_stages_share_output(plan - 1, plan))
         sbk_pairs_add_all(&work->paths.written, &paths.written);
     sbk_paths_free(&paths);
     return 0;
@@ -167,7 +167,7 @@ void runs_free(run_list *runs)
 {
     for (size_t i = 0; i < runs->count; i++) {
         sbk_pairs_free(&runs->options[i]);
-        sbk_plan_free(&runs->plans[i]);
+        sbk_stages_free(&runs->plans[i]);
         free(runs->shown[i]);
     }
     free(runs->options);

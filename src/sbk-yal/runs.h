@@ -17,7 +17,7 @@ typedef struct run_source {
 typedef struct run_list {
     size_t count;
     sbk_pairs *options;
-    sbk_plan *plans;
+    sbk_stages *plans;
     char **shown; /* each run's arguments, without secrets */
     bool as_launcher;
 } run_list;

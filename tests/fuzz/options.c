@@ -7,8 +7,8 @@
 #include "fuzz.h"
 #include "options/options.h"
 #include "s3/options.h"
-#include "sbk-run/plan.h"
 #include "stats/settings.h"
+#include "workload/plan.h"
 
 static const sbk_option_group groups[] = {{"", sbk_run_option_table},
                                           {"", sbk_report_option_table},
@@ -57,7 +57,6 @@ static void plan_load(const sbk_pairs *options)
     free(plan.sizes.cycle.order);
     for (size_t i = 0; i < SBK_GROUPS; i++)
         free(plan.groups[i].cycle.order);
-    free(plan.cpus);
 }
 
 static void read_options(const sbk_pairs *options)

@@ -6,7 +6,7 @@
 #include "fuzz.h"
 #include "options/options.h"
 #include "replay.h"
-#include "sbk-run/plan.h"
+#include "workload/plan.h"
 
 #define MOST_COMMANDS 64
 

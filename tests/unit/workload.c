@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "sbk-run/keyspace.h"
 #include "sbk-run/picker.h"
-#include "sbk-run/schedule.h"
 #include "unit.h"
+#include "workload/schedule.h"
 
 static uint64_t due_within(const sbk_pace *pace, uint64_t workers, uint64_t span_ns,
                            uint64_t *last_ns)

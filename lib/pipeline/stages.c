@@ -7,7 +7,7 @@
  * What lies before the trunk is the head, and the rest the tail. Several heads may feed one tail in
  * turn. Only this program holds the first control pipe, so the load stops even if it is killed.
  */
-#include "pipeline/plan.h"
+#include "pipeline/stages.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -36,7 +36,7 @@ enum {
 
 /* A descriptor that is closed, or handed on, reads -1. */
 typedef struct pipeline {
-    const sbk_plan *plan, *last_plan;
+    const sbk_stages *plan, *last_plan;
     int output;
     sbk_process stages[STAGES];
     sbk_relay relay;
@@ -89,7 +89,7 @@ static int head_output(const pipeline *line)
 /* Only the class is an argument; all else may be secret, and goes down the control pipe. */
 static int start_producer(pipeline *line, int control[2], int output, sbk_error *error)
 {
-    const sbk_plan *plan = line->plan;
+    const sbk_stages *plan = line->plan;
     const sbk_wiring wiring = {STDIN_FILENO, output, {{"control-fd", control[READ_END]}}};
     sbk_pairs visible = {0};
     sbk_pairs_add(&visible, "class", sbk_pairs_get(&plan->load, "class"));
@@ -160,7 +160,7 @@ static int start_report(pipeline *line, sbk_error *error)
 /* Behind a producer, sbk-perl starts only when the relay has something for it. */
 static int start_tail(pipeline *line, sbk_error *error)
 {
-    const sbk_plan *plan = line->plan;
+    const sbk_stages *plan = line->plan;
     if (!plan->reports && !plan->save)
         return 0;
     if (plan->save) {
@@ -275,7 +275,8 @@ static void supervise(pipeline *line, int signals)
 }
 
 /* Runs plans that share their output, and moves *next past those that were started. */
-static int run_together(const sbk_plan **next, const sbk_plan *last_plan, int output, int signals)
+static int run_together(const sbk_stages **next, const sbk_stages *last_plan, int output,
+                        int signals)
 {
     sbk_error error;
     pipeline line = {.plan = *next,
@@ -302,7 +303,7 @@ static bool same_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-bool sbk_plans_share_output(const sbk_plan *plan, const sbk_plan *next)
+bool sbk_stages_share_output(const sbk_stages *plan, const sbk_stages *next)
 {
     /* A late verdict of -steady on one run would stop the next. */
     if (plan->reports != next->reports || !same_text(plan->save, next->save) ||
@@ -315,7 +316,7 @@ bool sbk_plans_share_output(const sbk_plan *plan, const sbk_plan *next)
     return true;
 }
 
-int sbk_plans_run(const sbk_plan *plans, size_t count, int output)
+int sbk_stages_run(const sbk_stages *plans, size_t count, int output)
 {
     sbk_error error;
     const int signals = sbk_signals_watch(&error);
@@ -323,13 +324,13 @@ int sbk_plans_run(const sbk_plan *plans, size_t count, int output)
         return sbk_report(&error, SBK_EXIT_FAILED);
     fflush(stdout);
     int status = SBK_EXIT_OK;
-    for (const sbk_plan *next = plans, *end = plans + count; next < end;) {
+    for (const sbk_stages *next = plans, *end = plans + count; next < end;) {
         if (sbk_signals_interruptions() > 0) {
             sbk_diag("interrupted with %td of %zu runs not started", end - next, count);
             return SBK_EXIT_FAILED;
         }
-        const sbk_plan *last = next;
-        while (last + 1 < end && sbk_plans_share_output(last, last + 1))
+        const sbk_stages *last = next;
+        while (last + 1 < end && sbk_stages_share_output(last, last + 1))
             last++;
         status = sbk_exit_combine(status, run_together(&next, last, output, signals));
         if (status == SBK_EXIT_FAILED || status == SBK_EXIT_USAGE)
@@ -338,7 +339,7 @@ int sbk_plans_run(const sbk_plan *plans, size_t count, int output)
     return status;
 }
 
-void sbk_plan_free(sbk_plan *plan)
+void sbk_stages_free(sbk_stages *plan)
 {
     sbk_pairs_free(&plan->load);
     sbk_pairs_free(&plan->aggregate);

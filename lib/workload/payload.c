@@ -1,4 +1,4 @@
-#include "payload.h"
+#include "workload/payload.h"
 
 #include <string.h>
 

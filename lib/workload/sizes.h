@@ -3,7 +3,7 @@
 #define SBK_SIZES_H
 
 #include "base/random.h"
-#include "cycle.h"
+#include "workload/cycle.h"
 
 typedef enum sbk_size_kind {
     SBK_SIZE_FIXED,

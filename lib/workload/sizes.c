@@ -1,4 +1,4 @@
-#include "sizes.h"
+#include "workload/sizes.h"
 
 #include <strings.h>
 

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "base/buffer.h"
-#include "plan.h"
+#include "workload/plan.h"
 
 typedef enum side {
     WRITES,

@@ -5,8 +5,8 @@
 #include <sbk/driver.h>
 
 #include "cli/run.h"
-#include "schedule.h"
-#include "sizes.h"
+#include "workload/schedule.h"
+#include "workload/sizes.h"
 
 #define SBK_UNLIMITED UINT64_MAX
 /* Where the driver can stream them, larger payloads are made piece by piece instead of held. */
@@ -42,8 +42,6 @@ typedef struct sbk_plan {
     bool weighs_reads; /* a read counts toward `bytes` with what it brings, not with -size */
     uint64_t max_errors;
     double max_error_percent;
-    uint32_t *cpus;
-    size_t cpu_count;
 } sbk_plan;
 
 /* Completes a plan whose options are set. Failure is bad usage. */

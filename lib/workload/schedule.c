@@ -1,4 +1,4 @@
-#include "schedule.h"
+#include "workload/schedule.h"
 
 #include <math.h>
 

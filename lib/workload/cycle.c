@@ -1,4 +1,4 @@
-#include "cycle.h"
+#include "workload/cycle.h"
 
 #include "base/memory.h"
 #include "base/text.h"

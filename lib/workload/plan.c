@@ -1,4 +1,4 @@
-#include "plan.h"
+#include "workload/plan.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -6,10 +6,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/portion.h"
 #include "base/units.h"
-#include "cpus.h"
-#include "payload.h"
-#include "picker.h"
+#include "workload/payload.h"
 
 #define DEFAULT_DEPTH 32
 #define DEFAULT_THETA 0.99
@@ -108,9 +107,9 @@ int sbk_plan_make(sbk_plan *plan, const sbk_driver *driver, const sbk_pairs *giv
         return -1;
     describe_job(plan);
     if (plan_access(plan, error) != 0 || sbk_plan_groups(plan, driver, error) != 0 ||
-        sbk_plan_limits(plan, given, error) != 0 || plan_data(plan, error) != 0)
+        sbk_plan_limits(plan, given, error) != 0)
         return -1;
-    return options->cpus ? sbk_cpus_parse(options->cpus, &plan->cpus, &plan->cpu_count, error) : 0;
+    return plan_data(plan, error);
 }
 
 int sbk_plan_check_depth(const sbk_plan *plan, const sbk_driver *driver, sbk_error *error)

@@ -1,8 +1,8 @@
 /* When a run ends, and how fast it may go. */
 #include "base/clock.h"
+#include "base/portion.h"
 #include "base/units.h"
-#include "picker.h"
-#include "plan.h"
+#include "workload/plan.h"
 
 #define DEFAULT_DURATION_NS (10 * SBK_SECOND)
 
