@@ -109,7 +109,8 @@ int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
     file->end = start + length;
     file->extent = slice((sbk_extent){start, length}, job->max_size, job->partition_index,
                          nodes_sharing(store));
-    if (file->extent.length < job->min_size)
+    const bool has_no_share = job->cluster_records > 0 && job->records == 0;
+    if (file->extent.length < job->min_size && !has_no_share)
         return sbk_fail(error, "%s offers %" PRIu64 " bytes, less than one record of %" PRIu64,
                         file->name, file->extent.length, job->min_size);
     return 0;

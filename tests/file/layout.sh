@@ -108,3 +108,14 @@ if has_trim; then
         run 0 -file trimmed -records 1
     done
 fi
+
+case_of 'a node whose share of the total is nothing does nothing'
+mkdir idle
+for target in '-file few' '-file idle' ''; do
+    for index in 2 1 0; do
+        # shellcheck disable=SC2086 # an option and its value
+        run 0 $target -totalrecords 2 -partition-count 3 -partition-index $index
+    done
+done
+expect_size few 8192
+run 0 -file few -readers 2 -totalrecords 2 -partition-count 3 -partition-index 2
