@@ -85,10 +85,12 @@ static int read_bounds(sbk_settings *settings, sbk_error *error)
     return 0;
 }
 
-static int read_steady(sbk_settings *settings, sbk_error *error)
+static int read_steady(sbk_settings *settings, const sbk_pairs *options, sbk_error *error)
 {
     const char *text = settings->options.steady;
     double percent;
+    if (!text && sbk_pairs_get(options, "steady-seconds"))
+        return sbk_fail(error, "-steady-seconds needs -steady");
     if (!text)
         return 0;
     if (!(sbk_parse_number(text, &percent) || sbk_parse_percent(text, &percent)) || percent <= 0 ||
@@ -154,7 +156,7 @@ int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_erro
     if (sbk_options_apply(sbk_report_option_table, options, &settings->options, error) ||
         read_list(settings, "percentiles", given->percentiles, read_percentile, error) ||
         read_list(settings, "by", given->by, read_split, error) || read_bounds(settings, error) ||
-        read_steady(settings, error) || read_format(settings, error) ||
+        read_steady(settings, options, error) || read_format(settings, error) ||
         read_goals(settings, error)) {
         sbk_settings_free(settings);
         return -1;

@@ -61,6 +61,7 @@ END
 report '(windows("write") | length < 10 and (map(.records) | add) == 2)' -interval 0.001 jump.sbk
 report 'total("write").records == 2' -interval 1000000 -steady 5 -steady-seconds 0.01 jump.sbk
 expect_exit 2 sbk-perl -interval 0.0000001 jump.sbk
+expect_exit 2 sbk-perl -steady-seconds 3 jump.sbk
 
 case_of "without ticks, more windows than can be open still come out right"
 script tickless.sbk <<'END'
