@@ -23,3 +23,10 @@ with sqlite3.connect("test.db") as db:
     db.execute("DELETE FROM test WHERE rowid = 91")'
 bench 0 -class sqlite -readers 2 -once
 expect_json out 'total("read").records == 90 and finding("catalog-truncated")'
+
+case_of "a reader that follows the writer notices an earlier run's value"
+python3 -c 'import sqlite3
+sqlite3.connect("test.db").execute("""CREATE TRIGGER forget AFTER UPDATE ON test WHEN old.rowid = 7
+    BEGIN UPDATE test SET sbk_data = old.sbk_data WHERE rowid = 7; END""")'
+bench 1 -class sqlite -writers 1 -readers 1 -records 10 -size 1000 -verify
+expect_text run.err 'sbk:000000000006.* stale version'
