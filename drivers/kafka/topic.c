@@ -29,38 +29,57 @@ sbk_status kafka_survey(kafka_link *self)
     return SBK_OK;
 }
 
-/* Reads one message, outside any group, so that no one's position moves. */
-static sbk_status peek(kafka_link *self, int32_t partition, int64_t offset, bool *foreign)
+/* Judges the message at *offset, or the first after it, and moves past that. */
+static rd_kafka_resp_err_t judge_next(kafka_link *self, int32_t partition, int64_t *offset,
+                                      bool *foreign)
 {
-    rd_kafka_topic_t *topic = self->client->topic;
-    if (rd_kafka_consume_start(topic, partition, offset) != 0)
-        return kafka_fail(self, rd_kafka_last_error(), "examine");
-    rd_kafka_message_t *message = rd_kafka_consume(topic, partition, kafka_stall_ms(self));
-    const rd_kafka_resp_err_t code = message ? message->err : RD_KAFKA_RESP_ERR__TIMED_OUT;
+    rd_kafka_message_t *message =
+        rd_kafka_consume(self->client->topic, partition, kafka_stall_ms(self));
+    if (!message)
+        return RD_KAFKA_RESP_ERR__TIMED_OUT;
+    const rd_kafka_resp_err_t code = message->err;
     /* SBK's messages are never empty, and leave no gaps such as transactions do. */
     *foreign = code != RD_KAFKA_RESP_ERR_NO_ERROR || message->len == 0 ||
                !self->link.session.host->is_ours(message->payload, message->len);
-    if (message)
-        rd_kafka_message_destroy(message);
-    rd_kafka_consume_stop(topic, partition);
-    return code == RD_KAFKA_RESP_ERR_NO_ERROR || code == RD_KAFKA_RESP_ERR__PARTITION_EOF
-               ? SBK_OK
-               : kafka_fail(self, code, "examine");
+    *offset = message->offset + 1;
+    rd_kafka_message_destroy(message);
+    return code == RD_KAFKA_RESP_ERR__PARTITION_EOF ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
 }
 
-/* Looks at both ends of every partition. */
-static sbk_status find_foreign(kafka_link *self, bool *foreign)
+/* Reads from `offset` up to `end`, outside any group, so that no one's position moves. */
+static sbk_status examine(kafka_link *self, int32_t partition, int64_t offset, int64_t end,
+                          bool *foreign)
+{
+    const sbk_session *session = &self->link.session;
+    if (*foreign || offset >= end)
+        return SBK_OK;
+    if (rd_kafka_consume_start(self->client->topic, partition, offset) != 0)
+        return kafka_fail(self, rd_kafka_last_error(), "examine");
+    rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
+    while (code == RD_KAFKA_RESP_ERR_NO_ERROR && !*foreign && offset < end) {
+        session->host->progress(NULL, 0, 0);
+        code = session->abandoned && session->abandoned()
+                   ? RD_KAFKA_RESP_ERR__INTR
+                   : judge_next(self, partition, &offset, foreign);
+    }
+    rd_kafka_consume_stop(self->client->topic, partition);
+    return code == RD_KAFKA_RESP_ERR_NO_ERROR ? SBK_OK : kafka_fail(self, code, "examine");
+}
+
+/* Before anything is deleted every message is read; before appending, both ends are enough. */
+static sbk_status find_foreign(kafka_link *self, bool deleting, bool *foreign)
 {
     const kafka_store *store = kafka_store_of(self);
-    sbk_status status = SBK_OK;
-    for (int32_t i = 0; i < 2 * store->partition_count && status == SBK_OK && !*foreign; i++) {
-        const kafka_partition *partition = &store->partitions[i / 2];
-        if (partition->high - partition->low > i % 2)
-            status = peek(self, i / 2, i % 2 ? partition->high - 1 : partition->low, foreign);
-        self->link.session.host->progress("examining the topic", (uint64_t)i / 2,
+    for (int32_t i = 0; i < store->partition_count; i++) {
+        const int64_t low = store->partitions[i].low, high = store->partitions[i].high;
+        const int64_t head_end = deleting ? high : SBK_MIN(low + 1, high);
+        self->link.session.host->progress("examining the topic", (uint64_t)i,
                                           (uint64_t)store->partition_count);
+        if (examine(self, i, low, head_end, foreign) != SBK_OK ||
+            examine(self, i, SBK_MAX(head_end, high - 1), high, foreign) != SBK_OK)
+            return SBK_FAILED;
     }
-    return status;
+    return SBK_OK;
 }
 
 typedef void admin_request(const kafka_store *store, rd_kafka_t *handle,
@@ -210,7 +229,8 @@ sbk_status kafka_prepare(sbk_session *session)
         return status == SBK_MISSING ? create(self, false) : status;
 
     bool foreign = false;
-    if (!sbk_broker_may_overwrite(&store->broker) && find_foreign(self, &foreign) != SBK_OK)
+    if (!sbk_broker_may_overwrite(&store->broker) &&
+        find_foreign(self, store->create, &foreign) != SBK_OK)
         return SBK_FAILED;
     if (foreign)
         return sbk_broker_refuse(session, "the topic", store->broker.topic);
@@ -231,7 +251,7 @@ sbk_status kafka_remove(sbk_session *session)
     bool foreign = false;
     sbk_status status = kafka_survey(self);
     if (status == SBK_OK)
-        status = find_foreign(self, &foreign);
+        status = find_foreign(self, true, &foreign);
     if (status != SBK_OK || foreign)
         return status;
     if (store->created || store->broker.store.job->dataset)

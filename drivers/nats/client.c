@@ -210,6 +210,22 @@ sbk_status nats_client_open(nats_link *self, nats_client *client, jsPubAckHandle
 }
 
 /* The connection goes first, so that nothing else waits for a server that may be frozen. */
+/* An ordered consumer is private, needs no acknowledgements, and vanishes by itself. */
+natsStatus nats_client_subscribe(nats_client *client, const char *stream, const char *subject,
+                                 jsDeliverPolicy from)
+{
+    jsSubOptions options;
+    jsSubOptions_Init(&options);
+    options.Stream = stream;
+    options.Ordered = true;
+    options.Config.DeliverPolicy = from;
+    const natsStatus status =
+        js_SubscribeSync(&client->subscription, client->jetstream, subject, NULL, &options, NULL);
+    /* The server's flow control bounds what is pending. */
+    return status == NATS_OK ? natsSubscription_SetPendingLimits(client->subscription, -1, -1)
+                             : status;
+}
+
 void nats_client_close(nats_client *client)
 {
     if (client->connection)

@@ -7,19 +7,10 @@
 
 #define SHUTDOWN_MS 1000
 
-/* An ordered consumer is private, needs no acknowledgements, and vanishes by itself. */
 static natsStatus subscribe_to_stream(const nats_store *store, nats_client *client)
 {
-    jsSubOptions options;
-    jsSubOptions_Init(&options);
-    options.Stream = store->stream;
-    options.Ordered = true;
-    options.Config.DeliverPolicy = store->broker.store.job->mixed ? js_DeliverNew : js_DeliverAll;
-    const natsStatus status = js_SubscribeSync(&client->subscription, client->jetstream,
-                                               store->stream_subject, NULL, &options, NULL);
-    /* The server's flow control bounds what is pending. */
-    return status == NATS_OK ? natsSubscription_SetPendingLimits(client->subscription, -1, -1)
-                             : status;
+    return nats_client_subscribe(client, store->stream, store->stream_subject,
+                                 store->broker.store.job->mixed ? js_DeliverNew : js_DeliverAll);
 }
 
 static sbk_status open_subscriber(nats_link *self)

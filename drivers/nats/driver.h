@@ -49,6 +49,9 @@ int nats_parse_uri(nats_store *store, sbk_error *error);
 int nats_make_options(nats_store *store, sbk_error *error);
 sbk_status nats_client_open(nats_link *self, nats_client *client, jsPubAckHandler on_ack,
                             void *context);
+/* Sets client->subscription. `subject` is escaped for JSON. */
+natsStatus nats_client_subscribe(nats_client *client, const char *stream, const char *subject,
+                                 jsDeliverPolicy from);
 void nats_client_close(nats_client *client);
 /* SBK_OK for NATS_OK; otherwise fails, and loses a connection that is of no more use. */
 sbk_status nats_check(nats_link *self, natsStatus status, const char *doing);

@@ -37,12 +37,14 @@ static sbk_status explain_search(nats_link *self, natsStatus status)
     return nats_check(self, status, "find the stream");
 }
 
-/* Fetching by number consumes nothing. */
-static bool is_own_message(const nats_link *self, const char *stream, uint64_t number)
+static bool is_made_by_sbk(const jsStreamInfo *stream)
 {
-    natsMsg *message = NULL;
-    if (js_GetMsg(&message, self->own.jetstream, stream, number, NULL, NULL) != NATS_OK)
-        return false;
+    return stream->Config->Description && strcmp(stream->Config->Description, MADE_BY_SBK) == 0;
+}
+
+/* Destroys the message. */
+static bool is_ours(const nats_link *self, natsMsg *message)
+{
     const int size = natsMsg_GetDataLength(message);
     const bool ours =
         size > 0 && self->link.session.host->is_ours(natsMsg_GetData(message), (size_t)size);
@@ -50,11 +52,50 @@ static bool is_own_message(const nats_link *self, const char *stream, uint64_t n
     return ours;
 }
 
-static bool is_foreign(const nats_link *self, const jsStreamInfo *stream)
+/* Fetching by number consumes nothing. A message that has been removed is nobody's. */
+static bool is_foreign_at(const nats_link *self, const jsStreamInfo *stream, uint64_t number)
 {
-    const char *name = stream->Config->Name;
-    return stream->State.Msgs > 0 && !(is_own_message(self, name, stream->State.FirstSeq) &&
-                                       is_own_message(self, name, stream->State.LastSeq));
+    natsMsg *message = NULL;
+    const natsStatus status =
+        js_GetMsg(&message, self->own.jetstream, stream->Config->Name, number, NULL, NULL);
+    return status == NATS_OK ? !is_ours(self, message) : status != NATS_NOT_FOUND;
+}
+
+static bool has_foreign_end(const nats_link *self, const jsStreamInfo *stream)
+{
+    return stream->State.Msgs > 0 && (is_foreign_at(self, stream, stream->State.FirstSeq) ||
+                                      is_foreign_at(self, stream, stream->State.LastSeq));
+}
+
+static natsStatus read_whole(nats_link *self, const jsStreamInfo *stream, bool *foreign)
+{
+    natsStatus status =
+        nats_client_subscribe(&self->own, stream->Config->Name,
+                              nats_subject_for_json(nats_store_of(self)), js_DeliverAll);
+    for (uint64_t done = 0; status == NATS_OK && !*foreign && done < stream->State.Msgs; done++) {
+        natsMsg *message = NULL;
+        status = natsSubscription_NextMsg(&message, self->own.subscription, nats_stall_ms(self));
+        *foreign = status == NATS_OK && !is_ours(self, message);
+        self->link.session.host->progress(NULL, 0, 0);
+    }
+    return status;
+}
+
+/* A consumer is far quicker, but only where it sees every message and removes none. */
+static sbk_status examine_all(nats_link *self, const jsStreamInfo *stream, bool *foreign)
+{
+    const jsStreamConfig *config = stream->Config;
+    const jsStreamState *state = &stream->State;
+    if (state->Msgs == 0)
+        return SBK_OK;
+    self->link.session.host->progress("examining the stream", 0, 0);
+    if (is_made_by_sbk(stream) && config->Retention == js_LimitsPolicy && config->SubjectsLen == 1)
+        return nats_check(self, read_whole(self, stream, foreign), "examine the stream");
+    for (uint64_t number = state->FirstSeq; !*foreign && number <= state->LastSeq; number++) {
+        *foreign = is_foreign_at(self, stream, number);
+        self->link.session.host->progress(NULL, 0, 0);
+    }
+    return SBK_OK;
 }
 
 /* A stream's name allows fewer characters than a subject, so a hash keeps the names apart. */
@@ -79,11 +120,6 @@ static sbk_status create(nats_link *self)
     const natsStatus status = js_AddStream(NULL, self->own.jetstream, &stream, NULL, NULL);
     free(name);
     return nats_check(self, status, "create the stream");
-}
-
-static bool is_made_by_sbk(const jsStreamInfo *stream)
-{
-    return stream->Config->Description && strcmp(stream->Config->Description, MADE_BY_SBK) == 0;
 }
 
 /* Deletes a stream of SBK's. Any other keeps its settings and its other subjects. */
@@ -117,7 +153,7 @@ static sbk_status use_existing(nats_link *self, const jsStreamInfo *stream)
     const sbk_job *job = store->broker.store.job;
     /* Under any other policy, delivering a message may remove it. */
     const bool changes = job->writes || stream->Config->Retention != js_LimitsPolicy;
-    if (changes && !sbk_broker_may_overwrite(&store->broker) && is_foreign(self, stream))
+    if (changes && !sbk_broker_may_overwrite(&store->broker) && has_foreign_end(self, stream))
         return sbk_broker_refuse(&self->link.session, "the stream", stream->Config->Name);
     if (!job->writes || !store->jetstream)
         return SBK_OK;
@@ -178,7 +214,10 @@ sbk_status nats_remove(sbk_session *session)
         nats_store_of(self)->jetstream ? find_stream(self, &stream) : NATS_NOT_FOUND;
     if (found != NATS_OK)
         return found == NATS_NOT_FOUND ? SBK_OK : explain_search(self, found);
-    const sbk_status status = is_foreign(self, stream) ? SBK_OK : clear(self, stream);
+    bool foreign = false;
+    sbk_status status = examine_all(self, stream, &foreign);
+    if (status == SBK_OK && !foreign)
+        status = clear(self, stream);
     jsStreamInfo_Destroy(stream);
     return status;
 }

@@ -39,6 +39,17 @@ conform_again() {
     expect_text err 'cannot delete the topic again'
 }
 
+# Any attempt to delete would fail the run, with other words.
+conform_between() {
+    set -- -settings sticky.partitioning.linger.ms=0 -overwrite true
+    fill between "$@"
+    plant between
+    fill between "$@"
+    run 0 between -records 1 -cleanup true
+    run 1 between -records 1 -create true
+    expect_text err "is not SBK's alone"
+}
+
 conform_refusals() {
     run 2 "$quoted_name" -records 1
     bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55 size=0
@@ -60,7 +71,8 @@ conform_distant() {
     expect_json out 'total("read") | .records == 1 and .latency_ns.min >= 35e6'
 }
 
-conform count verify async sync mixed paced again foreign ending batches nodes refusals idle outage
+conform count verify async sync mixed paced again foreign between ending batches nodes refusals \
+    idle outage
 
 start_kafka 1 40
 conform distant

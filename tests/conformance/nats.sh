@@ -51,6 +51,19 @@ conform_refusals() {
     run 0 large -records 1 -memory true -max-bytes 1M
 }
 
+# In a stream that SBK makes, and in a work queue that it finds.
+conform_between() {
+    nats_request "\$JS.API.STREAM.CREATE.work" \
+        '{"name": "work", "subjects": ["work"], "retention": "workqueue"}'
+    for subject in between work; do
+        fill "$subject"
+        nats_request "$subject" precious
+        fill "$subject" -overwrite true
+        fill "$subject" -cleanup true
+        expect_stored "$subject" $((records * 3 + 1))
+    done
+}
+
 # A stream that listens in shows what core NATS was sent.
 conform_core() {
     fill core
@@ -73,7 +86,7 @@ conform tls
 
 start_nats --user sbk --pass "$password"
 conform count verify async sync mixed paced rerun cleanup foreign quotes password ending batches \
-    nodes refusals idle core
+    between nodes refusals idle core
 
 class=nats
 start_nats --user sbk --pass "$password"
