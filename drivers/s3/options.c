@@ -62,7 +62,8 @@ const sbk_option s3_option_table[] = {
     {"endpoint-metrics", SBK_BOOL, AT(endpoint_metrics), NULL, NULL,
      "Count operations, bytes, retries and failures for each server."},
     {"run-manifest", SBK_TEXT, AT(run_manifest), "FILE", NULL,
-     "Save the run's settings as JSON, without URLs, keys or headers.", .flags = SBK_OPT_OUTPUT},
+     "Save the run's settings as JSON, without URLs, keys or headers.",
+     .flags = SBK_OPT_OUTPUT | SBK_OPT_EMPTY_IS_NONE},
 
     {"prefix", SBK_TEXT, AT(prefix), "FOLDER", NULL, "Write and look for objects under FOLDER/."},
     {"copy-prefix", SBK_TEXT, AT(copy_prefix), "FOLDER", "sbk-copy", "Where copies go."},
@@ -74,7 +75,7 @@ const sbk_option s3_option_table[] = {
      "Each client keeps to its folder partition-N/ instead of taking keys by their hash."},
     {"object-file", SBK_TEXT, AT(object_file), "FILE", NULL,
      "Use the objects in these lines of key,size[,version] instead of listing the bucket.",
-     .flags = SBK_OPT_INPUT},
+     .flags = SBK_OPT_INPUT | SBK_OPT_EMPTY_IS_NONE},
     {"catalog-max-objects", SBK_COUNT, AT(catalog_max_objects), "N", "1000000",
      "The most existing objects to use.", .min = 1, .max = INT32_MAX},
     {"mixed-read-source", SBK_CHOICE, AT(mixed_read_source), "auto|catalog|published", "auto",

@@ -63,7 +63,8 @@ static bool parse(const sbk_option *option, const char *value, any_field *field)
         return field->choice >= 0;
     default:
         field->text = value;
-        return *value || !(option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET | SBK_OPT_OUTPUT));
+        return *value || option->flags & SBK_OPT_EMPTY_IS_NONE ||
+               !(option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET | SBK_OPT_OUTPUT));
     }
 }
 

@@ -41,6 +41,8 @@ static bool names_a_file(const char *name, const char *value)
 static void add_path(sbk_paths *paths, const sbk_option *option, const char *value)
 {
     const char *colon = strrchr(value, ':');
+    if (!*value)
+        return;
     if (option->flags & SBK_OPT_OUTPUT) {
         if (names_a_file(option->name, value))
             sbk_pairs_add(&paths->written, option->name, value);

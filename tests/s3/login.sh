@@ -78,5 +78,5 @@ run 0 first -records 1 -profile brief
 run 2 first -records 1 -profile absent
 expect_error "no profile 'absent'"
 
-case_of 'an empty -checksum means none, as in Java SBK'
-expect_exit 0 sbk-run -class s3 -url "$s3_url" -checksum '' -records 1
+case_of 'an empty value means none, as in Java SBK'
+expect_exit 0 sbk -class s3 -url "$s3_url" -checksum '' -object-file '' -run-manifest '' -records 1
