@@ -89,3 +89,14 @@ size_t sbk_text_distance(const char *a, const char *b)
     }
     return cost[rows][columns];
 }
+
+int sbk_text_order(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        const size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+        if (a_digits > 0 && b_digits > 0 && a_digits != b_digits)
+            return a_digits < b_digits ? -1 : 1;
+        if (*a != *b || !*a)
+            return (unsigned char)*a - (unsigned char)*b;
+    }
+}

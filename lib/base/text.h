@@ -19,6 +19,9 @@ char *sbk_text_trim(char *text);
  */
 char *sbk_text_next_item(char **rest, const char *separators);
 
+/* As strcmp, but a longer run of digits sorts later, so that node2 comes before node10. */
+int sbk_text_order(const char *a, const char *b);
+
 /* How many slips of the hand (a letter added, dropped, changed, or two swapped) lie between them.
  */
 size_t sbk_text_distance(const char *a, const char *b);

@@ -1,6 +1,7 @@
 #include "stats/table.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "options/options.h"
 
 typedef struct sbk_grouping grouping;
@@ -81,11 +82,33 @@ sbk_cell *sbk_table_cell(sbk_table *table, const sbk_series *series, const char 
     return NULL;
 }
 
-sbk_rows sbk_table_shown(const sbk_table *table, sbk_view view)
+static int order_rows(const void *one, const void *other)
 {
-    const grouping *split =
-        &table->views[view == SBK_VIEW_TOTAL ? SBK_VIEW_SPLIT_TOTAL : SBK_VIEW_SPLIT_WINDOW];
-    return split->on ? split->rows : table->views[view].rows;
+    const sbk_row *a = *(sbk_row *const *)one, *b = *(sbk_row *const *)other;
+    int order = sbk_text_order(a->node ? a->node : "", b->node ? b->node : "");
+    if (order == 0)
+        order = sbk_text_order(a->endpoint ? a->endpoint : "", b->endpoint ? b->endpoint : "");
+    if (order == 0)
+        order = (int)a->role - (int)b->role;
+    return order != 0 ? order : strcmp(a->op, b->op);
+}
+
+sbk_rows sbk_table_sorted(sbk_table *table, sbk_view view)
+{
+    const sbk_rows *rows = &table->views[view].rows;
+    sbk_rows *sorted = &table->views[view].sorted;
+    if (sorted->count < rows->count) {
+        while (sorted->count < rows->count)
+            sbk_rows_append(sorted, rows->items[sorted->count]);
+        qsort(sorted->items, sorted->count, sizeof(sbk_row *), order_rows);
+    }
+    return *sorted;
+}
+
+sbk_rows sbk_table_shown(sbk_table *table, sbk_view view)
+{
+    const sbk_view split = view == SBK_VIEW_TOTAL ? SBK_VIEW_SPLIT_TOTAL : SBK_VIEW_SPLIT_WINDOW;
+    return table->views[split].on ? sbk_table_sorted(table, split) : table->views[view].rows;
 }
 
 void sbk_table_clear(sbk_table *table, sbk_view view)
@@ -102,6 +125,7 @@ void sbk_table_free(sbk_table *table)
         for (size_t i = 0; i < rows->count; i++)
             free(rows->items[i]);
         free(rows->items);
+        free(table->views[view].sorted.items);
         sbk_names_free(&table->views[view].keys);
     }
     for (size_t i = 0; i < table->cell_count; i++)

@@ -35,6 +35,7 @@ typedef struct sbk_table {
         bool on, by_endpoint, by_node;
         sbk_names keys;
         sbk_rows rows; /* by the number of their key */
+        sbk_rows sorted;
     } views[SBK_VIEWS];
     bool bounded, misses_allowed, one_schedule;
     sbk_names keys;
@@ -47,8 +48,10 @@ void sbk_table_start(sbk_table *table, const sbk_settings *settings, const sbk_r
 /* The strings are those of sbk_books, which are told apart by address. NULL past the limit. */
 sbk_cell *sbk_table_cell(sbk_table *table, const sbk_series *series, const char *node,
                          sbk_error *error);
+/* A split view's rows by node, endpoint and operation, and so not by which came first. */
+sbk_rows sbk_table_sorted(sbk_table *table, sbk_view view);
 /* The rows of the view that -by asks for, given the unsplit one of a window or the total. */
-sbk_rows sbk_table_shown(const sbk_table *table, sbk_view view);
+sbk_rows sbk_table_shown(sbk_table *table, sbk_view view);
 void sbk_table_clear(sbk_table *table, sbk_view view);
 void sbk_table_free(sbk_table *table);
 

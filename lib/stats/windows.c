@@ -242,8 +242,8 @@ static void describe_total(sbk_windows *windows, const uint64_t *spans_ns)
 {
     sbk_results *results = &windows->results;
     describe(windows, &results->total, SBK_VIEW_TOTAL, 0, spans_ns);
-    results->by_endpoint = windows->table.views[SBK_VIEW_BY_ENDPOINT].rows;
-    results->by_node = windows->table.views[SBK_VIEW_BY_NODE].rows;
+    results->by_endpoint = sbk_table_sorted(&windows->table, SBK_VIEW_BY_ENDPOINT);
+    results->by_node = sbk_table_sorted(&windows->table, SBK_VIEW_BY_NODE);
     set_spans(&results->by_endpoint, 0, spans_ns);
     set_spans(&results->by_node, 0, spans_ns);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)

@@ -68,3 +68,11 @@ report "$split"' | length == 6 and .[5] == ["c", "y", 300]' -by node,endpoint cl
 case_of "endpoint-metrics splits the rows, and only the sums tell of lost messages"
 cluster '"endpoint-metrics": "true"' 5
 report "$split"' == [[null, "x", 600], [null, "y", 600]] and finding("messages-lost")' cluster.sbk
+
+case_of "split rows are in the order of their names, whichever came first"
+script unordered.sbk <<'END'
+for number, name in enumerate(["n10", "n9", "m", "n2b", "n2a"], 1):
+    n = Node(number, name); n.add(n.series(), [MS]); n.end()
+end()
+END
+report '[windows("write")[].node] == ["m", "n2a", "n2b", "n9", "n10"]' -by node unordered.sbk
