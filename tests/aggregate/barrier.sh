@@ -50,7 +50,7 @@ all=$pid
 for name in x y z; do
     [ "$name" != z ] || address=$root_address
     background "$name.log" sbk -class queue -writers 1 -readers 1 -totalrecords 1000 \
-        -connect "$address"
+        -totalrate 700 -connect "$address"
     all="$all $pid"
 done
 # shellcheck disable=SC2086 # a list of words
