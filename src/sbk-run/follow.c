@@ -108,7 +108,7 @@ static bool has_work(const sbk_worker *reader)
 
 void sbk_follow_wait(sbk_worker *reader)
 {
-    for (const uint64_t until = sbk_now() + SPIN_NS; !reader->nap.crowded && sbk_now() < until;)
+    for (const uint64_t until = sbk_now() + SPIN_NS; !sbk_nap_is_crowded() && sbk_now() < until;)
         if (has_work(reader))
             return;
     for (uint32_t i = 0; i < reader->lane_count; i++)

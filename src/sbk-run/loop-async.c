@@ -60,7 +60,7 @@ static uint64_t reap_timeout(const flight *state)
         return LONGEST_REAP_NS;
     if (state->supply == SBK_NOT_YET)
         return FOLLOW_POLL_NS;
-    const uint64_t wake_ns = sbk_now() + worker->nap.margin_ns, due_ns = worker->schedule.due_ns;
+    const uint64_t wake_ns = sbk_now() + sbk_nap_margin(), due_ns = worker->schedule.due_ns;
     return due_ns > wake_ns ? SBK_MIN(due_ns - wake_ns, LONGEST_REAP_NS) : 0;
 }
 

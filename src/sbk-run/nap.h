@@ -11,11 +11,15 @@ typedef struct sbk_nap {
     pthread_mutex_t lock;
     pthread_cond_t bell;
     _Atomic bool rung;
-    uint64_t margin_ns; /* how late a sleep tends to end; that much is spent watching the clock */
-    bool crowded;       /* more workers than CPUs */
 } sbk_nap;
 
-void sbk_nap_start(sbk_nap *nap, bool crowded);
+/* Whether there are more workers than CPUs. */
+bool sbk_nap_is_crowded(void);
+/* How late a sleep tends to end; that much is spent watching the clock. */
+uint64_t sbk_nap_margin(void);
+/* Before any worker starts. The rate is that of all together, or 0 if they have none. */
+void sbk_nap_expect(uint32_t sleepers, double wakes_per_second);
+void sbk_nap_start(sbk_nap *nap);
 /* Makes the calling thread's sleeps as exact as the system can. */
 void sbk_nap_sharpen(void);
 /* Ends the present wait, or else the next. */

@@ -127,7 +127,7 @@ static void *worker_thread(void *argument)
     return NULL;
 }
 
-static void init_worker(sbk_worker *worker, sbk_run *run, uint32_t id, bool crowded)
+static void init_worker(sbk_worker *worker, sbk_run *run, uint32_t id)
 {
     const sbk_job *job = &run->plan.job;
     const uint32_t number = id < job->writers ? id : id - job->writers;
@@ -143,7 +143,7 @@ static void init_worker(sbk_worker *worker, sbk_run *run, uint32_t id, bool crow
     worker->depth = sbk_plan_depth(&run->plan, id);
     worker->slots = sbk_alloc_aligned(SBK_CACHE_LINE, (worker->depth + 1) * sizeof(sbk_slot));
     sbk_ring_start(&worker->ring, &run->hub, id, run->worker_count);
-    sbk_nap_start(&worker->nap, crowded);
+    sbk_nap_start(&worker->nap);
     pthread_mutex_init(&worker->context_lock, NULL);
 }
 
@@ -170,9 +170,12 @@ void sbk_workers_start(sbk_run *run)
     run->workers = sbk_alloc_aligned(SBK_CACHE_LINE, run->worker_count * sizeof *run->workers);
     run->groups[SBK_WRITERS].workers = run->workers;
     run->groups[SBK_READERS].workers = run->workers + job->writers;
-    const bool crowded = run->worker_count > sbk_cpus_available();
+    const sbk_pace *pace = &run->plan.pace;
+    sbk_nap_expect(run->worker_count, pace->per_second > 0
+                                          ? 1e9 / sbk_pace_interval_ns(pace, job->partition_count)
+                                          : 0);
     for (uint32_t id = 0; id < run->worker_count; id++)
-        init_worker(&run->workers[id], run, id, crowded);
+        init_worker(&run->workers[id], run, id);
     for (uint32_t id = 0; id < run->worker_count && !atomic_load(&run->stopping); id++) {
         const int code = start_thread(&run->workers[id]);
         if (code != 0)
