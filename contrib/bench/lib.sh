@@ -11,7 +11,10 @@ scratch_parent=${BENCH_DIR:-$PWD}
 # median COMMAND...: the middle one of the numbers that BENCH_RUNS runs print.
 median() {
     for _ in $(seq "${BENCH_RUNS:-3}"); do "$@"; done | sort -g |
-        awk '{ seen[NR] = $1 } END { print seen[int((NR + 1) / 2)] }'
+        awk '{ seen[NR] = $1 } END {
+            if (NR == 0) print "a run failed, so the next figure is void" >"/dev/stderr"
+            print seen[int((NR + 1) / 2)]
+        }'
 }
 
 # compare LABEL OURS PEER '>='|'<='|'<' TARGET: prints both figures, their ratio and the verdict.
