@@ -12,6 +12,7 @@
 typedef struct sbk_tally {
     sbk_totals totals;
     uint64_t last_ns; /* the last completion */
+    double busy_ns;   /* the summed latency, in which a batch counts once */
     sbk_histogram latency;
     sbk_histogram response; /* of a paced series */
     sbk_histogram ttfb;     /* where it was measured */
@@ -53,6 +54,7 @@ static inline uint64_t sbk_response_ns(uint64_t wait_ns, uint64_t latency_ns)
 static inline void sbk_tally_add(sbk_tally *tally, const sbk_record *record, bool paced)
 {
     sbk_tally_account(tally, &(sbk_totals){1, record->records, record->bytes}, record->end_ns);
+    tally->busy_ns += (double)record->latency_ns;
     sbk_histogram_put(&tally->latency, record->latency_ns, record->records);
     if (paced)
         sbk_histogram_add(&tally->response, sbk_response_ns(record->wait_ns, record->latency_ns),

@@ -26,6 +26,7 @@ typedef struct sbk_row {
     sbk_tally done;             /* successes; its response times include the overdue */
     uint64_t errors, misses, overdue;
     sbk_histogram failed; /* the latency of errors and misses */
+    double failed_ns;     /* its sum, in which a batch counts once */
     sbk_cause *causes;    /* of both */
     size_t cause_count, cause_capacity;
     /* Under -minlatency or -maxlatency: the latencies in range, and the records outside it. */

@@ -35,6 +35,7 @@ static void add_failures(sbk_row *row, const sbk_series *series, const sbk_tally
     cause->count += tally->totals.operations;
     sbk_histogram_merge(&cause->latency, &tally->latency);
     sbk_histogram_merge(&row->failed, &tally->latency);
+    row->failed_ns += tally->busy_ns;
 }
 
 void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share)
@@ -62,6 +63,7 @@ void sbk_row_clear(sbk_row *row)
     sbk_tally_free(&row->done);
     sbk_histogram_free(&row->failed);
     sbk_histogram_free(&row->in_range);
+    row->failed_ns = 0;
     row->errors = row->misses = row->overdue = row->lower = row->higher = 0;
 }
 
@@ -80,10 +82,7 @@ size_t sbk_row_distinct(const sbk_row *row)
 
 double sbk_row_depth(const sbk_row *row)
 {
-    const double busy_ns =
-        sbk_histogram_mean(&row->done.latency) * (double)row->done.totals.operations +
-        sbk_histogram_mean(&row->failed) * (double)(row->errors + row->misses);
-    return row->span_ns ? busy_ns / (double)row->span_ns : 0;
+    return row->span_ns ? (row->done.busy_ns + row->failed_ns) / (double)row->span_ns : 0;
 }
 
 void sbk_period_achieved(const sbk_period *period, size_t schedule, double *rate, double *bytes)

@@ -34,6 +34,18 @@ report 'total("put") | .records == 100 and .operations == 91 and .bytes == 10240
     .overdue == 20 and .max_backlog == 20 and .offered_rate == 100 and .achieved_rate == 50' rich.sbk
 report 'total("write") | has("response_ns") or has("ttfb_ns") or has("failed_ns") | not' ladder.sbk
 
+case_of "a batch counts once in the depth, also when reduced"
+script batches.sbk <<'END'
+n = Node(); s = n.series(); failed = n.series(outcome=ERROR)
+n.add(s, [100 * MS, 200 * MS, 300 * MS], latency=10 * MS, records=1000)
+n.add(s, [400 * MS, 600 * MS, 800 * MS], latency=200 * MS)
+n.add(failed, [900 * MS], latency=20 * MS, records=50); n.add(failed, [1500 * MS], latency=100 * MS)
+n.end(); end()
+END
+sbk-aggregate -reduce true batches.sbk >reduced.sbk
+report 'total("write").depth == 0.5' batches.sbk
+report 'total("write").depth == 0.5' reduced.sbk
+
 case_of "few-samples follows the percentiles asked for"
 evenly 99 1000 10 | sbk-dump -r >few.sbk
 report 'finding("few-samples")' few.sbk
