@@ -254,7 +254,11 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
 {
     uint64_t spans_ns[] = {SBK_MAX(windows->last_ns[SBK_ROLE_WRITE], flushed_ns),
                            windows->last_ns[SBK_ROLE_READ]};
-    const uint64_t end_ns = SBK_MAX(spans_ns[0], spans_ns[1]);
+    uint64_t end_ns = SBK_MAX(spans_ns[0], spans_ns[1]);
+    /* A run in which nothing completed still took time, over which its timeouts are spread. */
+    const bool fruitless = end_ns == 0;
+    if (fruitless)
+        end_ns = SBK_MAX(windows->loads.drain_ns, windows->window_ns);
     /* So short a remainder would have rates that are noise, and joins the window before it. */
     const uint64_t edge_ns = closing_edge(windows, end_ns, window_length(windows) / 5);
     int result = 0;
@@ -262,8 +266,9 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
         result = -1; /* it goes on without the output that failed */
     while (windows->open_count > 0)
         empty_oldest(windows);
-    if ((windows->window_has_records || edge_ns > windows->window_ns) &&
-        close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
+    const bool unreported = windows->window_has_records || edge_ns > windows->window_ns ||
+                            (fruitless && end_ns > windows->window_ns);
+    if (unreported && close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
         result = -1;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         spans_ns[d] = spans_ns[d] ? spans_ns[d] : end_ns;

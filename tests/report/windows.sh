@@ -109,6 +109,14 @@ END
     done
 done
 
+case_of "a run in which nothing completes lasts as long as its load"
+script fruitless.sbk <<'END'
+n = Node(); n.series(); n.gauges(SECOND, timeouts=10); tick(SECOND)
+n.phase(DRAIN, 1500 * MS, 0); n.gauges(1500 * MS, timeouts=15); n.end(); end()
+END
+report '[windows("write")[] | [.seconds, .timeouts]] == [[1, 10], [0.5, 5]] and
+    total("write").seconds == 1.5' -interval 1 fruitless.sbk
+
 case_of "windows that one late tick closes all show the workers that worked in them"
 script late.sbk <<'END'
 n = Node(); n.add(n.series(), [MS, SECOND + MS, 2 * SECOND + MS])
