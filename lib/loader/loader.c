@@ -118,7 +118,7 @@ static const struct bundled *find_bundled(const char *module)
 static int unknown_class(const sbk_pairs *classes, const char *typed, sbk_error *error)
 {
     const char *nearest = NULL;
-    size_t least = 3;
+    size_t least = strlen(typed) > 3 ? 3 : 2; /* two slips make any short name of another */
     for (size_t i = 0; i < classes->count; i++) {
         const size_t distance = sbk_text_distance(typed, classes->items[i].name);
         if (distance < least) {
@@ -130,7 +130,10 @@ static int unknown_class(const sbk_pairs *classes, const char *typed, sbk_error 
     if (nearest)
         sbk_fail(error, "unknown -class %s; did you mean %s?", shown, nearest);
     else
-        sbk_fail(error, "unknown -class %s; -help lists the classes", shown);
+        sbk_fail(error,
+                 "unknown -class %s; -help lists the classes, and sbk-stores(7) those of Java SBK "
+                 "that are absent",
+                 shown);
     free(shown);
     return -1;
 }

@@ -62,3 +62,6 @@ refused 'needs single records' sbk -nodes a -class null -reduce true -steady 5 -
 refused "use: sbk -nodes a -gempass '\*\*\*' -class null -json true" \
     sbk-gem -nodes a -gempass hunter2 -class null -json
 refused "-rsh '\*\*\*'" sbk-gem -nodes a -rsh 'sshpass -p hunter2 ssh' -class null -json
+
+case_of "a Java driver that is absent is not taken for a misspelling"
+refused 'unknown -class nsq; .*sbk-stores' sbk -class nsq
