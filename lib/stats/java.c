@@ -113,7 +113,7 @@ static void put_prefix(sbk_buffer *out, const sbk_results *results, const sbk_pe
                           period->max_connections);
 }
 
-static void put_gauges(sbk_buffer *out, const sbk_java_row *java, uint64_t span_ns)
+static void put_gauges(sbk_buffer *out, const sbk_java_row *java, const sbk_load *loads)
 {
     static const char *const sides[] = {"write", "read"};
     const sbk_gauges *gauges = java->gauges;
@@ -127,8 +127,9 @@ static void put_gauges(sbk_buffer *out, const sbk_java_row *java, uint64_t span_
                           " %.1f %s request MB, %" PRIu64 " %s request records, %.1f %s request "
                           "records/sec, %.2f %s request MB/sec,",
                           megabytes(gauges[d].issued_bytes), sides[d], gauges[d].issued, sides[d],
-                          sbk_per_second((double)gauges[d].issued, span_ns), sides[d],
-                          sbk_per_second(megabytes(gauges[d].issued_bytes), span_ns), sides[d]);
+                          sbk_per_second((double)gauges[d].issued, loads[d].span_ns), sides[d],
+                          sbk_per_second(megabytes(gauges[d].issued_bytes), loads[d].span_ns),
+                          sides[d]);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         sbk_buffer_printf(
             out, " %.2f %s response pending MB, %" PRIu64 " %s response pending records,",
@@ -139,7 +140,7 @@ static void put_gauges(sbk_buffer *out, const sbk_java_row *java, uint64_t span_
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         sbk_buffer_printf(out, " %" PRIu64 " %s timeout events, %.2f %s timeout events/sec,",
                           gauges[d].timeouts, sides[d],
-                          sbk_per_second((double)gauges[d].timeouts, span_ns), sides[d]);
+                          sbk_per_second((double)gauges[d].timeouts, loads[d].span_ns), sides[d]);
 }
 
 static void put_latencies(sbk_buffer *out, const sbk_settings *settings, const sbk_java_row *java,
@@ -188,7 +189,7 @@ void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period
     sbk_java_describe(&java, results, period, row);
     put_prefix(out, results, period);
     sbk_buffer_printf(out, "%s %s", results->run.title, java.action);
-    put_gauges(out, &java, row->span_ns);
+    put_gauges(out, &java, period->load);
     sbk_buffer_printf(out,
                       " %8" PRIu64 " seconds, %11.1f MB, %16" PRIu64
                       " records, %11.1f records/sec, %8.2f MB/sec,",

@@ -38,6 +38,7 @@ typedef struct sbk_row {
 /* The writers or the readers of all nodes over one period. */
 typedef struct sbk_load {
     sbk_gauges gauges; /* issued and timeouts count within the period; the rest are at its end */
+    uint64_t span_ns;  /* that of its own rows */
     uint64_t issued_ever, issued_bytes_ever;
     double offered_rate, offered_bytes; /* per second, or 0; under -mix all is the writers' */
     uint64_t max_backlog;

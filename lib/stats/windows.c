@@ -111,6 +111,8 @@ static void describe(sbk_windows *windows, sbk_period *period, sbk_view view, ui
     set_spans(&period->rows, start_ns, spans_ns);
     set_spans(&period->by_op, start_ns, spans_ns);
     sbk_loads_describe(&windows->loads, period);
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        period->load[d].span_ns = spans_ns[d];
 }
 
 static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)

@@ -100,7 +100,7 @@ static void put_identity(line *csv, const sbk_results *results, const sbk_period
     count(csv, "MaxReaders", java->gauges[SBK_ROLE_READ].max_workers);
 }
 
-static void put_requests(line *csv, const sbk_java_row *java, uint64_t span_ns)
+static void put_requests(line *csv, const sbk_java_row *java, const sbk_load *loads)
 {
     static const char *const sides[] = {"Write", "Read"};
     const sbk_gauges *gauges = java->gauges;
@@ -108,8 +108,9 @@ static void put_requests(line *csv, const sbk_java_row *java, uint64_t span_ns)
         csv->prefix = sides[d];
         megabytes(csv, "RequestMB", (double)gauges[d].issued_bytes);
         count(csv, "RequestRecords", gauges[d].issued);
-        rate(csv, "RequestRecords/Sec", sbk_per_second((double)gauges[d].issued, span_ns));
-        megabytes(csv, "RequestMB/Sec", sbk_per_second((double)gauges[d].issued_bytes, span_ns));
+        rate(csv, "RequestRecords/Sec", sbk_per_second((double)gauges[d].issued, loads[d].span_ns));
+        megabytes(csv, "RequestMB/Sec",
+                  sbk_per_second((double)gauges[d].issued_bytes, loads[d].span_ns));
     }
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
         csv->prefix = sides[d];
@@ -122,7 +123,8 @@ static void put_requests(line *csv, const sbk_java_row *java, uint64_t span_ns)
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
         csv->prefix = sides[d];
         count(csv, "TimeoutEvents", gauges[d].timeouts);
-        rate(csv, "TimeoutEventsPerSec", sbk_per_second((double)gauges[d].timeouts, span_ns));
+        rate(csv, "TimeoutEventsPerSec",
+             sbk_per_second((double)gauges[d].timeouts, loads[d].span_ns));
     }
     csv->prefix = "";
 }
@@ -208,7 +210,7 @@ static void put_line(format *self, bool is_header, const sbk_results *results,
     sbk_java_describe(&java, results, period, row);
     count(&csv, "ID", self->rows);
     put_identity(&csv, results, period, &java);
-    put_requests(&csv, &java, row->span_ns);
+    put_requests(&csv, &java, period->load);
     put_java_figures(&csv, &java, row);
     put_own_figures(&csv, row);
     put_load(&csv, period, row);

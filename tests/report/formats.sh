@@ -44,6 +44,17 @@ expect_exit 0 sbk-perl -out SystemLogger -time mcs -exact true run.sbk
 tr -s ' ' <out >line
 expect_text line '^2027-01-15 08:00:01, Total Test Writing 4 writers, 0 readers, 4 max writers, .* 1 seconds, 2.0 MB, 2000 records, 1000.5 records/sec, 0.98 MB/sec, 1234.5675 mcs avg latency, .*; SLC-1: 0, SLC-2: 0; Latency Percentiles: 1234.567 mcs 5th, .* 1234.568 mcs 99.99th$'
 
+case_of "the writers' rates are the same in the total of the readers, who went on for longer"
+script mixed.sbk <<'END'
+n = Node(); n.add(n.series(), [2 * SECOND]); n.add(n.series("read", READ), [4 * SECOND])
+n.gauges(4 * SECOND, issued=100, timeouts=6); n.end(); end()
+END
+expect_exit 0 sbk-perl -wq true -out SystemLogger -csvfile r.csv mixed.sbk
+expect_text out 'Total Test Reading.* 50.0 write request records/sec.* 3.00 write timeout events/sec'
+csv_as_json r.csv
+expect_json rows 'map(select(.Type == "Total") | [.["WriteRequestRecords/Sec"],
+    .WriteTimeoutEventsPerSec]) == [["50.000", "3.000"], ["50.000", "3.000"]]'
+
 case_of "other people's text stays text, and an empty row holds no NaN"
 script hostile.sbk <<'END'
 text = '=cmd|"a",\n\x1b[2J\udcff'
