@@ -7,6 +7,13 @@
 /* Below these, a rate under full load is noise, or no news. */
 #define SHORTEST_FULL_LOAD_NS (50 * SBK_MILLISECOND)
 #define NOTABLE_DIFFERENCE 0.02
+/* Past this many, a stream without ticks of its own has its nodes' taken in as they are. */
+#define MAX_HELD_TICKS 8192
+
+typedef struct sbk_held_tick {
+    uint32_t node;
+    sbk_tick_frame tick;
+} held_tick;
 
 typedef struct sbk_node_load {
     bool started, ramping, reached_full_load, drained, ended;
@@ -79,9 +86,33 @@ static void take_node_tick(sbk_loads *loads, node_load *node, const sbk_tick_fra
     node->tick = *tick;
 }
 
+void sbk_loads_reach(sbk_loads *loads, uint64_t time_ns)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < loads->held_count; i++) {
+        const held_tick *held = &loads->held[i];
+        if (held->tick.time_ns <= time_ns)
+            take_node_tick(loads, &loads->nodes[held->node], &held->tick);
+        else
+            loads->held[kept++] = *held;
+    }
+    loads->held_count = kept;
+}
+
+/* A node may be ahead of the others, and its later requests belong to later windows. */
+static void hold_node_tick(sbk_loads *loads, uint32_t node, const sbk_tick_frame *tick)
+{
+    if (loads->held_count == MAX_HELD_TICKS)
+        sbk_loads_reach(loads, UINT64_MAX);
+    loads->held =
+        sbk_grow(loads->held, &loads->held_capacity, loads->held_count + 1, sizeof(held_tick));
+    loads->held[loads->held_count++] = (held_tick){node, *tick};
+}
+
 static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint64_t origin_ns)
 {
-    /* Ticks are never exactly on time: the one nearest to the origin is taken for it. */
+    /* Ticks are never exactly on time: the one nearest to a moment is taken for it. */
+    sbk_loads_reach(loads, tick->time_ns + SBK_TICK_NS / 2);
     if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2)
         loads->at_origin = loads->at_window = loads->now;
     loads->now.connections = tick->connections;
@@ -135,7 +166,7 @@ void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origi
     else if (message->type == SBK_FRAME_TICK && message->node == SBK_WHOLE_STREAM)
         take_stream_tick(loads, &message->tick, origin_ns);
     else if (message->type == SBK_FRAME_TICK)
-        take_node_tick(loads, node, &message->tick);
+        hold_node_tick(loads, message->node, &message->tick);
     else if (message->type == SBK_FRAME_END)
         take_end(loads, node);
 }
@@ -225,5 +256,6 @@ void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t d
 void sbk_loads_free(sbk_loads *loads)
 {
     free(loads->nodes);
+    free(loads->held);
     *loads = (sbk_loads){0};
 }

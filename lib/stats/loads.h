@@ -11,10 +11,12 @@ typedef struct sbk_offer {
 typedef struct sbk_loads {
     struct sbk_node_load *nodes; /* by number */
     size_t capacity;
-    size_t running;     /* nodes that have started and not ended */
-    size_t draining;    /* those of them that start no more operations */
-    size_t ramping;     /* nodes that have workers yet to start */
-    sbk_tick_frame now; /* the sum of each node's latest, and the stream's connections */
+    size_t running;             /* nodes that have started and not ended */
+    size_t draining;            /* those of them that start no more operations */
+    size_t ramping;             /* nodes that have workers yet to start */
+    sbk_tick_frame now;         /* the sum of each node's latest, and the stream's connections */
+    struct sbk_held_tick *held; /* nodes' ticks that the stream's own have yet to reach */
+    size_t held_count, held_capacity;
     sbk_tick_frame at_origin, at_window;
     sbk_offer offers[SBK_DIRECTIONS], peak_offers[SBK_DIRECTIONS]; /* of nodes that ran together */
     bool holds_ended_offers;
@@ -26,6 +28,8 @@ typedef struct sbk_loads {
 
 /* Takes any message; `origin_ns` is where the results begin. */
 void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns);
+/* Takes in the nodes' ticks up to that time, as each tick of the whole stream does. */
+void sbk_loads_reach(sbk_loads *loads, uint64_t time_ns);
 /* Whether every worker has left, and the nodes are only flushing or cleaning up. */
 bool sbk_loads_winding_up(const sbk_loads *loads);
 /* Fills in the loads and connections. For a window, also begins the next. */

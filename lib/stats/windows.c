@@ -264,6 +264,7 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
     /* So short a remainder would have rates that are noise, and joins the window before it. */
     const uint64_t edge_ns = closing_edge(windows, end_ns, window_length(windows) / 5);
     int result = 0;
+    sbk_loads_reach(&windows->loads, UINT64_MAX);
     while (advance(windows, end_ns, edge_ns ? edge_ns - 1 : UINT64_MAX, error) != 0)
         result = -1; /* it goes on without the output that failed */
     while (windows->open_count > 0)

@@ -117,6 +117,19 @@ END
 report '[windows("write")[] | [.seconds, .timeouts]] == [[1, 10], [0.5, 5]] and
     total("write").seconds == 1.5' -interval 1 fruitless.sbk
 
+case_of "a node that is ahead has its requests counted in their own windows"
+script ahead.sbk <<'END'
+fast, slow = Node(1, "fast"), Node(2, "slow")
+fast.add(fast.series(), [MS, 2500 * MS]); slow.add(slow.series(), [MS])
+for s in (1, 2, 3):
+    fast.gauges(s * SECOND, issued=100 * s)
+for s in (1, 2):
+    slow.gauges(s * SECOND, issued=s); tick(s * SECOND)
+fast.end(); slow.end(); end()
+END
+report '[windows("write")[].requests] == [101, 101, 100] and total("write").requests == 302' \
+    -interval 1 ahead.sbk
+
 case_of "windows that one late tick closes all show the workers that worked in them"
 script late.sbk <<'END'
 n = Node(); n.add(n.series(), [MS, SECOND + MS, 2 * SECOND + MS])
