@@ -167,6 +167,9 @@ static int open_file(void *opaque, sbk_target *target, sbk_error *error)
 {
     csv_store *store = opaque;
     const sbk_job *job = store->job;
+    target->addressing = SBK_MESSAGES;
+    if (job->host->check_target(target, error) != 0)
+        return -1;
     struct stat status = {0};
     if (stat(store->path, &status) == 0 && !S_ISREG(status.st_mode))
         return sbk_fail(error, "%s is not a regular file", store->path);
@@ -189,7 +192,6 @@ static int open_file(void *opaque, sbk_target *target, sbk_error *error)
 
     store->removable = job->writes;
     store->reader.growing = job->mixed;
-    target->addressing = SBK_MESSAGES;
     target->buffered = job->writes;
     if (job->reads || job->sync_every != 1)
         job->host->finding("page-cache", "rows pass through the page cache, so latency is mostly "

@@ -159,7 +159,8 @@ static int prepare_file(const file_store *store, data_file *file, sbk_error *err
         posix_fadvise(file->fd, (off_t)file->extent.offset, (off_t)file->extent.length,
                       POSIX_FADV_DONTNEED);
     }
-    return job->uses[FILE_TRIM] ? layout_spare_mark(job, file, error) : 0;
+    layout_spare_mark(job, file);
+    return 0;
 }
 
 /* Random draws may repeat by nature, but a counted pass over the data must find all its records. */
@@ -185,7 +186,8 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
 {
     file_store *store = opaque;
     const sbk_job *job = store->job;
-    if (files_open(store, error) != 0)
+    target->addressing = SBK_BYTES;
+    if (job->host->check_target(target, error) != 0 || files_open(store, error) != 0)
         return -1;
     for (uint32_t i = 0; i < store->file_count; i++)
         if (guard_check(job, &store->files[i], error) != 0 || layout_plan(store, i, error) != 0)
@@ -202,7 +204,6 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
         job->host->finding("unwritten-data",
                            "reads may meet ranges that this run trimmed, and those need no I/O");
 
-    target->addressing = SBK_BYTES;
     target->title = is_class(job, "filestream")  ? "FileStream"
                     : is_class(job, "asyncfile") ? "AsyncFile"
                                                  : NULL;

@@ -69,8 +69,8 @@ int files_close(file_store *store, sbk_error *error);
 int layout_plan(const file_store *store, uint32_t number, sbk_error *error);
 /* The range of a worker that has a file to itself, or shares one with other readers. */
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info);
-/* Moves the start of a range past the mark, so that trimming cannot remove it. */
-int layout_spare_mark(const sbk_job *job, data_file *file, sbk_error *error);
+/* Moves the start of a range past the mark, if trimming could remove it. */
+void layout_spare_mark(const sbk_job *job, data_file *file);
 
 /* guard.c: keeps writes away from other people's data. */
 int guard_examine(const sbk_job *job, data_file *file, sbk_error *error);

@@ -83,6 +83,14 @@ static uint64_t default_length(const file_store *store, uint32_t number, uint64_
     return SBK_MAX(present, SBK_MAX(DEFAULT_LENGTH, product(job->max_size, nodes_sharing(store))));
 }
 
+/* The records at the start of the range that a run with trim keeps away from. */
+static uint64_t spared_length(const sbk_job *job, const data_file *file)
+{
+    if (!job->uses[FILE_TRIM] || file->extent.offset >= MARK_BLOCK)
+        return 0;
+    return round_up(MARK_BLOCK - file->extent.offset, job->max_size);
+}
+
 int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
 {
     const sbk_job *job = store->job;
@@ -113,6 +121,10 @@ int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
     if (file->extent.length < job->min_size && !has_no_share)
         return sbk_fail(error, "%s offers %" PRIu64 " bytes, less than one record of %" PRIu64,
                         file->name, file->extent.length, job->min_size);
+    const uint64_t spared = spared_length(job, file);
+    if (spared > 0 && file->extent.length < spared + job->max_size)
+        return sbk_fail(error, "%s has no record to trim beyond the 4 KiB that hold SBK's mark",
+                        file->name);
     return 0;
 }
 
@@ -128,15 +140,9 @@ sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *inf
     return part.length > 0 ? part : whole;
 }
 
-int layout_spare_mark(const sbk_job *job, data_file *file, sbk_error *error)
+void layout_spare_mark(const sbk_job *job, data_file *file)
 {
-    if (file->extent.offset >= MARK_BLOCK)
-        return 0;
-    const uint64_t skipped = round_up(MARK_BLOCK - file->extent.offset, job->max_size);
-    if (file->extent.length < skipped + job->max_size)
-        return sbk_fail(error, "%s has no record to trim but the first, which holds SBK's mark",
-                        file->name);
+    const uint64_t skipped = spared_length(job, file);
     file->extent.offset += skipped;
     file->extent.length -= skipped;
-    return 0;
 }

@@ -206,6 +206,11 @@ struct sbk_host {
     /* Calls `visit` for each effective option of the engine and the driver, secrets hidden. */
     void (*each_option)(void (*visit)(void *context, const char *name, const char *value),
                         void *context);
+    /*
+     * Fails if the engine would refuse this target after open, for its `addressing` or `streams`.
+     * For an open that changes data to call first.
+     */
+    int (*check_target)(const sbk_target *target, sbk_error *error);
 };
 
 /* What names an operation in errors and in the list of the slowest. Zeroed on entry. */

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "journal.h"
+#include "layout.h"
 #include "options/options.h"
 #include "progress.h"
 #include "slot.h"
@@ -112,6 +113,11 @@ static void each_option(void (*visit)(void *, const char *, const char *), void 
     sbk_pairs_free(&options);
 }
 
+static int check_target(const sbk_target *target, sbk_error *error)
+{
+    return sbk_layout_check(&sbk_the_run.plan, target, error);
+}
+
 const sbk_host sbk_engine_host = {
     .now = now,
     .fail = fail,
@@ -127,4 +133,5 @@ const sbk_host sbk_engine_host = {
     .stopping = stopping,
     .cancelled = cancelled,
     .each_option = each_option,
+    .check_target = check_target,
 };

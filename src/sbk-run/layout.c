@@ -52,22 +52,29 @@ static int check_byte_sizes(const sbk_plan *plan, sbk_error *error)
     return 0;
 }
 
-int sbk_layout_choose(sbk_run *run, sbk_error *error)
+int sbk_layout_check(const sbk_plan *plan, const sbk_target *target, sbk_error *error)
 {
-    const sbk_plan *plan = &run->plan;
-    const sbk_addressing addressing = run->target.addressing;
-    if (run->target.endpoint_count > MOST_ENDPOINTS)
+    const sbk_addressing addressing = target->addressing;
+    if (target->endpoint_count > MOST_ENDPOINTS)
         return sbk_fail(error, "more than %d endpoints", MOST_ENDPOINTS);
     if (addressing == SBK_BYTES && check_byte_sizes(plan, error) != 0)
         return -1;
     if (addressing == SBK_MESSAGES && plan->job.target_percent > 0)
         return sbk_fail(error, "-bytes %s: this target has no size", plan->options.bytes);
+    return sbk_plan_check_memory(plan, target->streams, error);
+}
+
+int sbk_layout_choose(sbk_run *run, sbk_error *error)
+{
+    const sbk_plan *plan = &run->plan;
+    if (sbk_layout_check(plan, &run->target, error) != 0)
+        return -1;
     choose_following(run);
     /* Readers that follow are held to the rate by the writers; a second schedule would only lag. */
     run->groups[SBK_WRITERS].paced = plan->pace.per_second > 0 && plan->job.writers > 0;
     run->groups[SBK_READERS].paced =
         plan->pace.per_second > 0 && plan->job.readers > 0 && !run->follows;
-    return sbk_plan_check_memory(plan, run->target.streams, error);
+    return 0;
 }
 
 static bool reads_stored_keys(const sbk_run *run)

@@ -4,6 +4,8 @@
 
 #include "worker.h"
 
+/* Whether the plan can run on such a target. */
+int sbk_layout_check(const sbk_plan *plan, const sbk_target *target, sbk_error *error);
 /* After the driver's open: checks the target against the plan and settles who follows whom. */
 int sbk_layout_choose(sbk_run *run, sbk_error *error);
 /* In one worker's thread, before the start: finds the number of keys, if the run needs it. */

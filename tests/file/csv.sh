@@ -52,6 +52,11 @@ expect_equal "$(xargs <seats.csv)" '1,A7 2,B3'
 for size in 1 1 5 5; do run 0 -file tiny.csv -size $size -records 40; done
 run 2 -file tiny.csv -size 0
 
+case_of 'a run that is refused keeps the rows'
+run 0 -file kept.csv -size 100 -records 3
+refused 'has no size' -file kept.csv -bytes 100%
+expect_size kept.csv $((3 * 203))
+
 case_of 'a failed write leaves whole rows only'
 under_size_limit 64 run 1 -file full.csv -size 5000 -records 20
 expect_json out 'total("write").records == 6'

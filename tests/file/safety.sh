@@ -50,8 +50,16 @@ done
 expect_exit 2 sbk-run -class file -file tiny -offset 31
 expect_text err "within SBK's mark"
 
-case_of '-recreate empties'
+case_of 'a run that is refused has changed nothing'
 cp original precious
+refused 'multiples of 512' -file precious -recreate true -mix read=1,write=1 -records 9 \
+    -verify true -size-distribution uniform:40:900
+refused 'no record to trim' -file precious -recreate true -write-operation trim -filesize 4k
+refused 'async-max-memory-mb' -file precious -recreate true -records 9 -size 8M -async-depth 4 \
+    -async-max-memory-mb 1
+cmp original precious || fail 'a refused run changed the file'
+
+case_of '-recreate empties'
 run 0 -file precious -recreate true -records 2
 expect_size precious 8192
 
