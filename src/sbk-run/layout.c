@@ -116,7 +116,8 @@ int sbk_layout_survey(sbk_worker *worker, sbk_error *error)
                             "keys go on to %" PRIu64 " at least; -keys sets the number",
                             found.count, found.top - 1);
     /* Misses are welcome, so the keys asked for need not exist. */
-    if (plan->options.allow_misses && (found.count == 0 || plan->job.access == SBK_SEQUENTIAL))
+    if (plan->options.allow_misses && reads_stored_keys(run) &&
+        (found.count == 0 || plan->job.access == SBK_SEQUENTIAL))
         run->key_count = SBK_MAX(found.top, SBK_MAX(counted_keys(run), 1));
     return 0;
 }
@@ -137,13 +138,16 @@ static void lay_out_keys(const sbk_run *run, uint32_t flags, sbk_space *space)
 {
     const bool existing = flags & SBK_OP_EXISTING;
     const uint64_t count = run->target.listed ? run->plan.options.keys : run->key_count;
+    /* Transactions that write the same keys in different orders deadlock. */
+    space->exclusive = (flags & SBK_OP_WRITE) && run->plan.job.sync_every > 1;
     if (existing && run->target.listed) {
         space->items = run->key_count;
     } else if (existing || run->plan.options.keys || (count && space->access != SBK_SEQUENTIAL)) {
         take_node_share(run, count, space);
     } else {
         /* New keys must leave no gaps, or no later run could find them: no random order here. */
-        const bool scattered = space->access != SBK_SEQUENTIAL && counted_keys(run) > 0;
+        const bool scattered =
+            space->access != SBK_SEQUENTIAL && counted_keys(run) > 0 && !run->plan.options.bytes;
         space->access = scattered ? SBK_SHUFFLE : SBK_SEQUENTIAL;
         take_node_share(run, scattered ? counted_keys(run) : ENDLESS, space);
     }
@@ -182,7 +186,7 @@ static bool takes_turns(const sbk_worker *worker, uint32_t flags, const sbk_spac
 {
     const sbk_run *run = worker->run;
     const sbk_group_plan *group = worker->group->plan;
-    const bool even = run->plan.records != SBK_UNLIMITED &&
+    const bool even = run->plan.records != SBK_UNLIMITED && run->plan.bytes == SBK_UNLIMITED &&
                       run->plan.duration_ns == SBK_UNLIMITED && group->op_count == 1 &&
                       (space->addressing == SBK_KEYS || run->plan.sizes.kind == SBK_SIZE_FIXED);
     return (flags & SBK_OP_SENDS) && !sbk_layout_needs_data(run, flags) && !even && !run->follows &&

@@ -38,12 +38,24 @@ static uint64_t next_in_share(sbk_picker *picker, uint64_t *span)
     return item;
 }
 
+/* Workers are at different passes, so exclusive ones keep their items and change only the order. */
+static uint64_t next_shuffled(sbk_picker *picker)
+{
+    const sbk_space *space = &picker->space;
+    const bool same_items = space->exclusive && picker->pass > 0;
+    uint64_t position = picker->position++;
+    if (same_items)
+        position = sbk_shuffled(position, picker->share, space->seed + picker->pass);
+    return sbk_shuffled(picker->start + position * picker->stride, space->items,
+                        space->seed + (same_items ? 0 : picker->pass));
+}
+
 static uint64_t next_scattered(sbk_picker *picker, uint64_t *span)
 {
     const sbk_space *space = &picker->space;
-    uint64_t one = 1, item;
+    uint64_t item;
     if (space->access == SBK_SHUFFLE) {
-        item = sbk_shuffled(next_in_share(picker, &one), space->items, space->seed + picker->pass);
+        item = next_shuffled(picker);
     } else if (space->access == SBK_ZIPF) {
         /* Shuffled, so that the popular items are not also neighbours. */
         const uint64_t rank = sbk_zipf_draw(&picker->zipf, &picker->random);

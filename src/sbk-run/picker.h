@@ -19,7 +19,7 @@ typedef struct sbk_space {
     uint64_t items;
     uint64_t first, spacing; /* item i is key, or offset, first + i * spacing */
     bool contiguous;         /* each worker's share is one run of items, not every n-th */
-    bool exclusive;          /* random picks stay in the worker's own share */
+    bool exclusive;          /* random and shuffled picks stay in the worker's own share */
     bool once;               /* one pass only */
     uint64_t seed;           /* the same for the whole group */
     /* Where workers take the next item in turn, so that however far each gets no gap is left. */

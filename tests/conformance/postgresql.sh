@@ -29,6 +29,11 @@ conform_pipelining() {
     expect_stored grouped "$records"
     run 0 grouped -mix read=3,write=1 -records 400 -async-depth 16 -verify true
     expect_total read 300
+    # Writers whose transactions shared keys would deadlock.
+    for pattern in random shuffle; do
+        run 0 grouped -writers 4 -records 800 -keys 40 -sync 20 -access $pattern
+        expect_total write 800
+    done
 }
 
 conform_tls() {

@@ -17,6 +17,19 @@ expect_json out 'total("read").records == 10'
 bench 0 -class sqlite -readers 3 -bytes 100%
 expect_json out 'total("read").records == 100 and (finding("catalog-truncated") | not)'
 
+case_of 'every write of a first run has a key of its own, and none is left out'
+for options in '-allow-misses -access random -records 40' \
+    '-allow-misses -access zipf -bytes 4000 -readers 1' \
+    '-access shuffle -records 1000 -bytes 4000' \
+    '-size-distribution uniform:32:4000 -records 1000 -bytes 100000'; do
+    set -- -class sqlite -url new.db -settings synchronous=off -size 100
+    # shellcheck disable=SC2086 # a list of words
+    bench 0 "$@" -recreate -writers 8 $options
+    written=$(column op | grep -c write)
+    bench 0 "$@" -readers 1 -once -verify
+    expect_json out "total(\"read\").records == $written"
+done
+
 case_of 'readers stop at a gap in the keys, and say so'
 python3 -c 'import sqlite3
 with sqlite3.connect("test.db") as db:

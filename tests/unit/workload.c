@@ -89,6 +89,28 @@ START_TEST(one_pass_visits_each_item_once)
 }
 END_TEST
 
+START_TEST(exclusive_shufflers_never_meet)
+{
+    const sbk_sizes sizes = {.min = 1, .max = 1, .granule = 1};
+    const sbk_space space = {SBK_KEYS,     SBK_SHUFFLE,  .sizes = &sizes,
+                             .items = 100, .spacing = 1, .exclusive = true};
+    uint32_t owners[100] = {0}, visits[100] = {0};
+    for (uint32_t worker = 0; worker < 4; worker++) {
+        sbk_picker picker;
+        sbk_request request = {0};
+        sbk_picker_start(&picker, &space, worker, 4, worker);
+        for (int i = 0; i < 3 * 25 && sbk_picker_next(&picker, &request); i++) {
+            owners[request.index] |= 1U << worker;
+            visits[request.index]++;
+        }
+    }
+    for (size_t i = 0; i < SBK_COUNT_OF(owners); i++) {
+        ck_assert_int_eq(__builtin_popcount(owners[i]), 1);
+        ck_assert_uint_eq(visits[i], 3);
+    }
+}
+END_TEST
+
 START_TEST(zipf_follows_its_law)
 {
     static const double thetas[] = {0.5, 0.99, 1, 2};
@@ -163,6 +185,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_rate_is_met_by_any_number_of_workers, 0, 6);
     tcase_add_test(tests, poisson_gaps_are_exponential);
     tcase_add_loop_test(tests, one_pass_visits_each_item_once, 0, 6);
+    tcase_add_test(tests, exclusive_shufflers_never_meet);
     tcase_add_loop_test(tests, zipf_follows_its_law, 0, 4);
     tcase_add_test(tests, the_keys_found_can_all_be_read);
     tcase_add_test(tests, a_lost_key_is_not_hidden);
