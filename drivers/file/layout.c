@@ -103,10 +103,13 @@ int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
 
     const uint64_t start = appends ? file->size : store->offset;
     const uint64_t present = file->size - SBK_MIN(start, file->size);
-    const uint64_t length =
+    uint64_t length =
         store->filesize > 0 ? store->filesize : default_length(store, number, present);
     const bool can_grow =
         S_ISCHR(file->mode) || !store->path || (S_ISREG(file->mode) && job->writes);
+    /* Writers with the same -filesize stopped after the last whole record. */
+    if (!can_grow && length > present)
+        length -= length % job->size_granule;
     if (length > LARGEST_OFFSET - start - 1)
         return sbk_fail(error, "%s would be larger than any file can be: give -filesize",
                         file->name);

@@ -30,6 +30,11 @@ run 0 -file far -offset 1M -readers 1 -records 10 -verify true
 refused 'hole.* at byte' -file far -readers 1 -seconds 1
 refused 'less than one record' -file far -size 2M -readers 1 -seconds 1
 
+case_of 'the -filesize that wrote a file reads it, though it ends within a record'
+run 0 -file odd -size 1000 -filesize 64k -bytes 100%
+run 0 -file odd -size 1000 -filesize 64k -readers 2 -once true -verify true
+expect_total read 65
+
 case_of 'more than exists'
 refused 'asks for 17 records, but wraps has only 16' -file wraps -readers 1 -records 17
 refused 'wraps has 65536 bytes' -file wraps -readers 1 -filesize 1M
