@@ -296,9 +296,6 @@ void s3_slot_start(s3_slot *slot, sbk_request *request)
     slot->request_id[0] = '\0';
     request->bytes = 0;
     if (slot->exhausted) {
-        store_of(slot)->job->host->finding("targets-exhausted", "nothing was left for %s",
-                                           s3_operations[request->op].name);
-        request->status = SBK_END;
         s3_slot_finish(slot, NULL);
     } else if (starters[request->op]) {
         starters[request->op](slot);

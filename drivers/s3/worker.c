@@ -141,7 +141,12 @@ void s3_slot_finish(s3_slot *slot, const s3_call *call)
     /* A delete takes an object that is in use only when no other is left. */
     if (slot->object && request->op != S3_DELETE &&
         s3_catalog_release(&store->catalog, slot->object) && request->status == SBK_MISSING)
+        slot->exhausted = true;
+    if (slot->exhausted) {
+        store->job->host->finding("targets-exhausted", "nothing was left for %s",
+                                  s3_operations[request->op].name);
         request->status = SBK_END;
+    }
 
     request->endpoint = (uint32_t)(slot->call->endpoint - store->service.endpoints);
     slot->operations += request->status == SBK_OK;

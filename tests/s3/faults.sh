@@ -100,6 +100,13 @@ for fault in 'stuck:same page' 'nocursor:where it goes on' html:DOCTYPE 'endless
     expect_error "${fault#*:}"
 done
 
+case_of "a read whose object a delete takes is not a miss, but is named"
+echo a,1000 >one.csv
+run 0 gone -object-file one.csv -mix get=1,delete=1 -records 2 -async-depth 2
+expect_total delete 1 0
+expect_json out 'finding("targets-exhausted")'
+expect_requests 'any(.bucket == "gone" and .method == "GET" and .key == "a")'
+
 case_of "only the part that failed is sent again"
 : >requests
 run 0 badpart-1 -records 1 -size 11M -part-size 5M -mpu-concurrent-parts 2 -retry-max-attempts 2

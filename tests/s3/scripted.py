@@ -148,6 +148,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.reply(400, error("RequestTimeout"))
         elif self.strikes("denied"):
             self.reply(403, error("AccessDenied", "no &#x9b;31m " + self.headers["Authorization"]))
+        elif self.command == "GET" and self.strikes("gone"):
+            self.reply(404, error("NoSuchKey"))
         elif self.strikes("endlesserror"):
             self.endless("<Error>", " ", 500)
         elif self.strikes("reset"):
