@@ -164,6 +164,14 @@ static int check_reads(s3_store *store, sbk_error *error)
     return 0;
 }
 
+static bool deletes_what_others_need(const sbk_job *job)
+{
+    for (size_t op = 0; op < S3_OP_COUNT && job->uses[S3_DELETE]; op++)
+        if (job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != S3_DELETE)
+            return true;
+    return false;
+}
+
 static int check_sources(const s3_store *store, sbk_error *error)
 {
     const s3_options *options = &store->options;
@@ -172,6 +180,11 @@ static int check_sources(const s3_store *store, sbk_error *error)
     const bool can_follow = job->mixed && job->uses[S3_PUT];
     if (job->dataset && s3_given(options->object_file))
         return sbk_fail(error, "-dataset and -object-file both name the objects; give one");
+    if (job->dataset && deletes_what_others_need(job))
+        return sbk_fail(error,
+                        "only a catalog keeps other operations off deleted objects; give "
+                        "-prefix %s instead of -dataset",
+                        store->layout.dataset_folder);
     if (options->mixed_read_source == S3_SOURCE_PUBLISHED && job->mixed && !can_follow)
         return sbk_fail(error, "-mixed-read-source published needs writers that put");
     const bool reads_old = s3_store_uses(store, kind, SBK_OP_EXISTING) &&

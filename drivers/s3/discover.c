@@ -255,6 +255,14 @@ int s3_dataset_probe(const s3_store *store, s3_call *call, uint64_t index, uint6
     return 1;
 }
 
+static int fail_empty_dataset(const s3_store *store, sbk_error *error)
+{
+    return sbk_fail(error,
+                    "the dataset %s/%s is empty, or lacks its first %d objects; write it first, "
+                    "with -writers",
+                    store->options.bucket, store->layout.dataset_folder, DATASET_SAMPLES);
+}
+
 /* Without a listing, copies and ranges rely on the objects being all of one size. */
 static int measure_dataset(s3_store *store, sbk_error *error)
 {
@@ -273,22 +281,42 @@ static int measure_dataset(s3_store *store, sbk_error *error)
             store->common_size = size;
         measured |= found;
     }
-    if (!measured)
-        return sbk_fail(error, "the dataset %s/%s is empty; write it first, with -writers",
-                        store->options.bucket, store->layout.dataset_folder);
-    return 0;
+    return measured ? 0 : fail_empty_dataset(store, error);
+}
+
+static bool is_all_that_writers_do(const sbk_job *job, s3_op only)
+{
+    for (size_t op = 0; op < S3_GET; op++)
+        if (job->uses[op] != (op == only))
+            return false;
+    return job->readers || !job->reads;
+}
+
+/* S3 deletes a missing key with success, so no miss would show that -keys names too many. */
+static int check_dataset_deletes(s3_store *store, sbk_error *error)
+{
+    const uint64_t wanted = store->job->cluster_records;
+    uint64_t size;
+    int found = 0;
+    for (uint64_t index = 0; index < DATASET_SAMPLES && found == 0; index++)
+        found = s3_dataset_probe(store, store->call, index, &size, error);
+    if (found == 0)
+        return fail_empty_dataset(store, error);
+    if (found > 0 && wanted && is_all_that_writers_do(store->job, S3_DELETE))
+        found = s3_dataset_probe(store, store->call, wanted - 1, &size, error);
+    if (found == 0)
+        return sbk_fail(error, "the dataset %s/%s lacks some of the %" PRIu64 " objects to delete",
+                        store->options.bucket, store->layout.dataset_folder, wanted);
+    return found < 0 ? -1 : 0;
 }
 
 static int check_bucket_targets(const s3_store *store, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    for (size_t op = 0; op < S3_GET; op++)
-        if (job->uses[op] != (op == S3_BUCKET_DELETE))
-            return 0;
     const size_t count = store->bucket_targets.count;
     const size_t share =
         count / job->partition_count + (job->partition_index < count % job->partition_count);
-    if (job->records > share && (job->readers || !job->reads))
+    if (job->records > share && is_all_that_writers_do(job, S3_BUCKET_DELETE))
         return sbk_fail(error, "%" PRIu64 " records need as many -bucket-targets, not %zu",
                         job->records, share);
     return 0;
@@ -308,6 +336,8 @@ int s3_discover(s3_store *store, sbk_target *target, sbk_error *error)
         const bool needs_size =
             job->uses[S3_COPY] || (job->uses[S3_RANGE_GET] && !store->published);
         if (needs_size && measure_dataset(store, error))
+            return -1;
+        if (job->uses[S3_DELETE] && !job->uses[S3_PUT] && check_dataset_deletes(store, error))
             return -1;
     } else if (writes || (reads && !store->published)) {
         if (build_catalog(store, may_follow && !writes, target, error))

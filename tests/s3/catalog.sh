@@ -72,6 +72,18 @@ run 0 churn -writers 1 -mix delete=1,get=2,stat=1 -records 36
 expect_total delete 9 0
 expect_count churn 1
 
+case_of "deletes in a dataset are refused where they would find nothing, or make misses"
+run 0 churn -records 4 -dataset set
+run 1 churn -dataset none -keys 5 -write-operation delete -seconds 60
+expect_error 'sbk-dataset.none/ is empty'
+run 1 churn -dataset set -keys 5 -write-operation delete -records 5
+expect_error 'lacks some of the 5 objects'
+run 2 churn -dataset set -mix delete=1,get=1 -records 4
+expect_error 'give -prefix sbk-dataset.set/ instead'
+run 0 churn -dataset set -keys 4 -write-operation delete -records 4
+expect_total delete 4 0
+expect_count churn 1
+
 case_of "readers beside writers"
 run 0 mixed -writers 2 -readers 2 -records 10 -verify true -key-distribution random
 expect_json out 'total("end-to-end").records == 10'
