@@ -107,7 +107,9 @@ static int cleanup(void *state, sbk_error *error)
     if (!store->checked)
         return 0;
     store->session.tearing_down = true;
-    return s3_remove_own_objects(store, error);
+    const int result = s3_remove_own_objects(store, error);
+    store->made_bucket &= result == 0; /* spares a dead server's second timeout */
+    return result;
 }
 
 static int close_store(void *state, sbk_error *error)
@@ -119,6 +121,9 @@ static int close_store(void *state, sbk_error *error)
     sbk_error later;
     if ((store->options.cleanup_created_buckets || store->job->cleanup) &&
         s3_remove_made_buckets(store, result ? &later : error))
+        result = -1;
+    /* Here and not in cleanup, which a run that ends during its start-up does not reach. */
+    if (store->job->cleanup && s3_remove_own_bucket(store, result ? &later : error))
         result = -1;
     s3_store_free(store);
     return result;

@@ -191,11 +191,16 @@ int s3_remove_own_objects(s3_store *store, sbk_error *error)
 {
     const sbk_job *job = store->job;
     if (job->dataset && remove_matching(store, THE_DATASET, store->layout.dataset_folder, error))
-        return -1;
+        return strcmp(store->call->reply.code, "NoSuchBucket") == 0 ? 0 : -1;
     if (!job->dataset && job->uses[S3_PUT] && remove_run(store, false, error))
         return -1;
     if (job->uses[S3_COPY] && remove_run(store, true, error))
         return -1;
+    return 0;
+}
+
+int s3_remove_own_bucket(s3_store *store, sbk_error *error)
+{
     /* The server refuses if someone else has put anything there meanwhile. */
     if (store->made_bucket && delete_one(store, store->options.bucket, NULL, NULL, NULL, error))
         return store->call->reply.status == 409 ? 0 : -1;

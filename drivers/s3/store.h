@@ -64,6 +64,8 @@ int s3_dataset_probe(const s3_store *store, s3_call *call, uint64_t index, uint6
 /* remove.c */
 int s3_remove_everything(s3_store *store, sbk_error *error);
 int s3_remove_own_objects(s3_store *store, sbk_error *error);
+/* Only if this run made it, and it is empty. */
+int s3_remove_own_bucket(s3_store *store, sbk_error *error);
 int s3_remove_open_uploads(s3_store *store, sbk_error *error);
 int s3_remove_made_buckets(s3_store *store, sbk_error *error);
 

@@ -69,6 +69,9 @@ expect_equal "$(client versions versioned)" ""
 
 case_of "a bucket that the run made goes with it"
 run 0 passing -records 2 -cleanup true
+run 1 passing -mix put=1,get=1 -records 2 -cleanup true
+expect_error 'holds no object'
+run 0 passing -read-operation bucket-list -readers 1 -records 1 -dataset set -cleanup true
 client buckets >all
 expect_no_text all '^passing$'
 
