@@ -7,14 +7,20 @@
 
 #include "rabbitmq/rabbitmq.h"
 
+void rabbit_name_lasting_queue(rabbit_link *self)
+{
+    const char *topic = rabbit_store_of(self)->broker.topic;
+    snprintf(self->exchange, NAME_SIZE, "sbk.%s", topic);
+    snprintf(self->queue, NAME_SIZE, "%s-0", topic);
+}
+
 void rabbit_choose_names(rabbit_link *self)
 {
     rabbit_store *store = rabbit_store_of(self);
     const sbk_job *job = store->broker.store.job;
     const char *topic = store->broker.topic;
     if (!job->mixed) {
-        snprintf(self->exchange, NAME_SIZE, "sbk.%s", topic);
-        snprintf(self->queue, NAME_SIZE, "%s-0", topic);
+        rabbit_name_lasting_queue(self);
         return;
     }
     snprintf(self->exchange, NAME_SIZE, "sbk.%s.%" PRIu64 ".%ld", topic, job->run_id,
@@ -84,15 +90,13 @@ static sbk_status peek(rabbit_link *self, bool *foreign)
     if (amqp_read_message(self->connection, CHANNEL, &message, 0).reply_type !=
         AMQP_RESPONSE_NORMAL)
         return rabbit_check(self, AMQP_STATUS_UNEXPECTED_STATE, "examine the queue");
-    *foreign = message.body.len == 0 ||
-               !self->link.session.host->is_ours(message.body.bytes, message.body.len);
+    *foreign = rabbit_is_foreign(self, message.body);
     amqp_destroy_message(&message);
     return rabbit_check(self, amqp_basic_reject(self->connection, CHANNEL, tag, true),
                         "examine the queue");
 }
 
-/* SBK_MISSING if there is no queue. One without SBK's exchange is not even looked into. */
-static sbk_status examine(rabbit_link *self, bool *foreign)
+sbk_status rabbit_examine(rabbit_link *self, bool *foreign)
 {
     amqp_queue_declare_ok_t queue;
     sbk_status status = declare_queue(self, true, &queue);
@@ -131,7 +135,7 @@ sbk_status rabbit_prepare(sbk_session *session)
         return SBK_OK;
     rabbit_choose_names(self);
     bool foreign = false;
-    const sbk_status status = examine(self, &foreign);
+    const sbk_status status = rabbit_examine(self, &foreign);
     if (status != SBK_OK)
         return status == SBK_MISSING ? rabbit_declare(self) : status;
     if (foreign && !sbk_broker_may_overwrite(&rabbit_store_of(self)->broker))
@@ -143,16 +147,8 @@ sbk_status rabbit_prepare(sbk_session *session)
     return use_existing(self);
 }
 
-sbk_status rabbit_remove(sbk_session *session)
+sbk_status rabbit_delete(rabbit_link *self)
 {
-    rabbit_link *self = (rabbit_link *)session;
-    if (session->store->job->mixed)
-        return SBK_OK;
-    rabbit_choose_names(self);
-    bool foreign = false;
-    const sbk_status status = examine(self, &foreign);
-    if (status != SBK_OK || foreign)
-        return status;
     if (delete_queue(self) != SBK_OK)
         return SBK_FAILED;
     amqp_exchange_delete(self->connection, CHANNEL, amqp_cstring_bytes(self->exchange), false);

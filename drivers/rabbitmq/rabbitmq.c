@@ -7,6 +7,7 @@
 #include "common/settings.h"
 
 #define LONGEST_TOPIC 200
+#define DISCARD_WAIT_NS (10 * SBK_MILLISECOND)
 
 static sbk_status start_consuming(rabbit_link *self)
 {
@@ -127,8 +128,7 @@ static sbk_status acknowledge(sbk_link *link)
 static sbk_status accept_message(rabbit_link *self, sbk_request *request, amqp_bytes_t body)
 {
     sbk_session *session = &self->link.session;
-    if (!session->store->job->overwrite &&
-        (body.len == 0 || !session->host->is_ours(body.bytes, body.len))) {
+    if (!session->store->job->overwrite && rabbit_is_foreign(self, body)) {
         if (acknowledge(&self->link) == SBK_OK)
             rabbit_disconnect(self);
         session->lost = true;
@@ -140,9 +140,9 @@ static sbk_status accept_message(rabbit_link *self, sbk_request *request, amqp_b
 }
 
 /* A message is a method, a header and its body's frames, and may span several calls. */
-static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
+static sbk_status receive(rabbit_link *self, amqp_bytes_t *body, uint64_t timeout_ns)
 {
-    rabbit_link *self = (rabbit_link *)link;
+    *body = amqp_empty_bytes;
     if (!self->consuming && start_consuming(self) != SBK_OK)
         return SBK_FAILED;
     amqp_frame_t frame;
@@ -156,19 +156,27 @@ static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns
             self->body.size = 0;
             self->body_left = frame.payload.properties.body_size;
             if (self->body_left == 0)
-                return accept_message(self, request, amqp_empty_bytes);
+                break;
         } else if (frame.frame_type == AMQP_FRAME_BODY) {
-            const amqp_bytes_t piece = frame.payload.body_fragment;
-            self->body_left -= SBK_MIN(piece.len, self->body_left);
-            if (self->body_left == 0 && self->body.size == 0)
-                return accept_message(self, request, piece);
-            sbk_buffer_append(&self->body, piece.bytes, piece.len);
+            *body = frame.payload.body_fragment;
+            self->body_left -= SBK_MIN(body->len, self->body_left);
+            if (self->body_left > 0 || self->body.size > 0) {
+                sbk_buffer_append(&self->body, body->bytes, body->len);
+                *body = (amqp_bytes_t){self->body.size, self->body.data};
+            }
             if (self->body_left == 0)
-                return accept_message(self, request,
-                                      (amqp_bytes_t){self->body.size, self->body.data});
+                break;
         }
     }
     return status;
+}
+
+static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
+{
+    rabbit_link *self = (rabbit_link *)link;
+    amqp_bytes_t body;
+    const sbk_status status = receive(self, &body, timeout_ns);
+    return status == SBK_OK ? accept_message(self, request, body) : status;
 }
 
 static sbk_status drained(sbk_link *link)
@@ -182,6 +190,44 @@ static sbk_status drained(sbk_link *link)
     const bool arriving = self->body_left > 0 || amqp_frames_enqueued(self->connection) ||
                           amqp_data_in_buffer(self->connection);
     return ready == 0 && !arriving ? SBK_END : SBK_EMPTY;
+}
+
+/* SBK_END once the queue is empty; SBK_OK at a foreign message, which stays in it. */
+static sbk_status discard_own_messages(rabbit_link *self)
+{
+    const uint64_t batch = rabbit_store_of(self)->prefetch / 2 + 1;
+    sbk_status status = prepare_reader(self);
+    while (status == SBK_OK || status == SBK_EMPTY) {
+        amqp_bytes_t body;
+        status = receive(self, &body, DISCARD_WAIT_NS);
+        if (status == SBK_EMPTY) {
+            status = drained(&self->link);
+        } else if (status == SBK_OK) {
+            if (rabbit_is_foreign(self, body))
+                return acknowledge(&self->link);
+            self->link.session.host->progress("removing messages", self->arriving_tag, 0);
+            self->last_tag = self->arriving_tag;
+            if (self->last_tag % batch == 0)
+                status = acknowledge(&self->link);
+        }
+    }
+    return status;
+}
+
+/* Only the first message can be looked at, so the rest are examined by consuming them. */
+static sbk_status remove_queue(sbk_session *session)
+{
+    rabbit_link *self = (rabbit_link *)session;
+    const sbk_job *job = session->store->job;
+    if (job->mixed && !job->dataset)
+        return SBK_OK;
+    rabbit_name_lasting_queue(self);
+    bool foreign = false;
+    sbk_status status = rabbit_examine(self, &foreign);
+    if (status != SBK_OK || foreign)
+        return status == SBK_MISSING ? SBK_OK : status;
+    status = discard_own_messages(self);
+    return status == SBK_END ? rabbit_delete(self) : status;
 }
 
 static sbk_status look_at_queue(sbk_session *session)
@@ -272,7 +318,7 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
                                              .disconnect = disconnect_link,
                                              .sync = ping,
                                              .prepare = rabbit_prepare,
-                                             .remove_keys = rabbit_remove},
+                                             .remove_keys = remove_queue},
                                             .topic_per_node = true,
                                             .send = publish,
                                             .await = await_confirms,

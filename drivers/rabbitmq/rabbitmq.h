@@ -50,6 +50,11 @@ static inline rabbit_store *rabbit_store_of(const rabbit_link *self)
     return (rabbit_store *)self->link.session.store;
 }
 
+static inline bool rabbit_is_foreign(const rabbit_link *self, amqp_bytes_t body)
+{
+    return body.len == 0 || !self->link.session.host->is_ours(body.bytes, body.len);
+}
+
 /* connection.c */
 sbk_status rabbit_connect(rabbit_link *self);
 void rabbit_disconnect(rabbit_link *self);
@@ -66,8 +71,14 @@ void rabbit_hold_output(rabbit_link *self, bool hold);
 /* queues.c */
 /* Sets the link's `exchange` and `queue`. */
 void rabbit_choose_names(rabbit_link *self);
+/* The same, to those of a run that is not mixed. */
+void rabbit_name_lasting_queue(rabbit_link *self);
 sbk_status rabbit_declare(rabbit_link *self);
+/* SBK_MISSING if there is no queue. One without SBK's exchange is not even looked into. */
+sbk_status rabbit_examine(rabbit_link *self, bool *foreign);
+/* Deletes the queue and the exchange. */
+sbk_status rabbit_delete(rabbit_link *self);
 sbk_status rabbit_count_ready(rabbit_link *self, uint32_t *messages);
-sbk_step rabbit_prepare, rabbit_remove;
+sbk_step rabbit_prepare;
 
 #endif

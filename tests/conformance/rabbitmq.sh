@@ -24,13 +24,21 @@ planted() {
     [ "$(stored "$1")" = 1 ] && [ "$(rabbit_client first "$1-0")" = precious ]
 }
 
-# Readers take SBK's messages, and stop at one that was put in behind them.
+# Readers and -cleanup take SBK's messages, and stop at one that was put in behind them.
 conform_intruder() {
     fill intruder -persist true
     plant intruder
     run 1 intruder -readers 1 -once true
     expect_json out "total(\"read\").records == $records"
     planted intruder || fail 'a reader took a foreign message'
+    run 0 behind -records 10 -size 200k
+    plant behind
+    run 0 behind -records 1 -cleanup true -prefetch 4
+    expect_stored behind 2
+    expect_equal "$(rabbit_client first behind-0)" precious 'the message that cleanup left'
+    fill whole -dataset set
+    run 0 whole -dataset set -writers 1 -readers 1 -records 1 -cleanup true
+    expect_stored whole-set 0
 }
 
 conform_refusals() {
