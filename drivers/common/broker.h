@@ -113,6 +113,12 @@ sbk_status sbk_broker_refuse(sbk_session *session, const char *kind, const char 
 sbk_status sbk_broker_mismatch(sbk_session *session, const char *kind, const char *name,
                                const char *option, const char *remedy);
 
+/* SBK's messages are never empty. */
+static inline bool sbk_link_is_foreign(const sbk_link *link, const void *message, size_t size)
+{
+    return size == 0 || !link->session.host->is_ours(message, size);
+}
+
 /* sbk_session_stalled, with the hint. */
 sbk_status sbk_link_stalled(sbk_link *link);
 /* Completes a request. For SBK_FAILED, call sbk_session_fail first. */

@@ -25,7 +25,7 @@ static sbk_status endure_silence(sbk_pipeline *pipeline, uint64_t waited_ns)
         pipeline->silent_since_ns = now - waited_ns;
     if (stall_ns && now - pipeline->silent_since_ns >= stall_ns)
         return sbk_session_stalled(session);
-    if (session->abandoned && session->abandoned())
+    if (sbk_session_abandoned(session))
         return sbk_session_lose(session, "cancelled", "the wait for an answer was cancelled");
     return SBK_EMPTY;
 }

@@ -58,6 +58,11 @@ struct sbk_session {
     sbk_error error;
 };
 
+static inline bool sbk_session_abandoned(const sbk_session *session)
+{
+    return session->abandoned && session->abandoned();
+}
+
 /* For configure. Takes over `name`; on failure nothing is left to close. */
 int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_job *job,
                         char *name, sbk_error *error);

@@ -193,7 +193,7 @@ sbk_status kafka_find_shape(kafka_link *self, kafka_shape *shape)
     const uint64_t deadline = sbk_monotonic_ns() + (uint64_t)kafka_stall_ms(self) * SBK_MILLISECOND;
     for (int try_ms = FIRST_TRY_MS;; try_ms = SBK_MIN(2 * try_ms, LONGEST_TRY_MS)) {
         const uint64_t now = sbk_monotonic_ns();
-        if (now >= deadline || (session->abandoned && session->abandoned()))
+        if (now >= deadline || sbk_session_abandoned(session))
             return sbk_link_stalled(&self->link);
         const rd_kafka_metadata_t *metadata = NULL;
         const rd_kafka_resp_err_t code =

@@ -38,9 +38,9 @@ static rd_kafka_resp_err_t judge_next(kafka_link *self, int32_t partition, int64
     if (!message)
         return RD_KAFKA_RESP_ERR__TIMED_OUT;
     const rd_kafka_resp_err_t code = message->err;
-    /* SBK's messages are never empty, and leave no gaps such as transactions do. */
-    *foreign = code != RD_KAFKA_RESP_ERR_NO_ERROR || message->len == 0 ||
-               !self->link.session.host->is_ours(message->payload, message->len);
+    /* SBK's messages leave no gaps such as transactions do. */
+    *foreign = code != RD_KAFKA_RESP_ERR_NO_ERROR ||
+               sbk_link_is_foreign(&self->link, message->payload, message->len);
     *offset = message->offset + 1;
     rd_kafka_message_destroy(message);
     return code == RD_KAFKA_RESP_ERR__PARTITION_EOF ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
@@ -58,9 +58,8 @@ static sbk_status examine(kafka_link *self, int32_t partition, int64_t offset, i
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
     while (code == RD_KAFKA_RESP_ERR_NO_ERROR && !*foreign && offset < end) {
         session->host->progress(NULL, 0, 0);
-        code = session->abandoned && session->abandoned()
-                   ? RD_KAFKA_RESP_ERR__INTR
-                   : judge_next(self, partition, &offset, foreign);
+        code = sbk_session_abandoned(session) ? RD_KAFKA_RESP_ERR__INTR
+                                              : judge_next(self, partition, &offset, foreign);
     }
     rd_kafka_consume_stop(self->client->topic, partition);
     return code == RD_KAFKA_RESP_ERR_NO_ERROR ? SBK_OK : kafka_fail(self, code, "examine");
@@ -173,7 +172,7 @@ static sbk_status delete_topic(kafka_link *self)
 static bool pause_before(const kafka_link *self, uint64_t deadline_ns)
 {
     const sbk_session *session = &self->link.session;
-    if (session->lost || session->abandoned() || sbk_monotonic_ns() >= deadline_ns)
+    if (session->lost || sbk_session_abandoned(session) || sbk_monotonic_ns() >= deadline_ns)
         return false;
     sbk_sleep_ns(SETTLE_PAUSE);
     return true;

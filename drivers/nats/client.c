@@ -209,7 +209,6 @@ sbk_status nats_client_open(nats_link *self, nats_client *client, jsPubAckHandle
     return nats_check(self, status, "connect");
 }
 
-/* The connection goes first, so that nothing else waits for a server that may be frozen. */
 /* An ordered consumer is private, needs no acknowledgements, and vanishes by itself. */
 natsStatus nats_client_subscribe(nats_client *client, const char *stream, const char *subject,
                                  jsDeliverPolicy from)
@@ -226,6 +225,7 @@ natsStatus nats_client_subscribe(nats_client *client, const char *stream, const 
                              : status;
 }
 
+/* The connection goes first, so that nothing else waits for a server that may be frozen. */
 void nats_client_close(nats_client *client)
 {
     if (client->connection)

@@ -43,13 +43,12 @@ static bool is_made_by_sbk(const jsStreamInfo *stream)
 }
 
 /* Destroys the message. */
-static bool is_ours(const nats_link *self, natsMsg *message)
+static bool is_foreign(const nats_link *self, natsMsg *message)
 {
-    const int size = natsMsg_GetDataLength(message);
-    const bool ours =
-        size > 0 && self->link.session.host->is_ours(natsMsg_GetData(message), (size_t)size);
+    const bool foreign = sbk_link_is_foreign(&self->link, natsMsg_GetData(message),
+                                             (size_t)natsMsg_GetDataLength(message));
     natsMsg_Destroy(message);
-    return ours;
+    return foreign;
 }
 
 /* Fetching by number consumes nothing. A message that has been removed is nobody's. */
@@ -58,7 +57,7 @@ static bool is_foreign_at(const nats_link *self, const jsStreamInfo *stream, uin
     natsMsg *message = NULL;
     const natsStatus status =
         js_GetMsg(&message, self->own.jetstream, stream->Config->Name, number, NULL, NULL);
-    return status == NATS_OK ? !is_ours(self, message) : status != NATS_NOT_FOUND;
+    return status == NATS_OK ? is_foreign(self, message) : status != NATS_NOT_FOUND;
 }
 
 static bool has_foreign_end(const nats_link *self, const jsStreamInfo *stream)
@@ -75,7 +74,7 @@ static natsStatus read_whole(nats_link *self, const jsStreamInfo *stream, bool *
     for (uint64_t done = 0; status == NATS_OK && !*foreign && done < stream->State.Msgs; done++) {
         natsMsg *message = NULL;
         status = natsSubscription_NextMsg(&message, self->own.subscription, nats_stall_ms(self));
-        *foreign = status == NATS_OK && !is_ours(self, message);
+        *foreign = status == NATS_OK && is_foreign(self, message);
         self->link.session.host->progress(NULL, 0, 0);
     }
     return status;

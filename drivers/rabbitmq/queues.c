@@ -90,7 +90,7 @@ static sbk_status peek(rabbit_link *self, bool *foreign)
     if (amqp_read_message(self->connection, CHANNEL, &message, 0).reply_type !=
         AMQP_RESPONSE_NORMAL)
         return rabbit_check(self, AMQP_STATUS_UNEXPECTED_STATE, "examine the queue");
-    *foreign = rabbit_is_foreign(self, message.body);
+    *foreign = sbk_link_is_foreign(&self->link, message.body.bytes, message.body.len);
     amqp_destroy_message(&message);
     return rabbit_check(self, amqp_basic_reject(self->connection, CHANNEL, tag, true),
                         "examine the queue");

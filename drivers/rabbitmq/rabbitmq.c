@@ -128,7 +128,7 @@ static sbk_status acknowledge(sbk_link *link)
 static sbk_status accept_message(rabbit_link *self, sbk_request *request, amqp_bytes_t body)
 {
     sbk_session *session = &self->link.session;
-    if (!session->store->job->overwrite && rabbit_is_foreign(self, body)) {
+    if (!session->store->job->overwrite && sbk_link_is_foreign(&self->link, body.bytes, body.len)) {
         if (acknowledge(&self->link) == SBK_OK)
             rabbit_disconnect(self);
         session->lost = true;
@@ -203,7 +203,7 @@ static sbk_status discard_own_messages(rabbit_link *self)
         if (status == SBK_EMPTY) {
             status = drained(&self->link);
         } else if (status == SBK_OK) {
-            if (rabbit_is_foreign(self, body))
+            if (sbk_link_is_foreign(&self->link, body.bytes, body.len))
                 return acknowledge(&self->link);
             self->link.session.host->progress("removing messages", self->arriving_tag, 0);
             self->last_tag = self->arriving_tag;

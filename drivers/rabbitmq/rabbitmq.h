@@ -50,11 +50,6 @@ static inline rabbit_store *rabbit_store_of(const rabbit_link *self)
     return (rabbit_store *)self->link.session.store;
 }
 
-static inline bool rabbit_is_foreign(const rabbit_link *self, amqp_bytes_t body)
-{
-    return body.len == 0 || !self->link.session.host->is_ours(body.bytes, body.len);
-}
-
 /* connection.c */
 sbk_status rabbit_connect(rabbit_link *self);
 void rabbit_disconnect(rabbit_link *self);

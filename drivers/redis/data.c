@@ -56,7 +56,7 @@ static sbk_status check_list(redis_session *self, uint64_t most)
     for (uint64_t done = 0, page = 1; done < total;) {
         if (check_messages(self, (long long)done, (long long)(done + page - 1), &largest))
             return SBK_FAILED;
-        if (session->abandoned && session->abandoned())
+        if (sbk_session_abandoned(session))
             return sbk_session_fail(session, "cancelled", "the check of the list was cancelled");
         done += page;
         page = SBK_MIN(SBK_MIN(PAGE_BYTES / largest + 1, PAGE_MESSAGES), total - done);

@@ -20,6 +20,14 @@ bool s3_store_uses(const s3_store *store, uint32_t mask, uint32_t flags)
     return false;
 }
 
+bool s3_store_uses_existing_beside(const s3_store *store, s3_op one)
+{
+    for (size_t op = 0; op < S3_OP_COUNT; op++)
+        if (store->job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != one)
+            return true;
+    return false;
+}
+
 bool s3_store_uses_bucket(const s3_store *store)
 {
     const bool *uses = store->job->uses;
@@ -164,14 +172,6 @@ static int check_reads(s3_store *store, sbk_error *error)
     return 0;
 }
 
-static bool deletes_what_others_need(const sbk_job *job)
-{
-    for (size_t op = 0; op < S3_OP_COUNT && job->uses[S3_DELETE]; op++)
-        if (job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != S3_DELETE)
-            return true;
-    return false;
-}
-
 static int check_sources(const s3_store *store, sbk_error *error)
 {
     const s3_options *options = &store->options;
@@ -180,7 +180,7 @@ static int check_sources(const s3_store *store, sbk_error *error)
     const bool can_follow = job->mixed && job->uses[S3_PUT];
     if (job->dataset && s3_given(options->object_file))
         return sbk_fail(error, "-dataset and -object-file both name the objects; give one");
-    if (job->dataset && deletes_what_others_need(job))
+    if (job->dataset && job->uses[S3_DELETE] && s3_store_uses_existing_beside(store, S3_DELETE))
         return sbk_fail(error,
                         "only a catalog keeps other operations off deleted objects; give "
                         "-prefix %s instead of -dataset",

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/portion.h"
 #include "s3/list.h"
 #include "s3/store.h"
 
@@ -177,14 +178,6 @@ static int fail_range(const s3_store *store, sbk_error *error)
                     store->options.range_offset);
 }
 
-static bool only_ranges(const sbk_job *job)
-{
-    for (size_t op = 0; op < S3_OP_COUNT; op++)
-        if (job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != S3_RANGE_GET)
-            return false;
-    return true;
-}
-
 static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
 {
     const sbk_job *job = store->job;
@@ -203,7 +196,7 @@ static int finish_catalog(s3_store *store, sbk_target *target, sbk_error *error)
         s3_catalog_find_ranged(catalog, store->options.range_offset);
         if (catalog->ranged_count == 0)
             return fail_range(store, error);
-        if (contended || only_ranges(job))
+        if (contended || !s3_store_uses_existing_beside(store, S3_RANGE_GET))
             catalog->count = catalog->ranged_count;
     }
     if (contended)
@@ -314,10 +307,9 @@ static int check_bucket_targets(const s3_store *store, sbk_error *error)
 {
     const sbk_job *job = store->job;
     const size_t count = store->bucket_targets.count;
-    const size_t share =
-        count / job->partition_count + (job->partition_index < count % job->partition_count);
+    const uint64_t share = sbk_portion(count, job->partition_count, job->partition_index);
     if (job->records > share && is_all_that_writers_do(job, S3_BUCKET_DELETE))
-        return sbk_fail(error, "%" PRIu64 " records need as many -bucket-targets, not %zu",
+        return sbk_fail(error, "%" PRIu64 " records need as many -bucket-targets, not %" PRIu64,
                         job->records, share);
     return 0;
 }

@@ -46,6 +46,8 @@ void s3_store_free(s3_store *store);
 void s3_names_add(s3_names *names, const char *name);
 /* Whether the run has an operation whose flags, of those in `mask`, are `flags`. */
 bool s3_store_uses(const s3_store *store, uint32_t mask, uint32_t flags);
+/* Whether any operation but that one addresses existing objects. */
+bool s3_store_uses_existing_beside(const s3_store *store, s3_op one);
 bool s3_store_uses_bucket(const s3_store *store);
 
 /* bucket.c */

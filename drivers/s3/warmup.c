@@ -1,5 +1,6 @@
 /* Untimed requests on the connections that the run will use. */
 #include "base/memory.h"
+#include "base/portion.h"
 #include "base/text.h"
 #include "s3/worker.h"
 
@@ -137,8 +138,7 @@ static void warm_worker(warmup *all, uint32_t position)
         const uint64_t turn = (uint64_t)i * store->worker_count + position;
         char *key = sbk_format("%s" S3_WARMUP_NAME "%s-%u-%u-%u", store->layout.folder,
                                store->layout.run_name, job->partition_index, position, i);
-        shares[i] =
-            (warmer){all, worker->slots[i].call, key, requests / slots + (turn < requests % slots)};
+        shares[i] = (warmer){all, worker->slots[i].call, key, sbk_portion(requests, slots, turn)};
         start_round(&shares[i]);
     }
     s3_session_wait(&worker->session, &all->busy, &all->error);

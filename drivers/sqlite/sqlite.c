@@ -75,7 +75,7 @@ static int keep_waiting(void *context, int attempts)
     if (attempts == 0)
         self->busy_since_ns = now;
     if ((stall_ns && now - self->busy_since_ns >= stall_ns) ||
-        (self->session.abandoned && self->session.abandoned()))
+        sbk_session_abandoned(&self->session))
         return 0;
     sbk_sleep_ns(BUSY_PAUSE_NS);
     return 1;

@@ -82,7 +82,7 @@ static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_
 {
     node->started = true;
     sbk_skew_add_node(&merger->stream.skew, run);
-    merger->stream.keeps_ticks |= sbk_reducer_keeps_ticks(run);
+    merger->stream.keeps_ticks |= sbk_run_frame_is_paced(run);
     if (merger->config.reduce)
         node->reducer = sbk_reducer_new(&merger->output, node->number, run);
 }

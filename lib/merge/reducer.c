@@ -29,14 +29,6 @@ struct sbk_reducer {
     bool holds_tick, keeps_ticks, has_operations;
 };
 
-bool sbk_reducer_keeps_ticks(const sbk_run_frame *run)
-{
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        if (run->offered_rate[d] > 0 || run->offered_bytes[d] > 0)
-            return true;
-    return false;
-}
-
 uint64_t sbk_reducer_cut_before(uint64_t warmup_ns, uint64_t time_ns)
 {
     return time_ns - (time_ns < warmup_ns ? time_ns : time_ns - warmup_ns) % SBK_SECOND;
@@ -52,7 +44,8 @@ sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame
 {
     sbk_reducer *reducer = sbk_alloc(1, sizeof *reducer);
     *reducer = (sbk_reducer){.out = out, .node = node, .warmup_ns = run->warmup_ns};
-    reducer->keeps_ticks = sbk_reducer_keeps_ticks(run);
+    /* The peak of a backlog may lie in any tick. */
+    reducer->keeps_ticks = sbk_run_frame_is_paced(run);
     reducer->next_cut_ns = cut_after(reducer, 0);
     return reducer;
 }

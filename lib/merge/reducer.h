@@ -16,15 +16,13 @@ void sbk_reducer_free(sbk_reducer *reducer);
 /* The node's next series. */
 void sbk_reducer_add_series(sbk_reducer *reducer, const sbk_series_frame *series);
 int sbk_reducer_add_operations(sbk_reducer *reducer, const sbk_frame *frame, sbk_error *error);
-/* Passes on only the ticks that a window of whole seconds looks at, unless it keeps them all. */
+/* Passes on only the ticks that a window of whole seconds looks at, unless the node is paced. */
 void sbk_reducer_add_tick(sbk_reducer *reducer, const sbk_tick_frame *tick);
 /* Writes the seconds that are over by `time_ns`. */
 void sbk_reducer_flush(sbk_reducer *reducer, uint64_t time_ns);
 /* Writes all that is held. */
 void sbk_reducer_finish(sbk_reducer *reducer);
 
-/* A paced node keeps all its ticks, since the peak of its backlog may lie in any of them. */
-bool sbk_reducer_keeps_ticks(const sbk_run_frame *run);
 /* The last cut at or before a time. Warm-up is cut into seconds from its start. */
 uint64_t sbk_reducer_cut_before(uint64_t warmup_ns, uint64_t time_ns);
 

@@ -37,6 +37,14 @@ typedef struct sbk_run_frame {
     sbk_pairs facts;         /* host, kernel, version, clock, and what the driver found */
 } sbk_run_frame;
 
+static inline bool sbk_run_frame_is_paced(const sbk_run_frame *run)
+{
+    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+        if (run->offered_rate[d] > 0 || run->offered_bytes[d] > 0)
+            return true;
+    return false;
+}
+
 typedef enum sbk_outcome {
     SBK_OUTCOME_OK,
     SBK_OUTCOME_ERROR,

@@ -10,20 +10,13 @@
 #define LABEL_WIDTH 10
 #define TABLE_PERCENTILES 3
 
-static bool is_paced(const sbk_results *results)
-{
-    const sbk_run_frame *run = &results->run;
-    return run->offered_rate[0] + run->offered_rate[1] + run->offered_bytes[0] +
-               run->offered_bytes[1] >
-           0;
-}
-
 /* Of many, the first and the last two. A paced run gives one column to response time. */
 static size_t table_percentiles(const sbk_results *results, uint32_t *into)
 {
     static const uint32_t usual[] = {SBK_P(50), SBK_P(99), SBK_P(99.9)};
     const sbk_settings *settings = results->settings;
-    const size_t room = is_paced(results) ? TABLE_PERCENTILES - 1 : TABLE_PERCENTILES;
+    const size_t room =
+        sbk_run_frame_is_paced(&results->run) ? TABLE_PERCENTILES - 1 : TABLE_PERCENTILES;
     const size_t given = settings->percentile_count, count = SBK_MIN(given, room);
     for (size_t i = 0; i < count; i++)
         into[i] = settings->options.percentiles ? settings->percentiles[i ? given - count + i : 0]
@@ -41,7 +34,7 @@ static void put_column_names(sbk_buffer *out, const sbk_results *results)
         sbk_buffer_printf(out, " %8s",
                           sbk_metric_name(&(sbk_metric){.percentile = percentiles[i]}).text);
     sbk_buffer_printf(out, " %8s %7s%s\n", "Max", "Failed",
-                      is_paced(results) ? " Resp p99 Backlog" : "");
+                      sbk_run_frame_is_paced(&results->run) ? " Resp p99 Backlog" : "");
 }
 
 static void put_heading(format *self, const sbk_results *results)
@@ -104,7 +97,7 @@ static void put_figures(sbk_buffer *line, const sbk_results *results, const sbk_
         put_time(line, sbk_row_ranked(row), quantiles[i].value);
     put_time(line, &row->done.latency, row->done.latency.max);
     sbk_buffer_printf(line, " %7s", show_count(row->errors + row->misses).text);
-    if (row->paced && is_paced(results)) {
+    if (row->paced && sbk_run_frame_is_paced(&results->run)) {
         const sbk_histogram *response = &row->done.response;
         put_time(line, response, sbk_histogram_percentile(response, SBK_P(99)));
         sbk_buffer_printf(

@@ -51,15 +51,14 @@ static void make_room_for(uint32_t sleepers)
     (void)sleepers;
 }
 
-void sbk_nap_expect(uint32_t sleepers, double wakes_per_second)
+void sbk_nap_expect(uint32_t sleepers, double gap_ns)
 {
     make_room_for(sleepers);
     crowded = sleepers > sbk_cpus_available();
-    if (!crowded || wakes_per_second <= 0)
+    if (!crowded || gap_ns <= 0)
         return;
     /* Workers that watch the clock at once make one another late, which would widen the margin. */
-    const double half_gap_ns = SBK_SECOND / wakes_per_second / 2;
-    most_margin_ns = (uint64_t)fmin(fmax(half_gap_ns, CROWDED_MARGIN_NS), MOST_MARGIN_NS);
+    most_margin_ns = (uint64_t)fmin(fmax(gap_ns / 2, CROWDED_MARGIN_NS), MOST_MARGIN_NS);
     margin_ns = (uint32_t)SBK_MIN(FIRST_MARGIN_NS, most_margin_ns);
 }
 

@@ -17,8 +17,8 @@ typedef struct sbk_nap {
 bool sbk_nap_is_crowded(void);
 /* How late a sleep tends to end; that much is spent watching the clock. */
 uint64_t sbk_nap_margin(void);
-/* Before any worker starts. The rate is that of all together, or 0 if they have none. */
-void sbk_nap_expect(uint32_t sleepers, double wakes_per_second);
+/* Before any worker starts. The gap is between the wakes of all together; 0 if unpaced. */
+void sbk_nap_expect(uint32_t sleepers, double gap_ns);
 void sbk_nap_start(sbk_nap *nap);
 /* Makes the calling thread's sleeps as exact as the system can. */
 void sbk_nap_sharpen(void);

@@ -171,9 +171,8 @@ void sbk_workers_start(sbk_run *run)
     run->groups[SBK_WRITERS].workers = run->workers;
     run->groups[SBK_READERS].workers = run->workers + job->writers;
     const sbk_pace *pace = &run->plan.pace;
-    sbk_nap_expect(run->worker_count, pace->per_second > 0
-                                          ? 1e9 / sbk_pace_interval_ns(pace, job->partition_count)
-                                          : 0);
+    sbk_nap_expect(run->worker_count,
+                   pace->per_second > 0 ? sbk_pace_interval_ns(pace, job->partition_count) : 0);
     for (uint32_t id = 0; id < run->worker_count; id++)
         init_worker(&run->workers[id], run, id);
     for (uint32_t id = 0; id < run->worker_count && !atomic_load(&run->stopping); id++) {

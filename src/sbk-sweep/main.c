@@ -101,8 +101,9 @@ static int write_results(const sweep *series)
         return SBK_EXIT_OK;
     (settings->csv ? write_csv : settings->json ? write_json : write_text)(stdout, series);
     int status = write_file("csvfile", settings->csv_file, write_csv, series);
-    status |= write_file("jsonfile", settings->json_file, write_json, series);
-    return status | write_file("html", settings->html_file, write_page, series);
+    status =
+        sbk_exit_combine(status, write_file("jsonfile", settings->json_file, write_json, series));
+    return sbk_exit_combine(status, write_file("html", settings->html_file, write_page, series));
 }
 
 static int follow(const sbk_command *command)
