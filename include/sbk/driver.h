@@ -68,7 +68,7 @@ typedef struct sbk_job {
     uint64_t stall_ns;   /* give up on a server that is silent for this long; 0: never */
     bool overwrite, recreate, cleanup;
     const char *dataset; /* letters, digits, '_', '.' and '-'; NULL if not given */
-    uint64_t run_id;     /* the same on every node: the start in ms since the epoch */
+    uint64_t run_id;     /* the same on every node, and different for every run */
     uint64_t seed;
     uint32_t partition_index, partition_count; /* this node's place in the cluster */
     uint64_t cluster_records;                  /* `records`, summed over all nodes */
@@ -79,6 +79,9 @@ typedef struct sbk_job {
     bool local;
     uint32_t read_depth;   /* for configure to set, where readers should keep fewer in flight */
     double target_percent; /* -bytes N%, or 0: the limit follows from the size of the target */
+    /* -cleanup only: there are no workers, and configure is followed by cleanup and close. */
+    bool cleanup_only;
+    uint64_t keys; /* -keys, or 0 */
 } sbk_job;
 
 /* What the driver found */
@@ -110,7 +113,11 @@ typedef struct sbk_target {
     bool streams;     /* large payloads may come without a buffer: see host->fill */
     const char *const *endpoints; /* names without secrets, for request->endpoint */
     uint32_t endpoint_count;
-    bool transactional; /* others cannot read a write until its writer's next sync */
+    /*
+     * A write is kept only if its writer's next sync succeeds, and until then nobody else can read
+     * it. If that sync fails, the engine counts every write since the one before as failed.
+     */
+    bool transactional;
 } sbk_target;
 
 /* Writers and readers are each numbered from 0. */
@@ -211,6 +218,13 @@ struct sbk_host {
      * For an open that changes data to call first.
      */
     int (*check_target)(const sbk_target *target, sbk_error *error);
+    /*
+     * Reports what a clean-up did to `things`, a plural such as "objects": how many it removed, and
+     * how many it found and left. Amounts add up over calls.
+     */
+    void (*cleaned)(const char *things, uint64_t removed, uint64_t left);
+    /* Whether the user gave this option, whatever its value. */
+    bool (*given)(const char *option);
 };
 
 /* What names an operation in errors and in the list of the slowest. Zeroed on entry. */

@@ -45,6 +45,9 @@ static inline double sbk_random_fraction(uint64_t *state)
     return (double)(sbk_random(state) >> 11) * 0x1p-53;
 }
 
+/* A number from 1 to 2^62 that no other process or host will draw, from the system's entropy. */
+uint64_t sbk_random_id(void);
+
 /* FNV-1a, then mixed. Stored payloads depend on it, so it never changes. */
 static inline uint64_t sbk_hash(const void *data, size_t size)
 {

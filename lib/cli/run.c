@@ -7,7 +7,8 @@ const sbk_option sbk_run_option_table[] = {
     {"class", SBK_TEXT, AT(class_name), "NAME", NULL, "The storage driver.",
      .flags = SBK_OPT_REQUIRED},
     {"writers", SBK_COUNT, AT(writers), "N", NULL,
-     "Workers that write. One runs if there are neither writers nor readers.",
+     "Workers that write. With neither -writers nor -readers there is one writer, or one reader "
+     "if only reads are named.",
      .max = SBK_MAX_WORKERS},
     {"readers", SBK_COUNT, AT(readers), "N", NULL, "Workers that read.", .max = SBK_MAX_WORKERS},
     {"size", SBK_SIZE, AT(size), "BYTES", "4k", "The size of a record.", .max = 0x1p47},
@@ -105,8 +106,9 @@ const sbk_option sbk_run_option_table[] = {
      "Allow changes to data that SBK did not write."},
     {"recreate", SBK_BOOL, AT(recreate), NULL, NULL,
      "Empty the file, bucket, table or topic before writing, whoever filled it."},
-    {"cleanup", SBK_BOOL, AT(cleanup), NULL, NULL,
-     "Afterwards remove what this run made, or the whole -dataset."},
+    {"cleanup", SBK_CHOICE, AT(cleanup), "false|true|only", NULL,
+     "Afterwards remove what this run made, or the whole -dataset. only removes it with no load "
+     "first."},
     {"slowest", SBK_COUNT, AT(slowest), "N", "10", "How many of the slowest operations to name.",
      .max = 1000},
     {"cpus", SBK_TEXT, AT(cpus), "LIST", NULL, "Pin the workers in turn to these CPUs: 0,2,4-7.",

@@ -19,6 +19,12 @@ enum {
     SBK_CLOCK_MONOTONIC
 };
 
+enum {
+    SBK_CLEANUP_NO,
+    SBK_CLEANUP_AFTER,
+    SBK_CLEANUP_ONLY
+};
+
 typedef struct sbk_run_options {
     const char *class_name;
     uint64_t writers, readers, size, records, total_records, seconds_ns, warmup_ns, sync;
@@ -37,7 +43,8 @@ typedef struct sbk_run_options {
     const char *max_errors;
     bool allow_misses;
     uint64_t idle_timeout_ns, drain_ns, teardown_ns, stall_ns;
-    bool overwrite, recreate, cleanup;
+    bool overwrite, recreate;
+    int cleanup;
     uint64_t slowest;
     const char *cpus, *node_name;
     int clock;

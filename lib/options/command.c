@@ -63,7 +63,7 @@ static sbk_question question_of(const char *text)
 static bool is_meant_as_boolean(const char *word)
 {
     static const char *const meant[] = {"true", "false", "auto", "yes", "no",
-                                        "on",   "off",   "1",    "0"};
+                                        "on",   "off",   "1",    "0",   "only"};
     for (size_t i = 0; i < SBK_COUNT_OF(meant); i++)
         if (strcasecmp(word, meant[i]) == 0)
             return true;
@@ -74,7 +74,7 @@ static bool is_meant_as_boolean(const char *word)
 static const char *take_value(const sbk_option *option, words *line, const sbk_option_group *groups)
 {
     const char *word = line->next < line->end ? *line->next : NULL;
-    if (option->type == SBK_BOOL || option->type == SBK_TRISTATE)
+    if (sbk_option_is_switch(option))
         return word && is_meant_as_boolean(word) ? *line->next++ : "true";
     return word && !option_of(word, groups) ? *line->next++ : NULL;
 }
@@ -136,7 +136,7 @@ int sbk_command_refuse_operands(const sbk_command *command, sbk_error *error)
         return sbk_fail(error, "unexpected word after the value of -%s; quote a value with spaces",
                         before->name);
     char *word = sbk_word_redact(command->operands.items[0]);
-    if (before && (before->type == SBK_BOOL || before->type == SBK_TRISTATE))
+    if (before && sbk_option_is_switch(before))
         sbk_fail(error, "unexpected word '%s' after -%s, which takes true or false", word,
                  before->name);
     else

@@ -54,6 +54,8 @@ bool sbk_command_answer(const sbk_command *command, const char *usage,
 /* By name or alias; NULL if unknown. */
 const sbk_option *sbk_option_find(const sbk_option *table, const char *name);
 const sbk_option *sbk_option_find_in(const sbk_option_group *groups, const char *name);
+/* Whether true is among its values, so that its name alone means true. */
+bool sbk_option_is_switch(const sbk_option *option);
 /* Fails with "unknown option" and the nearest match. */
 int sbk_option_unknown(const sbk_option_group *groups, const char *name, sbk_error *error);
 

@@ -41,6 +41,12 @@ static int choose(const char *choices, const char *value)
     }
 }
 
+bool sbk_option_is_switch(const sbk_option *option)
+{
+    return option->type == SBK_BOOL || option->type == SBK_TRISTATE ||
+           (option->type == SBK_CHOICE && choose(option->value, "true") >= 0);
+}
+
 static bool parse(const sbk_option *option, const char *value, any_field *field)
 {
     switch (option->type) {

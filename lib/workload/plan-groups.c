@@ -73,7 +73,17 @@ static bool is_given(const char *text)
     return text && *text;
 }
 
-/* A mix outranks a single operation, which outranks the driver's default. */
+static bool names_writes(const sbk_run_options *options)
+{
+    return is_given(options->write_mix) || is_given(options->write_operation);
+}
+
+static bool names_reads(const sbk_run_options *options)
+{
+    return is_given(options->read_mix) || is_given(options->read_operation);
+}
+
+/* A side has a mix, one operation, or else the driver's default. */
 static int plan_side(sbk_plan *plan, const sbk_operation *operations, side which, sbk_error *error)
 {
     const sbk_run_options *options = &plan->options;
@@ -83,8 +93,12 @@ static int plan_side(sbk_plan *plan, const sbk_operation *operations, side which
                                     {options->read_mix, options->read_operation, "read"}};
     sbk_group_plan *group = &plan->groups[which == WRITES ? SBK_WRITERS : SBK_READERS];
     const size_t source = is_given(texts[which][0]) ? 0 : is_given(texts[which][1]) ? 1 : 2;
-    if (group->workers == 0 && source == 2)
-        return 0;
+    if (group->workers == 0)
+        return source == 2 ? 0
+                           : sbk_fail(error, "-%s is for %s, and there are none: give -%s N",
+                                      names[which][source], names[which][2], names[which][2]);
+    if (source == 0 && is_given(texts[which][1]))
+        return sbk_fail(error, "-%s excludes -%s", names[which][0], names[which][1]);
     return choose_operations(group, operations, names[which][source], texts[which][source], which,
                              error);
 }
@@ -109,8 +123,9 @@ static int plan_operations(sbk_plan *plan, const sbk_operation *operations, sbk_
         return plan_side(plan, operations, WRITES, error) != 0
                    ? -1
                    : plan_side(plan, operations, READS, error);
-    if (is_given(options->write_mix) || is_given(options->read_mix))
-        return sbk_fail(error, "-mix excludes -write-mix and -read-mix");
+    if (names_writes(options) || names_reads(options))
+        return sbk_fail(error, "-mix excludes -write-mix, -read-mix, -write-operation and "
+                               "-read-operation");
     return plan_mix(plan, operations, error);
 }
 
@@ -119,13 +134,18 @@ int sbk_plan_groups(sbk_plan *plan, const sbk_driver *driver, sbk_error *error)
     const sbk_run_options *options = &plan->options;
     if (options->writers + options->readers > SBK_MAX_WORKERS)
         return sbk_fail(error, "-writers and -readers together may be %d at most", SBK_MAX_WORKERS);
+    if (plan->job.cleanup_only)
+        return 0;
+    uint32_t writers = (uint32_t)options->writers, readers = (uint32_t)options->readers;
+    /* With no worker count, each side whose operations are named gets one worker. */
+    if (writers + readers == 0) {
+        readers = names_reads(options);
+        writers = names_writes(options) || readers == 0;
+    }
     plan->groups[SBK_WRITERS] = (sbk_group_plan){
-        .workers = options->writers + options->readers == 0 ? 1 : (uint32_t)options->writers,
-        .ramp_step = options->wstep,
-        .ramp_ns = options->wsec_ns};
-    plan->groups[SBK_READERS] = (sbk_group_plan){.workers = (uint32_t)options->readers,
-                                                 .ramp_step = options->rstep,
-                                                 .ramp_ns = options->rsec_ns};
+        .workers = writers, .ramp_step = options->wstep, .ramp_ns = options->wsec_ns};
+    plan->groups[SBK_READERS] = (sbk_group_plan){
+        .workers = readers, .ramp_step = options->rstep, .ramp_ns = options->rsec_ns};
     if (plan_operations(plan, driver->operations, error) != 0)
         return -1;
 

@@ -4,7 +4,6 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/portion.h"
 #include "base/units.h"
@@ -74,7 +73,6 @@ static int plan_data(sbk_plan *plan, sbk_error *error)
 static void describe_job(sbk_plan *plan)
 {
     const sbk_run_options *options = &plan->options;
-    const uint64_t now_ns = sbk_wall_ns();
     sbk_job *job = &plan->job;
     job->verify = options->verify;
     job->size = options->size;
@@ -90,10 +88,12 @@ static void describe_job(sbk_plan *plan)
     job->stall_ns = options->stall_ns;
     job->overwrite = options->overwrite;
     job->recreate = options->recreate;
-    job->cleanup = options->cleanup;
+    job->cleanup = options->cleanup != SBK_CLEANUP_NO;
+    job->cleanup_only = options->cleanup == SBK_CLEANUP_ONLY;
+    job->keys = options->keys;
     job->dataset = options->dataset;
-    job->run_id = options->run_id ? options->run_id : now_ns / SBK_MILLISECOND;
-    job->seed = options->seed ? options->seed : sbk_mix(now_ns ^ (uint64_t)getpid() << 40);
+    job->run_id = options->run_id ? options->run_id : sbk_random_id();
+    job->seed = options->seed ? options->seed : sbk_random_id();
     job->partition_index = (uint32_t)options->partition_index;
     job->partition_count = (uint32_t)options->partition_count;
 }

@@ -6,6 +6,7 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "files.h"
 #include "listener.h"
 #include "output.h"
@@ -49,7 +50,7 @@ static void make_merger(agg_shared *shared, size_t paths)
     sbk_conductor_config config = shared->timing;
     config.relay = sends || options->control_fd;
     if (options->clients)
-        config.run_id = config.wall_ns / SBK_MILLISECOND;
+        config.run_id = sbk_random_id();
     shared->conductor = sbk_conductor_new(shared->merger, &config);
 }
 

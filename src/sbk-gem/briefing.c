@@ -1,7 +1,7 @@
 #include "briefing.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/units.h"
 #include "cli/run.h"
 #include "files.h"
@@ -45,7 +45,7 @@ static int read_run_options(gem_job *job, sbk_error *error)
     job->partition_count = run.partition_count * job->nodes.count;
     if (job->partition_count > SBK_MAX_NODES)
         return sbk_fail(error, "-partition-count times the nodes is more than %d", SBK_MAX_NODES);
-    job->run_id = run.run_id ? run.run_id : sbk_wall_ns() / SBK_MILLISECOND;
+    job->run_id = run.run_id ? run.run_id : sbk_random_id();
     return 0;
 }
 

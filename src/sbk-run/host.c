@@ -96,8 +96,14 @@ sbk_pairs sbk_effective_options(const sbk_run *run)
     sbk_options_effective(run->driver.hooks.options, &run->given, &options);
     sbk_pairs_set(&options, "control-fd", NULL);
     /* Defaults that depend on other options. */
-    if (plan->options.writers + plan->options.readers == 0)
-        set_number(&options, "writers", 1);
+    if (plan->job.cleanup_only)
+        return options;
+    if (plan->options.writers + plan->options.readers == 0) {
+        if (plan->job.writers)
+            set_number(&options, "writers", 1);
+        if (plan->job.readers)
+            set_number(&options, "readers", 1);
+    }
     if (plan->duration_ns != SBK_UNLIMITED && plan->options.seconds_ns == 0)
         set_number(&options, "seconds", (plan->duration_ns - plan->options.warmup_ns) / SBK_SECOND);
     if (plan->job.async)
@@ -118,6 +124,20 @@ static int check_target(const sbk_target *target, sbk_error *error)
     return sbk_layout_check(&sbk_the_run.plan, target, error);
 }
 
+static void cleaned(const char *things, uint64_t removed, uint64_t left)
+{
+    char name[96];
+    snprintf(name, sizeof name, "cleanup removed %s", things);
+    sbk_journal_count(name, removed);
+    snprintf(name, sizeof name, "cleanup left %s", things);
+    sbk_journal_count(name, left);
+}
+
+static bool given(const char *option)
+{
+    return sbk_pairs_get(&sbk_the_run.given, option) != NULL;
+}
+
 const sbk_host sbk_engine_host = {
     .now = now,
     .fail = fail,
@@ -134,4 +154,6 @@ const sbk_host sbk_engine_host = {
     .cancelled = cancelled,
     .each_option = each_option,
     .check_target = check_target,
+    .cleaned = cleaned,
+    .given = given,
 };

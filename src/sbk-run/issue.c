@@ -20,8 +20,9 @@ static void set_operation(const sbk_worker *worker, sbk_slot *slot, uint32_t cho
     slot->rereads = 0;
 }
 
-static sbk_payload choose_payload(sbk_worker *worker, const sbk_request *request)
+static sbk_payload choose_payload(sbk_worker *worker, const sbk_slot *slot)
 {
+    const sbk_request *request = &slot->request;
     const sbk_run *run = worker->run;
     const sbk_run_options *options = &run->plan.options;
     sbk_payload payload = {.size = request->size,
@@ -36,9 +37,10 @@ static sbk_payload choose_payload(sbk_worker *worker, const sbk_request *request
         payload.place = run->target.addressing == SBK_BYTES ? request->offset
                         : request->identity                 ? sbk_place_of(request->identity)
                                                             : unique;
-    payload.stamp = payload.timed      ? sbk_run_cluster_time(run, sbk_now())
-                    : payload.anywhere ? options->seed
-                                       : unique;
+    if (payload.timed)
+        payload.stamp = sbk_run_cluster_time(run, worker->group->paced ? slot->due_ns : sbk_now());
+    else
+        payload.stamp = payload.anywhere ? options->seed : unique;
     return payload;
 }
 
@@ -58,7 +60,7 @@ void sbk_issue_payload(sbk_worker *worker, sbk_slot *slot)
 {
     const sbk_target *target = &worker->run->target;
     sbk_request *request = &slot->request;
-    const sbk_payload payload = choose_payload(worker, request);
+    const sbk_payload payload = choose_payload(worker, slot);
     const bool same = slot->buffer_holds_payload && payload.anywhere && !payload.timed &&
                       slot->payload.anywhere && payload.size == slot->payload.size;
     const bool held = !target->streams || payload.size <= SBK_LARGEST_HELD;

@@ -44,14 +44,16 @@ static void say_ready(sbk_run *run, sbk_step step)
 
 static int prepare(sbk_run *run, sbk_error *error)
 {
+    if (run->plan.job.cleanup_only)
+        return 0;
     return run->driver.hooks.prepare ? run->driver.hooks.prepare(run->store, error) : 0;
 }
 
 static int open_target(sbk_run *run, sbk_error *error)
 {
-    if (run->driver.hooks.open && run->driver.hooks.open(run->store, &run->target, error) != 0)
-        return -1;
-    return sbk_layout_choose(run, error);
+    if (run->plan.job.cleanup_only || !run->driver.hooks.open)
+        return 0;
+    return run->driver.hooks.open(run->store, &run->target, error);
 }
 
 static int clean_up(sbk_run *run, sbk_error *error)
@@ -66,13 +68,20 @@ static int close_target(sbk_run *run, sbk_error *error)
 
 static bool set_up(sbk_run *run, sbk_driver_step *step, const char *what)
 {
-    return !atomic_load(&run->stopping) && sbk_await_step(run, step, SBK_SETUP, what) &&
-           !atomic_load(&run->stopping);
+    return !atomic_load(&run->stopping) && sbk_await_step(run, step, SBK_SETUP, what);
 }
 
 static bool open_workers(sbk_run *run)
 {
     sbk_error error;
+    if (atomic_load(&run->stopping))
+        return false;
+    if (run->plan.job.cleanup_only)
+        return true;
+    if (sbk_layout_choose(run, &error) != 0) {
+        sbk_run_fail(run, "open", "%s", error.text);
+        return false;
+    }
     sbk_workers_start(run);
     if (!sbk_await_zero(run, &run->opening, SBK_SETUP, "opening the workers") ||
         atomic_load(&run->stopping))
@@ -130,7 +139,7 @@ void sbk_session_run(sbk_run *run, bool has_parent)
     const bool prepares = !conducted || leads || run->plan.job.local;
 
     bool going = !prepares || set_up(run, prepare, "prepare");
-    if (going && leads) {
+    if (going && leads && !atomic_load(&run->stopping)) {
         say_ready(run, SBK_STEP_PREPARE);
         await_orders(run, STEP(SBK_STEP_OPEN));
     }
@@ -143,7 +152,7 @@ void sbk_session_run(sbk_run *run, bool has_parent)
         going = sbk_start(run, &last.start);
     }
     sbk_workers_release(run);
-    if (going)
+    if (going && !run->plan.job.cleanup_only)
         load(run);
     tear_down(run, prepares && opened, conducted);
 }

@@ -55,7 +55,7 @@ static void send_run(const sbk_run *run, const char *host_name)
         .wall_start_ns = run->cluster_start_ns,
         .warmup_ns = plan->options.warmup_ns,
         .read_only = plan->options.read_only && plan->job.mixed,
-        .depth = run->workers[0].depth,
+        .depth = run->worker_count ? run->workers[0].depth : 1,
         .clock_error_ns = run->clock_error_ns,
         .options = options,
     };

@@ -76,7 +76,7 @@ static const char *respell(const sbk_option *option, char *text)
     const bool is_yes = is_one_of(text, (const char *const[]){"true", "yes", "y", "on", NULL});
     const bool is_no = is_one_of(text, (const char *const[]){"false", "no", "n", "off", NULL});
     const sbk_option_type type = option->type;
-    if (type == SBK_BOOL || type == SBK_TRISTATE)
+    if (sbk_option_is_switch(option))
         return is_yes ? "true" : is_no ? "false" : text;
     if (type == SBK_COUNT || type == SBK_SIZE || type == SBK_NUMBER || type == SBK_SECONDS)
         drop_digit_separators(text);
