@@ -115,7 +115,7 @@ typedef struct sbk_target {
     uint32_t endpoint_count;
     /*
      * A write is kept only if its writer's next sync succeeds, and until then nobody else can read
-     * it. If that sync fails, the engine counts every write since the one before as failed.
+     * it. If that sync fails, the engine counts every write since the one before as rolled back.
      */
     bool transactional;
 } sbk_target;

@@ -39,8 +39,7 @@ const sbk_option sbk_run_option_table[] = {
     {"totalthroughput", SBK_NUMBER, AT(total_throughput), "MB/S", NULL,
      "As -throughput, shared out over all nodes.", .max = 1e10},
     {"sync", SBK_COUNT, AT(sync), "N", NULL,
-     "Each writer flushes or commits after every N writes, timed as the operation sync. It has no "
-     "effect on a store with nothing to flush, such as S3."},
+     "Each writer flushes or commits after every N writes, timed as the operation sync."},
     {"async", SBK_BOOL, AT(async), NULL, NULL,
      "Keep many operations in flight per worker: 32, unless -async-depth is given."},
     {"async-depth", SBK_COUNT, AT(async_depth), "N", NULL, "Operations in flight per worker.",

@@ -107,7 +107,7 @@ int sbk_plan_make(sbk_plan *plan, const sbk_driver *driver, const sbk_pairs *giv
         return -1;
     describe_job(plan);
     if (plan_access(plan, error) != 0 || sbk_plan_groups(plan, driver, error) != 0 ||
-        sbk_plan_limits(plan, given, error) != 0)
+        sbk_plan_limits(plan, given, error) != 0 || sbk_plan_effects(plan, driver, error) != 0)
         return -1;
     return plan_data(plan, error);
 }

@@ -59,6 +59,7 @@ uint32_t sbk_plan_depth(const sbk_plan *plan, uint32_t worker);
 
 /* Parts of sbk_plan_make. */
 int sbk_plan_limits(sbk_plan *plan, const sbk_pairs *given, sbk_error *error);
+int sbk_plan_effects(const sbk_plan *plan, const sbk_driver *driver, sbk_error *error);
 int sbk_plan_groups(sbk_plan *plan, const sbk_driver *driver, sbk_error *error);
 
 #endif

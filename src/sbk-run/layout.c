@@ -59,6 +59,10 @@ int sbk_layout_check(const sbk_plan *plan, const sbk_target *target, sbk_error *
         return sbk_fail(error, "more than %d endpoints", MOST_ENDPOINTS);
     if (addressing == SBK_BYTES && check_byte_sizes(plan, error) != 0)
         return -1;
+    if (addressing != SBK_KEYS && plan->options.keys)
+        return sbk_fail(error, "-keys has no effect here: this target is not addressed by key");
+    if (addressing == SBK_MESSAGES && plan->job.access != SBK_SEQUENTIAL)
+        return sbk_fail(error, "-access has no effect here: this target has no keys or offsets");
     if (addressing == SBK_MESSAGES && plan->job.target_percent > 0)
         return sbk_fail(error, "-bytes %s: this target has no size", plan->options.bytes);
     return sbk_plan_check_memory(plan, target->streams, error);

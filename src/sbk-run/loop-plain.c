@@ -11,7 +11,7 @@ bool sbk_loop_is_plain(const sbk_worker *worker)
     return group->op_count == 1 && run->plan.sizes.kind == SBK_SIZE_FIXED &&
            !worker->group->paced && !run->follows && !run->plan.job.wants_data &&
            !run->plan.job.sync_every && worker->bytes == SBK_UNLIMITED && !batches &&
-           !(group->flags & SBK_OP_CONSUMES);
+           !run->target.transactional && !(group->flags & SBK_OP_CONSUMES);
 }
 
 static inline bool is_like(const sbk_request *request, const sbk_request *model)

@@ -119,6 +119,7 @@ void sbk_loop_sync(sbk_worker *worker)
     const uint64_t end_ns = sbk_now();
     sbk_loop_leave_driver(worker);
     sbk_record_completion(worker, slot, end_ns);
+    sbk_record_transaction(worker, slot->request.status == SBK_OK ? NULL : "rolled back");
     sbk_loop_publish(worker);
 }
 
@@ -208,6 +209,7 @@ static void flush_unasked(sbk_worker *worker)
     if (slot->request.status != SBK_OK)
         sbk_run_fail(run, slot->cause, "the closing flush failed: %s",
                      slot->message ? slot->message : "no cause given");
+    sbk_record_transaction(worker, slot->request.status == SBK_OK ? NULL : "rolled back");
     sbk_loop_publish(worker);
 }
 
@@ -218,6 +220,7 @@ void sbk_loop_flush(sbk_worker *worker)
     if (worker->unsynced > 0 && run->driver.hooks.sync && (asked || run->target.buffered) &&
         !sbk_worker_cancelled(worker))
         (asked ? sbk_loop_sync : flush_unasked)(worker);
+    sbk_record_transaction(worker, "rolled back");
     if (worker->info.writes && (asked || run->target.buffered)) {
         pthread_mutex_lock(&run->lock);
         run->flushed_ns = sbk_run_stream_time(run, sbk_now());

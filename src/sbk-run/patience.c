@@ -47,11 +47,12 @@ bool sbk_await_zero(sbk_run *run, const uint32_t *count, sbk_stage stage, const 
     bool reached;
     while (!(reached = reaches_zero(run, count))) {
         /* A store that would not finish its operations is unlikely to finish anything else. */
-        const bool brief = stage == SBK_SETUP || atomic_load(&run->cancelled);
+        const bool brief =
+            stage == SBK_SETUP || atomic_load(&run->cancelled) || atomic_load(&run->hurried);
         const uint64_t bound_ns = brief ? options->drain_ns : options->teardown_ns;
         if (stage == SBK_SETUP && !atomic_load(&run->stopping))
             quiet = (sbk_quiet){0};
-        sbk_quiet_update(&quiet, run, true);
+        sbk_quiet_update(&quiet, run, stage != SBK_SETUP);
         sbk_progress_show();
         if (quiet.for_ns > bound_ns) {
             run->abandoned = true;

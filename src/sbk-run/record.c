@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "host.h"
 #include "journal.h"
 
 /* A read that overlaps a write may see part of each, so a mismatch must persist to count. */
@@ -170,18 +171,55 @@ static void count_messages(sbk_worker *worker, const sbk_slot *slot)
         sbk_gauge_add(&worker->messages, count);
 }
 
+static bool is_provisional(const sbk_worker *worker, const sbk_slot *slot)
+{
+    return worker->run->target.transactional && (slot->flags & SBK_OP_WRITE) &&
+           slot->request.op != SBK_OP_SYNC;
+}
+
+void sbk_record_transaction(sbk_worker *worker, const char *failure)
+{
+    sbk_run *run = worker->run;
+    sbk_buffer *held = &worker->uncommitted;
+    const uint64_t count = held->size / sizeof(sbk_record);
+    for (size_t at = 0; at < held->size; at += sizeof(sbk_record)) {
+        sbk_record record;
+        memcpy(&record, held->data + at, sizeof record);
+        if (failure) {
+            sbk_series_frame series = *sbk_journal_series_at(record.series);
+            series.outcome = SBK_OUTCOME_ERROR;
+            series.cause = failure;
+            record.series = sbk_journal_series(&series);
+            record.bytes = 0;
+        }
+        sbk_ring_put(&worker->ring, &record);
+    }
+    held->size = 0;
+    if (!failure || count == 0)
+        return;
+    if (run->follows)
+        sbk_gauge_add(&worker->messages, -count);
+    const uint64_t before = atomic_fetch_add(&run->failures, count);
+    if (before <= run->plan.max_errors && count > run->plan.max_errors - before)
+        sbk_run_fail(run, failure, "%" PRIu64 " writes were not committed", count);
+}
+
 static void record_success(sbk_worker *worker, const sbk_slot *slot, sbk_record *record)
 {
     const sbk_request *request = &slot->request;
     sbk_ring *ring = &worker->ring;
     record->series = ok_series(worker->run, request->op, request->endpoint);
     const sbk_record *last = &ring->last;
-    if (record->series == last->series && record->bytes == last->bytes &&
-        record->records == last->records && record->wait_ns == last->wait_ns &&
-        record->ttfb_ns == last->ttfb_ns && record->end_ns >= last->end_ns)
+    if (is_provisional(worker, slot)) {
+        sbk_buffer_append(&worker->uncommitted, record, sizeof *record);
+        sbk_engine_host.progress(NULL, 0, 0);
+    } else if (record->series == last->series && record->bytes == last->bytes &&
+               record->records == last->records && record->wait_ns == last->wait_ns &&
+               record->ttfb_ns == last->ttfb_ns && record->end_ns >= last->end_ns) {
         sbk_ring_put_alike(ring, record->end_ns, record->latency_ns);
-    else
+    } else {
         sbk_ring_put(ring, record);
+    }
     if (record->latency_ns > worker->slow_ns)
         sbk_record_slow(worker, slot, record);
     if (slot->inbox.times.size > 0)

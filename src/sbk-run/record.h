@@ -15,6 +15,8 @@ void sbk_record_declare(sbk_run *run);
 
 /* `end_ns` was read when the driver returned the request. */
 sbk_sequel sbk_record_completion(sbk_worker *worker, sbk_slot *slot, uint64_t end_ns);
+/* Records the writes of a transaction that has ended: as kept, or as failed with that cause. */
+void sbk_record_transaction(sbk_worker *worker, const char *failure);
 /* Offers a success that took longer than worker->slow_ns to the list of the slowest. */
 void sbk_record_slow(sbk_worker *worker, const sbk_slot *slot, const sbk_record *record);
 /* Accounts for a request that was given up on. */

@@ -56,6 +56,7 @@ typedef struct sbk_run {
     sbk_group groups[SBK_GROUPS];
     _Atomic int64_t drift_ns; /* of CLOCK_MONOTONIC from the timer since the start */
     _Atomic bool stopping, cancelled;
+    _Atomic bool hurried;    /* told to stop when only the teardown was left */
     _Atomic bool progressed; /* a driver has shown a sign of life since the supervisor looked */
     _Alignas(SBK_CACHE_LINE) _Atomic uint64_t failures;
     sbk_hub hub;

@@ -123,6 +123,9 @@ static void tear_down(sbk_run *run, bool cleans, bool conducted)
     if (run->abandoned || !sbk_await_zero(run, &run->alive, SBK_TEARDOWN, "closing the workers"))
         return;
     sbk_workers_join(run);
+    pthread_mutex_lock(&run->lock);
+    run->loaded |= run->plan.job.cleanup_only;
+    pthread_mutex_unlock(&run->lock);
     if (cleans && run->plan.job.cleanup && driver->cleanup) {
         if (conducted && run->started && !run->plan.job.local)
             await_leave_to_clean(run);

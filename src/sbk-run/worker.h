@@ -67,6 +67,7 @@ struct sbk_worker {
     uint64_t stamp;          /* tells its payloads apart */
     uint64_t slow_ns;        /* a latency above this may be among the slowest */
     uint64_t unsynced;       /* writes since the last sync */
+    sbk_buffer uncommitted;  /* their records, where only a sync keeps them */
     uint64_t start_ns;
     uint64_t checked_ns; /* the completion last compared with the deadline */
     uint64_t late_ns;    /* how far behind schedule it was when last seen */
