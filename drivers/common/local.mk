@@ -3,12 +3,14 @@ noinst_LTLIBRARIES += drivers/common/libcommon.la
 drivers_common_libcommon_la_CPPFLAGS = $(DRIVER_CPPFLAGS)
 drivers_common_libcommon_la_LIBADD = lib/libbase.la
 drivers_common_libcommon_la_SOURCES = \
+    drivers/common/claim.c drivers/common/claim.h \
     drivers/common/embedded.c drivers/common/embedded.h \
     drivers/common/key.c drivers/common/key.h \
     drivers/common/pipeline.c drivers/common/pipeline.h \
     drivers/common/settings.c drivers/common/settings.h \
     drivers/common/sql.c drivers/common/sql.h \
     drivers/common/store.c drivers/common/store.h \
+    drivers/common/untimed.c \
     drivers/common/url.c drivers/common/url.h
 
 man_MANS += man/sbk-stores.7

@@ -82,7 +82,20 @@ sbk_status sbk_session_stalled(sbk_session *session)
                             sbk_seconds(session->store->job->stall_ns));
 }
 
-static int explain(const sbk_session *session, sbk_error *error)
+void sbk_session_progress(sbk_session *session, const char *step, uint64_t done)
+{
+    session->progressed_ns = sbk_monotonic_ns();
+    session->host->progress(step, done, 0);
+}
+
+bool sbk_session_overdue(const sbk_session *session)
+{
+    const uint64_t stall_ns = session->store->job->stall_ns;
+    return stall_ns && session->progressed_ns &&
+           sbk_monotonic_ns() - session->progressed_ns >= stall_ns;
+}
+
+int sbk_session_explain(const sbk_session *session, sbk_error *error)
 {
     return sbk_fail(error, "%s: %s", session->store->name, session->error.text);
 }
@@ -133,12 +146,12 @@ sbk_status sbk_session_revive(sbk_session *session)
         session->lost = true;
         return SBK_FAILED;
     }
-    if (again)
+    if (again && (session->writes || session->reads))
         session->host->count("reconnections", 1);
     return SBK_OK;
 }
 
-static sbk_session *new_session(sbk_store *store, bool (*abandoned)(void))
+sbk_session *sbk_session_new(sbk_store *store, bool (*abandoned)(void))
 {
     /* Cache lines of its own, since every operation writes to it. */
     sbk_session *const session = sbk_alloc_aligned(128, store->backend->session_size + 128);
@@ -146,45 +159,23 @@ static sbk_session *new_session(sbk_store *store, bool (*abandoned)(void))
     session->host = store->job->host;
     session->abandoned = abandoned;
     session->key = store->first_key;
+    session->progressed_ns = sbk_monotonic_ns();
     return session;
-}
-
-int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(void),
-                         sbk_error *error)
-{
-    sbk_session *const session = new_session(store, abandoned);
-    const bool failed = sbk_session_revive(session) == SBK_FAILED || step(session) == SBK_FAILED;
-    const int result = failed ? explain(session, error) : 0;
-    sbk_store_close_worker(session, error);
-    return result;
-}
-
-int sbk_store_prepare(void *store, sbk_error *error)
-{
-    sbk_store *const self = store;
-    return sbk_store_administer(self, self->backend->prepare, self->job->host->stopping, error);
-}
-
-int sbk_store_open(void *store, sbk_target *target, sbk_error *error)
-{
-    (void)store;
-    (void)error;
-    target->addressing = SBK_KEYS;
-    return 0;
 }
 
 int sbk_store_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error)
 {
     const sbk_host *const host = ((sbk_store *)store)->job->host;
-    sbk_session *const session = new_session(store, host->stopping);
+    sbk_session *const session = sbk_session_new(store, host->stopping);
     session->writes = info->writes;
     session->reads = info->reads;
     if (sbk_session_revive(session) == SBK_FAILED) {
-        explain(session, error);
+        sbk_session_explain(session, error);
         sbk_store_close_worker(session, error);
         return -1;
     }
     session->abandoned = host->cancelled;
+    session->progressed_ns = 0;
     *worker = session;
     return 0;
 }
@@ -194,7 +185,7 @@ int sbk_store_probe(void *worker, uint64_t index, sbk_error *error)
     sbk_session *const session = worker;
     sbk_key_set(&session->key, index);
     const sbk_status status = session->store->backend->read(session, NULL);
-    return status == SBK_FAILED ? explain(session, error) : status == SBK_OK;
+    return status == SBK_FAILED ? sbk_session_explain(session, error) : status == SBK_OK;
 }
 
 void sbk_store_execute(void *worker, sbk_request *request)
@@ -232,25 +223,5 @@ int sbk_store_close_worker(void *worker, sbk_error *error)
     (void)error;
     disconnect(worker);
     free(worker);
-    return 0;
-}
-
-bool sbk_store_cleans(const sbk_store *store)
-{
-    return store->job->writes || store->job->dataset;
-}
-
-int sbk_store_cleanup(void *store, sbk_error *error)
-{
-    sbk_store *const self = store;
-    if (!sbk_store_cleans(self))
-        return 0;
-    return sbk_store_administer(self, self->backend->remove_keys, NULL, error);
-}
-
-int sbk_store_close(void *store, sbk_error *error)
-{
-    (void)error;
-    free(((sbk_store *)store)->name);
     return 0;
 }

@@ -8,6 +8,7 @@
 
 #include <sbk/driver.h>
 
+#include "common/claim.h"
 #include "common/key.h"
 
 enum {
@@ -33,9 +34,26 @@ typedef struct sbk_backend {
     sbk_status (*write)(sbk_session *session, const sbk_request *request);
     sbk_status (*read)(sbk_session *session, sbk_request *request);
     sbk_step *sync;
-    /* Once per cluster, on a connection of their own. */
-    sbk_step *prepare;
+    /*
+     * The untimed steps, each on a connection of its own. A step that loses its connection, or
+     * fails with session->transient set, is run again after a pause, so it must bear repeating.
+     */
+    sbk_step *prepare;    /* once per cluster */
+    sbk_step *give_facts; /* in sbk_store_open: host->fact("acknowledged", ...); may be NULL */
+    /*
+     * Once per cluster. It calls sbk_session_removed as it goes, and sets store->left. Under
+     * -cleanup only no prepare has run: it must create nothing, and finding nothing is success.
+     */
     sbk_step *remove_keys;
+    const char *things; /* what those two count, such as "rows"; NULL if it calls host->cleaned */
+    /*
+     * Takes or renews the claim of claim.h: SBK_OK, or SBK_EMPTY if another run holds one that
+     * conflicts. It comes before prepare, open and cleanup where the run needs a claim, and then
+     * once a second from another thread, always on the same session. Both may be NULL.
+     */
+    sbk_step *claim;
+    sbk_step *release; /* must leave another run's claim alone */
+    bool leases;       /* the claim ends after SBK_CLAIM_LEASE_SECONDS, not with its connection */
 } sbk_backend;
 
 typedef struct sbk_store {
@@ -43,6 +61,10 @@ typedef struct sbk_store {
     const sbk_job *job;
     char *name; /* starts every error; holds no secret */
     sbk_key first_key;
+    uint64_t removed, left; /* by the clean-up; what is left is foreign, or resisted removal */
+    bool reached;           /* an untimed step has had a connection */
+    sbk_claim *claim;       /* NULL unless one is held */
+    sbk_session *claim_session;
 } sbk_store;
 
 struct sbk_session {
@@ -53,6 +75,8 @@ struct sbk_session {
     bool connected;          /* connect has run, and disconnect has not */
     bool lost;               /* the connection is of no more use */
     bool failed_since_sync;
+    bool transient;         /* for an untimed step to set: its failure may pass by itself */
+    uint64_t progressed_ns; /* when untimed work last got something done; 0 during the load */
     sbk_key key;
     char cause[40]; /* of the latest failure */
     sbk_error error;
@@ -66,13 +90,26 @@ static inline bool sbk_session_abandoned(const sbk_session *session)
 /* For configure. Takes over `name`; on failure nothing is left to close. */
 int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_job *job,
                         char *name, sbk_error *error);
-/* Runs one step on a connection of its own. */
+/* Runs one untimed step on a connection of its own, with retries. */
 int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(void),
                          sbk_error *error);
-/* Whether cleanup has anything to remove: what the run wrote, or a named data set. */
+/* Gives up the claim. sbk_store_close does so too; call this first if `release` needs more. */
+void sbk_store_release(sbk_store *store);
+/* Whether cleanup has anything to remove. A run that only reads must name its data set. */
 bool sbk_store_cleans(const sbk_store *store);
 /* -stall-seconds in whole units, rounded up. Waiting for ever is the longest that an int holds. */
 int sbk_store_stall(const sbk_store *store, uint64_t unit_ns);
+
+/* Not yet connected. sbk_store_close_worker frees it. */
+sbk_session *sbk_session_new(sbk_store *store, bool (*abandoned)(void));
+/* Puts the latest failure into `error`, and returns -1. */
+int sbk_session_explain(const sbk_session *session, sbk_error *error);
+/* Tells the engine, and sbk_session_overdue, that an untimed step has got something done. */
+void sbk_session_progress(sbk_session *session, const char *step, uint64_t done);
+/* sbk_session_progress for a clean-up, which has removed `count` more things. */
+void sbk_session_removed(sbk_session *session, uint64_t count);
+/* Whether untimed work has got nothing done for -stall-seconds, however many bytes trickle in. */
+bool sbk_session_overdue(const sbk_session *session);
 
 /* Both return SBK_FAILED. After sbk_session_lose, the next operation connects anew. */
 SBK_PRINTF(3, 4)
