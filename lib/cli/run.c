@@ -118,6 +118,8 @@ const sbk_option sbk_run_option_table[] = {
      "What reports call this client, in place of its host name."},
     {"run-id", SBK_COUNT, AT(run_id), "N", NULL,
      "Tells this run's keys from others'. A controller gives all of its nodes the same."},
+    {"until-steady", SBK_BOOL, AT(until_steady), NULL, NULL,
+     "The run is whole only if a parent stops it as steady; sbk sets this under -steady."},
     {"control-fd", SBK_COUNT, AT(control_fd), "FD", NULL,
      "Take orders from a parent on this descriptor; see sbk-stream(5).", .max = 1e6},
     {"thread", SBK_IGNORED, 0, "KIND", NULL, JVM_ONLY},

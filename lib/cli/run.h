@@ -49,6 +49,7 @@ typedef struct sbk_run_options {
     const char *cpus, *node_name;
     int clock;
     uint64_t run_id, control_fd;
+    bool until_steady;
 } sbk_run_options;
 
 extern const sbk_option sbk_run_option_table[];

@@ -29,6 +29,7 @@ bool sbk_shift_message(sbk_message *message, uint64_t shift_ns)
         return true;
     case SBK_FRAME_END:
         move(&message->end.time_ns, shift_ns);
+        move(&message->end.stopped_ns, shift_ns);
         if (message->end.flushed_ns)
             move(&message->end.flushed_ns, shift_ns);
         return true;

@@ -182,6 +182,7 @@ static int allow_time_to_settle(const router *route, uint64_t steady_ns)
         sbk_pairs_add(&route->plan->load, "seconds", limit);
         free(limit);
     }
+    sbk_pairs_add(&route->plan->load, "until-steady", "true");
     return 0;
 }
 

@@ -10,7 +10,8 @@ typedef enum field_kind {
     REAL,
     TEXT,
     PAIRS,
-    REST
+    REST,
+    ADDED /* no field: those after it came with a later minor version, and may be missing */
 } field_kind;
 
 typedef struct field {
@@ -68,7 +69,8 @@ static const struct layout {
         UP_TO(SBK_REASON_ERROR, end, reason), UP_TO(1, end, complete), TIME(end, time_ns),
         TIME(end, flushed_ns), FIELD(NUMBER, end, totals.operations),
         FIELD(NUMBER, end, totals.records), FIELD(NUMBER, end, totals.bytes),
-        FIELD(PAIRS, end, failures)),
+        FIELD(PAIRS, end, failures),
+        {ADDED}, FIELD(NUMBER, end, shortfall), TIME(end, stopped_ns)),
     [SBK_FRAME_OPTIONS] = LAYOUT("Options", FIELD(PAIRS, options, options)),
     [SBK_FRAME_FILE] = LAYOUT("File", FIELD(TEXT, file, option), FIELD(REST, file, data)),
     [SBK_FRAME_PREPARE] = LAYOUT("Prepare", UP_TO(SBK_STEP_CLEANUP, prepare, step)),
@@ -111,7 +113,7 @@ static void put_field(sbk_buffer *out, field_kind kind, const void *value)
     } else if (kind == REST) {
         const sbk_cursor *rest = value;
         sbk_buffer_append(out, rest->at, (size_t)(rest->end - rest->at));
-    } else {
+    } else if (kind != ADDED) {
         uint64_t bits;
         memcpy(&bits, value, sizeof bits);
         sbk_put_varint(out, bits);
@@ -175,9 +177,13 @@ int sbk_message_decode(sbk_message *message, const sbk_frame *frame, sbk_error *
     message->type = frame->type;
     message->node = frame->node;
     sbk_cursor cursor = sbk_frame_cursor(frame);
-    /* Bytes after the last known field belong to a later minor version. */
-    for (const field *each = fields_of(frame->type); each->kind != LAST; each++)
-        get_field(&cursor, each, (char *)&message->run + each->offset);
+    /* Fields that an earlier version lacks stay zero; bytes that a later one adds are ignored. */
+    for (const field *each = fields_of(frame->type); each->kind != LAST; each++) {
+        if (each->kind != ADDED)
+            get_field(&cursor, each, (char *)&message->run + each->offset);
+        else if (cursor.at == cursor.end)
+            break;
+    }
     if (!cursor.bad)
         return 0;
     sbk_message_free(message);

@@ -138,6 +138,15 @@ typedef enum sbk_reason {
 
 const char *sbk_reason_name(uint64_t reason);
 
+/* How a node's load fell short of the one that was asked for. */
+typedef enum sbk_shortfall {
+    SBK_SHORTFALL_UNDECLARED, /* format 1.0, or a node that had no load */
+    SBK_SHORTFALL_NONE,
+    SBK_SHORTFALL_STOPPED, /* before its time, its count or the end of its data */
+    SBK_SHORTFALL_RAN_DRY, /* a worker had no more data before its time or count */
+    SBK_SHORTFALL_UNSTEADY /* it was to go on until steady, and ended otherwise */
+} sbk_shortfall;
+
 typedef struct sbk_totals {
     uint64_t operations, records, bytes;
 } sbk_totals;
@@ -153,6 +162,9 @@ typedef struct sbk_end_frame {
     uint64_t flushed_ns; /* when the closing flush of buffered writes ended, or 0 */
     sbk_totals totals;   /* over all of the node's series, warm-up too, modulo 2^64 */
     sbk_pairs failures;  /* cause and text, the first one first */
+    /* Since format 1.1, and only of nodes. */
+    uint64_t shortfall;  /* sbk_shortfall, or a later version's addition to it */
+    uint64_t stopped_ns; /* when the load was told to end, or else ended by itself */
 } sbk_end_frame;
 
 /* The cause of a node that was given bad options. */

@@ -304,11 +304,11 @@ sbk_tally sbk_collector_tally(bool current)
     return tally;
 }
 
-void sbk_collector_finish(sbk_reason reason, uint64_t flushed_ns)
+void sbk_collector_finish(const sbk_end_frame *end)
 {
     pthread_mutex_lock(&collector.lock);
     collector.orders.finish = true;
-    collector.orders.end = (sbk_end_frame){.reason = reason, .flushed_ns = flushed_ns};
+    collector.orders.end = *end;
     unlock_and_call();
     pthread_join(collector.thread, NULL);
 }

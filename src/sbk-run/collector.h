@@ -23,7 +23,7 @@ void sbk_collector_phase(sbk_phase phase);
 sbk_tally sbk_collector_tally(bool current);
 /* Whether it is waiting for the consumer, so that the tally stands still. */
 bool sbk_collector_blocked(void);
-/* Sends the rest and the End, and waits until they are written. */
-void sbk_collector_finish(sbk_reason reason, uint64_t flushed_ns);
+/* Sends the rest and the End, with its time and totals added, and waits until they are written. */
+void sbk_collector_finish(const sbk_end_frame *end);
 
 #endif

@@ -113,6 +113,17 @@ static void check_rereads(const sbk_run *run, const sbk_group *group, uint32_t c
                             covered / items);
 }
 
+static bool follows_writers(const sbk_run *run, const sbk_worker *worker)
+{
+    return run->follows && worker->group == &run->groups[SBK_READERS];
+}
+
+static bool reached_count(const sbk_run *run, const sbk_worker *worker)
+{
+    return worker->pooled ? run->groups[SBK_READERS].pool_used == run->plan.records
+                          : worker->records == 0 || worker->bytes == 0;
+}
+
 static sbk_reason reason_for_ending(const sbk_run *run)
 {
     bool dry = false, timed_out = false;
@@ -125,17 +136,40 @@ static sbk_reason reason_for_ending(const sbk_run *run)
         if (worker->exhausted && !atomic_load(&run->stopping))
             sbk_journal_finding("targets-exhausted", "workers stopped early, having used every "
                                                      "item that their operation can use only once");
-        if (run->follows && worker->group == &run->groups[SBK_READERS])
+        if (follows_writers(run, worker))
             continue;
-        const bool counted_out = worker->pooled
-                                     ? run->groups[SBK_READERS].pool_used == run->plan.records
-                                     : worker->records == 0 || worker->bytes == 0;
+        const bool counted_out = reached_count(run, worker);
         dry |= worker->ran_dry && !counted_out;
         timed_out |= !worker->ran_dry && !counted_out;
     }
     return timed_out && run->plan.duration_ns != SBK_UNLIMITED ? SBK_REASON_SECONDS
            : dry                                               ? SBK_REASON_END_OF_DATA
                                                                : SBK_REASON_RECORDS;
+}
+
+/* Under -once, the end of the data is what the readers were asked to reach. */
+static bool any_ran_dry(const sbk_run *run)
+{
+    for (const sbk_worker *worker = run->workers; worker < run->workers + run->worker_count;
+         worker++)
+        if (has_settled(worker) && worker->ran_dry && !reached_count(run, worker) &&
+            !follows_writers(run, worker) && !(run->plan.job.once && worker->group->plan->reads))
+            return true;
+    return false;
+}
+
+sbk_shortfall sbk_findings_shortfall(const sbk_run *run, sbk_reason reason)
+{
+    const sbk_plan *plan = &run->plan;
+    const bool limited = plan->duration_ns != SBK_UNLIMITED || plan->records != SBK_UNLIMITED ||
+                         plan->bytes != SBK_UNLIMITED;
+    if (limited && any_ran_dry(run))
+        return SBK_SHORTFALL_RAN_DRY;
+    if (reason >= SBK_REASON_STOP && (limited || plan->job.once || plan->options.until_steady))
+        return SBK_SHORTFALL_STOPPED;
+    if (plan->options.until_steady && reason != SBK_REASON_STEADY)
+        return SBK_SHORTFALL_UNSTEADY;
+    return SBK_SHORTFALL_NONE;
 }
 
 /* A run can succeed without doing what it was started for. */

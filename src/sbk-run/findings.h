@@ -11,5 +11,7 @@ typedef struct sbk_usage {
 
 /* Also says why the load ended, unless something else ended it. */
 sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage);
+/* How the load, which ended for `reason`, fell short of the one that was asked for. */
+sbk_shortfall sbk_findings_shortfall(const sbk_run *run, sbk_reason reason);
 
 #endif

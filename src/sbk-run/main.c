@@ -14,10 +14,13 @@
 static int end_stream(sbk_run *run)
 {
     pthread_mutex_lock(&run->lock);
-    const sbk_reason reason = run->reason;
-    const uint64_t flushed_ns = run->flushed_ns;
+    const sbk_end_frame end = {.reason = run->reason,
+                               .flushed_ns = run->flushed_ns,
+                               .shortfall = run->shortfall,
+                               .stopped_ns =
+                                   run->loaded ? sbk_run_stream_time(run, run->stopped_ns) : 0};
     pthread_mutex_unlock(&run->lock);
-    sbk_collector_finish(reason, flushed_ns);
+    sbk_collector_finish(&end);
     return sbk_filter_finish(run->started && !sbk_journal_failed() ? SBK_EXIT_OK : SBK_EXIT_FAILED);
 }
 

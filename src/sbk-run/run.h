@@ -65,7 +65,8 @@ typedef struct sbk_run {
     pthread_cond_t changed; /* the main thread waits here */
     bool started, loaded;   /* the load has begun; and has ended */
     sbk_reason reason;
-    uint64_t stopped_ns;     /* when the load was told to end, if not by its own limit */
+    sbk_shortfall shortfall;
+    uint64_t stopped_ns;     /* when the load was told to end; else, once loaded, when it did */
     uint32_t opening, alive; /* workers */
     uint64_t flushed_ns;
     bool abandoned; /* a thread is stuck in the driver, whose state is therefore left alone */

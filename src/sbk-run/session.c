@@ -103,6 +103,8 @@ static void load(sbk_run *run)
     const sbk_reason reason = sbk_findings_raise(run, &usage);
     pthread_mutex_lock(&run->lock);
     run->reason = SBK_MAX(run->reason, reason);
+    run->shortfall = sbk_findings_shortfall(run, run->reason);
+    run->stopped_ns = SBK_MIN(run->stopped_ns, sbk_now());
     run->loaded = true;
     pthread_mutex_unlock(&run->lock);
 }
