@@ -102,6 +102,8 @@ int sbk_store_stall(const sbk_store *store, uint64_t unit_ns);
 
 /* Not yet connected. sbk_store_close_worker frees it. */
 sbk_session *sbk_session_new(sbk_store *store, bool (*abandoned)(void));
+/* Runs an untimed step with retries, as sbk_store_administer does, on a session that lasts. */
+sbk_status sbk_session_persist(sbk_session *session, sbk_step *step);
 /* Puts the latest failure into `error`, and returns -1. */
 int sbk_session_explain(const sbk_session *session, sbk_error *error);
 /* Tells the engine, and sbk_session_overdue, that an untimed step has got something done. */

@@ -28,7 +28,7 @@ static bool is_worth_retrying(const sbk_session *session)
            !sbk_session_overdue(session);
 }
 
-static sbk_status persist(sbk_session *session, sbk_step *step)
+sbk_status sbk_session_persist(sbk_session *session, sbk_step *step)
 {
     sbk_store *const store = session->store;
     for (unsigned retries = 0;; retries++) {
@@ -52,7 +52,7 @@ int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(voi
 {
     sbk_session *const session = sbk_session_new(store, abandoned);
     const int result =
-        persist(session, step) == SBK_FAILED ? sbk_session_explain(session, error) : 0;
+        sbk_session_persist(session, step) == SBK_FAILED ? sbk_session_explain(session, error) : 0;
     sbk_store_close_worker(session, error);
     return result;
 }
@@ -82,11 +82,11 @@ static sbk_status await_claim(sbk_session *session)
     const uint64_t lease_ns = backend->leases ? SBK_CLAIM_LEASE_SECONDS * SBK_SECOND : 0;
     const uint64_t limit_ns = job->cleanup || job->recreate ? 0 : lease_ns + LOCK_RELEASE_NS;
     const uint64_t start_ns = sbk_monotonic_ns();
-    sbk_status status = persist(session, backend->claim);
+    sbk_status status = sbk_session_persist(session, backend->claim);
     while (status == SBK_EMPTY && sbk_monotonic_ns() - start_ns < limit_ns &&
            pause_for(session, 2 * FIRST_PAUSE_NS)) {
         session->progressed_ns = sbk_monotonic_ns();
-        status = persist(session, backend->claim);
+        status = sbk_session_persist(session, backend->claim);
     }
     if (status != SBK_EMPTY)
         return status;
