@@ -1,8 +1,7 @@
 /* The csv driver: writers append rows to a file, and readers take the next one in turn. */
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 #include <sbk/driver.h>
@@ -10,7 +9,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/memory.h"
-#include "csv/rows.h"
+#include "csv/sheet.h"
 
 #define LONGEST_WAIT (10 * SBK_MILLISECOND)
 
@@ -21,20 +20,23 @@ enum {
 
 typedef struct csv_store {
     const char *path;
+    uint64_t filesize;
     const sbk_job *job;
-    bool removable;
+    /* The kernel reports a failed write-back once, though it may have lost any writer's rows. */
+    _Atomic uint64_t failed_syncs;
+    atomic_int sync_errno;
     pthread_mutex_t lock; /* guards what follows */
-    pthread_cond_t appended;
-    int fd;
-    uint64_t length; /* of the whole rows written */
-    row_reader reader;
+    pthread_cond_t appended, drained;
+    csv_sheet sheet;
+    uint64_t length, rows; /* of the whole rows written since the file was last empty */
 } csv_store;
 
 typedef struct csv_worker {
     csv_store *store;
     uint32_t number;
     sbk_buffer row, payload;
-    uint64_t row_number; /* of the last one read, from 1 */
+    uint64_t row_number;   /* of the last one read, from 1 */
+    uint64_t failed_syncs; /* how many of the store's this worker has reported */
 } csv_worker;
 
 static void fail_errno(const csv_store *store, sbk_request *request, const char *verb, int code)
@@ -43,44 +45,77 @@ static void fail_errno(const csv_store *store, sbk_request *request, const char 
                            strerror(code));
 }
 
+/* Empties a file that has no room for `size` more bytes, once this run's readers have had it all.
+ */
+static bool make_room(csv_store *store, size_t size, sbk_request *request)
+{
+    const sbk_host *host = store->job->host;
+    while (store->length > 0 && store->length + size > store->sheet.limit) {
+        if (store->job->mixed && store->sheet.reader.count < store->rows) {
+            if (host->stopping() || host->cancelled()) {
+                request->status = SBK_TIMEOUT;
+                return false;
+            }
+            sbk_cond_wait_ns(&store->drained, &store->lock, LONGEST_WAIT);
+        } else if (ftruncate(store->sheet.claim.fd, 0) == 0) {
+            store->length = store->rows = 0;
+            rows_rewind(&store->sheet.reader);
+            host->count("file-emptied", 1);
+        } else {
+            fail_errno(store, request, "empty", errno);
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_row(csv_store *store, const sbk_buffer *row, sbk_request *request)
+{
+    const int fd = store->sheet.claim.fd;
+    if (sbk_write_all(fd, row->data, row->size) == 0) {
+        store->length += row->size;
+        store->rows++;
+    } else {
+        const int code = errno;
+        const bool whole = ftruncate(fd, (off_t)store->length) == 0;
+        fail_errno(store, request, whole ? "write" : "finish the last row of", code);
+    }
+}
+
 static void append(csv_worker *worker, sbk_request *request)
 {
     csv_store *store = worker->store;
     rows_encode(&worker->row, request->sequence * store->job->writers + worker->number,
                 request->buffer, (size_t)request->size);
     pthread_mutex_lock(&store->lock);
-    if (sbk_write_all(store->fd, worker->row.data, worker->row.size) == 0) {
-        store->length += worker->row.size;
-    } else {
-        const int code = errno;
-        const bool whole = ftruncate(store->fd, (off_t)store->length) == 0;
-        fail_errno(store, request, whole ? "write" : "finish the last row of", code);
-    }
+    if (make_room(store, worker->row.size, request))
+        write_row(store, &worker->row, request);
     pthread_mutex_unlock(&store->lock);
     if (store->job->mixed)
         pthread_cond_signal(&store->appended);
 }
 
+/* Whether rows are to come: from this run's writers, or from another's that emptied the file. */
+static bool expects_rows(const csv_store *store)
+{
+    return store->job->mixed || (store->sheet.reader.watchful && store->sheet.reader.count == 0);
+}
+
 static int take_row(csv_store *store, sbk_buffer *row, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    const int result = rows_next(&store->reader, row, error);
+    const int result = rows_next(&store->sheet.reader, row, error);
     if (result != 0)
         return result;
-    if (job->mixed) {
+    if (expects_rows(store)) {
+        pthread_cond_broadcast(&store->drained);
         sbk_cond_wait_ns(&store->appended, &store->lock, LONGEST_WAIT);
     } else if (!job->once && job->records == 0) {
         job->host->finding("reread", "the readers came to the end of %s and began again",
                            store->path);
-        rows_rewind(&store->reader);
+        rows_rewind(&store->sheet.reader);
     }
-    return rows_next(&store->reader, row, error);
-}
-
-/* The record in a row: SBK's payload, or else the whole text. */
-static const sbk_buffer *record_of(const sbk_host *host, sbk_buffer *row, sbk_buffer *payload)
-{
-    return rows_decode(row, payload) && host->is_ours(payload->data, payload->size) ? payload : row;
+    return rows_next(&store->sheet.reader, row, error);
 }
 
 static void next(csv_worker *worker, sbk_request *request)
@@ -90,14 +125,15 @@ static void next(csv_worker *worker, sbk_request *request)
     sbk_error error;
     pthread_mutex_lock(&store->lock);
     const int result = take_row(store, &worker->row, &error);
-    worker->row_number = store->reader.count + (result < 0);
+    const bool expected = result == 0 && expects_rows(store);
+    worker->row_number = store->sheet.reader.count + (result < 0);
     pthread_mutex_unlock(&store->lock);
     if (result < 0) {
         host->fail(request, "unreadable", "cannot read %s: %s", store->path, error.text);
     } else if (result == 0) {
-        request->status = store->job->mixed ? SBK_EMPTY : SBK_END;
+        request->status = expected ? SBK_EMPTY : SBK_END;
     } else {
-        const sbk_buffer *record = record_of(host, &worker->row, &worker->payload);
+        const sbk_buffer *record = rows_record(host, &worker->row, &worker->payload);
         request->bytes = record->size;
         if (store->job->wants_data)
             host->receive(request, record->data, record->size, true);
@@ -121,19 +157,35 @@ static void describe(void *worker, const sbk_request *request, sbk_description *
 
 static void sync_file(void *opaque, sbk_request *request)
 {
-    const csv_store *store = ((csv_worker *)opaque)->store;
-    if (fdatasync(store->fd) != 0)
-        fail_errno(store, request, "sync", errno);
+    csv_worker *worker = opaque;
+    csv_store *store = worker->store;
+    if (fdatasync(store->sheet.claim.fd) != 0) {
+        store->sync_errno = errno;
+        store->failed_syncs++;
+    }
+    const uint64_t failed = store->failed_syncs;
+    if (failed != worker->failed_syncs)
+        fail_errno(store, request, "sync", store->sync_errno);
+    worker->failed_syncs = failed;
 }
 
 static int configure(void *opaque, sbk_job *job, sbk_error *error)
 {
     csv_store *store = opaque;
     store->job = job;
-    store->fd = -1;
+    store->sheet = (csv_sheet){job, store->path, .claim.fd = -1};
     job->local = true;
     pthread_mutex_init(&store->lock, NULL);
     sbk_cond_init(&store->appended);
+    sbk_cond_init(&store->drained);
+    if (job->stall_ns > 0 && job->host->given("stall-seconds"))
+        return sbk_fail(error, "-stall-seconds has no effect: the csv driver has no server");
+    if (job->dataset)
+        return sbk_fail(error, "the csv driver has no -dataset: give each its own -file");
+    if (job->cleanup && !job->writes && !job->cleanup_only)
+        return sbk_fail(error, "readers make nothing to clean up: -cleanup only removes the file");
+    if (job->writes && store->filesize > 0 && store->filesize / 2 <= job->max_size)
+        return sbk_fail(error, "-filesize is less than one row");
     if (job->writes && job->reads && !job->mixed)
         return sbk_fail(error, "the csv driver has no -mix: give -writers and -readers instead");
     if (job->writes && (job->min_size == 0 || job->max_size > CSV_LARGEST_RECORD))
@@ -141,58 +193,18 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     return 0;
 }
 
-/*
- * Returns as rows_next does for the first row. One tiny record proves little: "1,A7" reads as one.
- * So rows are examined until they have held as much as a whole mark.
- */
-static int examine_first_rows(csv_store *store, bool *ours, sbk_error *error)
-{
-    sbk_buffer row = {0}, payload = {0};
-    const int result = rows_next(&store->reader, &row, error);
-    int more = result;
-    for (size_t seen = 0; more > 0; more = rows_next(&store->reader, &row, error)) {
-        *ours = record_of(store->job->host, &row, &payload) == &payload;
-        seen += payload.size;
-        if (!*ours || seen >= SBK_MARK_BYTES)
-            break;
-    }
-    *ours &= more >= 0;
-    rows_rewind(&store->reader);
-    sbk_buffer_free(&row);
-    sbk_buffer_free(&payload);
-    return result;
-}
-
 static int open_file(void *opaque, sbk_target *target, sbk_error *error)
 {
     csv_store *store = opaque;
     const sbk_job *job = store->job;
     target->addressing = SBK_MESSAGES;
-    if (job->host->check_target(target, error) != 0)
+    if (job->host->check_target(target, error) != 0 ||
+        sheet_open(&store->sheet, store->filesize, error) != 0)
         return -1;
-    struct stat status = {0};
-    if (stat(store->path, &status) == 0 && !S_ISREG(status.st_mode))
-        return sbk_fail(error, "%s is not a regular file", store->path);
-    const int mode = job->writes ? O_RDWR | O_CREAT | O_APPEND : O_RDONLY;
-    store->fd = store->reader.fd = open(store->path, mode | O_CLOEXEC, 0666);
-    if (store->fd < 0)
-        return sbk_fail_errno(error, errno, "cannot open %s", store->path);
-
-    bool ours = false;
-    const int found = examine_first_rows(store, &ours, error);
-    if (!job->writes && found <= 0)
-        return sbk_fail(error, "cannot read %s: %s", store->path,
-                        found < 0 ? error->text : "it has no rows");
-    if (job->writes && !ours && status.st_size > 0 && !job->overwrite && !job->recreate)
-        return sbk_fail(
-            error, "%s holds data that SBK did not write; -overwrite true allows destroying it",
-            store->path);
-    if (job->writes && ftruncate(store->fd, 0) != 0)
-        return sbk_fail_errno(error, errno, "cannot empty %s", store->path);
-
-    store->removable = job->writes;
-    store->reader.growing = job->mixed;
     target->buffered = job->writes;
+    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
+    target->transactional = job->sync_every > 0 && job->host->given("max-errors");
+    job->host->fact("acknowledged", "the page cache");
     if (job->reads || job->sync_every != 1)
         job->host->finding("page-cache", "rows pass through the page cache, so latency is mostly "
                                          "that of memory instead of storage");
@@ -217,30 +229,26 @@ static int close_worker(void *opaque, sbk_error *error)
     return 0;
 }
 
-static int cleanup(void *opaque, sbk_error *error)
+static int cleanup(void *store, sbk_error *error)
 {
-    const csv_store *store = opaque;
-    if (store->removable && unlink(store->path) != 0)
-        return sbk_fail_errno(error, errno, "cannot remove %s", store->path);
-    return 0;
+    return sheet_remove(&((csv_store *)store)->sheet, error);
 }
 
-static int close_file(void *opaque, sbk_error *error)
+static int close_file(void *store, sbk_error *error)
 {
-    csv_store *store = opaque;
-    sbk_buffer_free(&store->reader.text);
-    if (store->fd >= 0 && close(store->fd) != 0)
-        return sbk_fail_errno(error, errno, "cannot close %s", store->path);
-    return 0;
+    return sheet_close(&((csv_store *)store)->sheet, error);
 }
 
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_operation operations[] = {
         [APPEND] = {"write", SBK_OP_WRITE | SBK_OP_SENDS}, [NEXT] = {"read", SBK_OP_RECEIVES}, {0}};
-    static const sbk_option options[] = {{"file", SBK_TEXT, offsetof(csv_store, path), "PATH",
-                                          "./test.csv", "The CSV file.", .flags = SBK_OPT_TARGET},
-                                         {0}};
+    static const sbk_option options[] = {
+        {"file", SBK_TEXT, offsetof(csv_store, path), "PATH", "./test.csv", "The CSV file.",
+         .flags = SBK_OPT_TARGET},
+        {"filesize", SBK_SIZE, offsetof(csv_store, filesize), "BYTES", NULL,
+         "The length at which writers empty the file and begin again.", .min = 1, .max = 0x1p62},
+        {0}};
     static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
                                       .size = sizeof driver,
                                       .title = "CSV",

@@ -15,8 +15,20 @@
 
 void rows_rewind(row_reader *reader)
 {
-    *reader = (row_reader){reader->fd, reader->growing, .text = reader->text};
+    *reader = (row_reader){reader->fd, reader->growing, reader->watchful, .text = reader->text};
     reader->text.size = 0;
+}
+
+/* Rows are numbered, so a file that was emptied begins differently. */
+static bool was_emptied(row_reader *reader)
+{
+    char head[sizeof reader->head] = "";
+    if (!reader->watchful || pread(reader->fd, head, sizeof head, 0) < 0)
+        return false;
+    const size_t known = (size_t)SBK_MIN(reader->offset, sizeof head);
+    const bool changed = memcmp(head, reader->head, known) != 0;
+    memcpy(reader->head, head, sizeof head);
+    return changed;
 }
 
 /* Returns 1, 0 at the end of the file, or -1. */
@@ -34,6 +46,12 @@ static int read_more(row_reader *reader, sbk_error *error)
     const ssize_t got = pread(reader->fd, fresh, CHUNK, (off_t)reader->offset);
     if (got < 0)
         return sbk_fail(error, "%s", strerror(errno));
+    if (was_emptied(reader) ||
+        (reader->watchful && reader->offset == 0 &&
+         memcmp(fresh, reader->head, SBK_MIN((size_t)got, sizeof reader->head)) != 0)) {
+        rows_rewind(reader);
+        return 1;
+    }
     if (memchr(fresh, '\0', (size_t)got))
         return sbk_fail(error, "it has NUL bytes, as UTF-16 does: save it as UTF-8");
     if (reader->offset == 0 && got >= 3 && memcmp(fresh, "\xEF\xBB\xBF", 3) == 0)
@@ -128,7 +146,8 @@ static inline bool from_hex(uint8_t *restrict bytes, const char *restrict digits
     return all < 16;
 }
 
-bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
+/* Returns false unless the row has the form of SBK's. Quotes and other separators are allowed. */
+static bool decode(sbk_buffer *row, sbk_buffer *payload)
 {
     const char *key = sbk_buffer_text(row);
     key += strspn(key, PADDING);
@@ -150,4 +169,9 @@ bool rows_decode(sbk_buffer *row, sbk_buffer *payload)
         return false;
     payload->size = length / 2;
     return true;
+}
+
+const sbk_buffer *rows_record(const sbk_host *host, sbk_buffer *row, sbk_buffer *payload)
+{
+    return decode(row, payload) && host->is_ours(payload->data, payload->size) ? payload : row;
 }

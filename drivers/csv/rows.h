@@ -2,7 +2,7 @@
 #ifndef SBK_CSV_ROWS_H
 #define SBK_CSV_ROWS_H
 
-#include <stdbool.h>
+#include <sbk/driver.h>
 
 #include "base/buffer.h"
 #include "base/units.h"
@@ -13,6 +13,8 @@
 typedef struct row_reader {
     int fd;
     bool growing;    /* writers are appending, so a row without its line end is not complete */
+    bool watchful;   /* another run is writing, and may empty the file at any time */
+    char head[64];   /* how the file began, if `watchful` */
     uint64_t offset; /* in the file, of the end of `text` */
     sbk_buffer text;
     size_t start, scanned; /* in `text`: the next row, and how far it is known to go */
@@ -26,7 +28,7 @@ void rows_rewind(row_reader *reader);
 
 /* Replaces the contents of `row`. */
 void rows_encode(sbk_buffer *row, uint64_t key, const uint8_t *payload, size_t size);
-/* Returns false if the row does not have that form. Quotes and other separators are allowed. */
-bool rows_decode(sbk_buffer *row, sbk_buffer *payload);
+/* The record in a row: SBK's payload, decoded into `payload`, or else the whole row. */
+const sbk_buffer *rows_record(const sbk_host *host, sbk_buffer *row, sbk_buffer *payload);
 
 #endif

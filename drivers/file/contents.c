@@ -17,62 +17,66 @@
 #define SAMPLE_BYTES 4096
 
 static int write_range(const file_store *store, const data_file *file, sbk_extent range,
-                       uint8_t *chunk)
+                       bool stoppable, uint8_t *chunk)
 {
     const sbk_host *host = store->job->host;
-    if (lseek(file->fd, (off_t)range.offset, SEEK_SET) < 0)
+    if (lseek(file->claim.fd, (off_t)range.offset, SEEK_SET) < 0)
         return -1;
-    for (uint64_t done = 0; done < range.length && !host->stopping();) {
+    for (uint64_t done = 0; done < range.length && !(stoppable && host->stopping());) {
         const uint64_t at = range.offset + done;
         const size_t size = (size_t)SBK_MIN(FILL_CHUNK, range.length - done);
         host->make_payload(at, chunk, size);
         if (store->direct)
-            platform_set_direct(file->fd, (at | size) % SBK_BUFFER_ALIGNMENT == 0);
+            platform_set_direct(file->claim.fd, (at | size) % SBK_BUFFER_ALIGNMENT == 0);
         done += size;
-        if (sbk_write_all(file->fd, chunk, size) != 0 ||
-            (done % FILL_SYNC_EVERY == 0 && fdatasync(file->fd) != 0))
+        if (sbk_write_all(file->claim.fd, chunk, size) != 0 ||
+            (done % FILL_SYNC_EVERY == 0 && fdatasync(file->claim.fd) != 0))
             return -1;
         host->progress("filling the file", done, range.length);
     }
-    return fdatasync(file->fd);
+    return fdatasync(file->claim.fd);
 }
 
-static int fill_range(const file_store *store, const data_file *file, sbk_extent range,
-                      sbk_error *error)
+int contents_write(const file_store *store, const data_file *file, sbk_extent range, bool stoppable,
+                   sbk_error *error)
 {
     uint8_t *chunk = sbk_alloc_aligned(SBK_BUFFER_ALIGNMENT, FILL_CHUNK);
-    const int result = write_range(store, file, range, chunk) == 0
+    const int result = write_range(store, file, range, stoppable, chunk) == 0
                            ? 0
                            : sbk_fail_errno(error, errno, "cannot fill %s", file->name);
-    platform_set_direct(file->fd, false);
+    platform_set_direct(file->claim.fd, false);
     free(chunk);
     return result;
 }
 
-/* The blocks beside a hole may be only partly written, so it is all or nothing. */
-int contents_fill(const file_store *store, data_file *file, sbk_error *error)
+static bool starts_with_zeros(const data_file *file, uint64_t offset)
 {
-    const uint64_t end = file->extent.offset + file->extent.length;
-    if (platform_next_hole(file->fd, file->extent.offset, end) == end)
-        return 0;
-    if (fill_range(store, file, file->extent, error) != 0)
-        return -1;
-    file->size = SBK_MAX(file->size, end);
-    return 0;
+    static const uint8_t zeros[SBK_MARK_BYTES];
+    uint8_t start[SBK_MARK_BYTES];
+    return pread(file->claim.fd, start, sizeof start, (off_t)offset) == sizeof start &&
+           memcmp(start, zeros, sizeof start) == 0;
 }
 
-/* With one size, writers take alternate records: all is written up to where the slowest stopped. */
-int contents_close_gaps(const file_store *store, const data_file *file, sbk_error *error)
+/* A small share may lie within blocks that its neighbours have written, where no hole shows. */
+static bool is_unwritten_share(const file_store *store, const data_file *file, sbk_extent range)
 {
-    const sbk_job *job = store->job;
-    const bool alternate = job->mixed && job->writers > 1 && job->access == SBK_SEQUENTIAL &&
-                           job->min_size == job->max_size && job->records == 0 && job->bytes == 0;
-    const bool kept = store->path && !store->file_each && S_ISREG(file->mode) && !job->cleanup;
-    const uint64_t slowest_end = file->extent.offset + file->extent.length - file->shortfall;
-    if (!alternate || !kept || file->written_end <= SBK_MAX(slowest_end, file->size))
-        return 0;
-    return fill_range(store, file, (sbk_extent){slowest_end, file->written_end - slowest_end},
-                      error);
+    const uint64_t record = store->job->max_size;
+    return is_partitioned(store) && range.length >= record &&
+           starts_with_zeros(file, range.offset + range.length - record);
+}
+
+/* The blocks beside a hole may be only partly written, so it is all or nothing. */
+int contents_fill(const file_store *store, data_file *file, sbk_extent range, sbk_error *error)
+{
+    const uint64_t end = range.offset + range.length;
+    const bool whole = file->size >= end &&
+                       platform_next_hole(file->claim.fd, range.offset, end) == end &&
+                       !is_unwritten_share(store, file, range);
+    if (!whole && contents_write(store, file, range, true, error) != 0)
+        return -1;
+    if (!store->job->host->stopping())
+        file->size = SBK_MAX(file->size, end);
+    return 0;
 }
 
 /* A device cannot say what has been written, but what has not reads as zeros. */
@@ -86,7 +90,7 @@ static void sample_for_zeros(const sbk_job *job, const data_file *file)
         const uint64_t block = blocks / samples * i + sbk_mix(i) % (blocks / samples);
         const off_t at = (off_t)(file->extent.offset + block * SAMPLE_BYTES);
         uint8_t sample[SAMPLE_BYTES];
-        blank += pread(file->fd, sample, sizeof sample, at) == SAMPLE_BYTES &&
+        blank += pread(file->claim.fd, sample, sizeof sample, at) == SAMPLE_BYTES &&
                  memcmp(sample, zeros, sizeof sample) == 0;
     }
     if (blank * UINT64_C(10) > samples)
@@ -102,7 +106,7 @@ int contents_check(const sbk_job *job, data_file *file, sbk_error *error)
         return 0;
     const uint64_t end = file->extent.offset + file->extent.length;
     const uint64_t hole =
-        S_ISREG(file->mode) ? platform_next_hole(file->fd, file->extent.offset, end) : end;
+        S_ISREG(file->mode) ? platform_next_hole(file->claim.fd, file->extent.offset, end) : end;
     if (hole < end)
         return sbk_fail(error,
                         "%s has a hole or unwritten space at byte %" PRIu64

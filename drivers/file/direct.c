@@ -9,9 +9,9 @@ static int check_possible(const file_store *store, const data_file *file, sbk_er
 {
     if (!store->engine->can_be_direct)
         return sbk_fail(why, "the %s engine cannot do direct I/O", store->engine->name);
-    if (S_ISREG(file->mode) && platform_is_in_memory(file->fd))
+    if (S_ISREG(file->mode) && platform_is_in_memory(file->claim.fd))
         return sbk_fail(why, "%s is on a file system in memory", file->name);
-    const uint32_t alignment = platform_direct_alignment(file->fd, file->mode);
+    const uint32_t alignment = platform_direct_alignment(file->claim.fd, file->mode);
     if (alignment == 0)
         return sbk_fail(why, "%s does not offer direct I/O", file->name);
     if (store->job->size_granule % alignment != 0 || file->extent.offset % alignment != 0)
@@ -33,6 +33,19 @@ static void report_cache(const file_store *store, const char *why)
                            why);
 }
 
+/* What a write has reached when it is counted. */
+static const char *reached(const file_store *store)
+{
+    const data_file *file = store->files;
+    if (S_ISCHR(file->mode))
+        return "the device's driver";
+    if (store->buffer)
+        return "a buffer in SBK's memory";
+    if (S_ISREG(file->mode) && platform_is_in_memory(file->claim.fd))
+        return "a file system in memory";
+    return store->direct ? "the storage, which may hold it in a volatile cache" : "the page cache";
+}
+
 int direct_decide(file_store *store, sbk_error *error)
 {
     sbk_error why = {"-direct is false"};
@@ -43,6 +56,7 @@ int direct_decide(file_store *store, sbk_error *error)
         return sbk_fail(error, "-direct true is impossible: %s", why.text);
 
     store->job->host->fact("direct", "%s", store->direct ? "true" : "false");
+    store->job->host->fact("acknowledged", "%s", reached(store));
     if (!store->direct)
         report_cache(store, why.text);
     return 0;

@@ -1,12 +1,8 @@
 /* The file driver: regular files, directories of them, and devices. */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "file/file.h"
-#include "file/platform.h"
 #include "file/worker.h"
 
 #define ASYNCFILE_DEPTH 32
@@ -64,12 +60,14 @@ static int choose_engine(file_store *store, sbk_job *job, sbk_error *error)
         return -1;
     if (!store->engine)
         store->engine = default_engine(store);
+    const bool wants_async = job->depth > 1 || (job->async && job->host->given("async"));
     job->async = store->engine->submit != NULL;
-    if (!job->async && job->depth > 1)
-        return sbk_fail(error,
-                        "the %s engine does one operation at a time: -async-depth needs -engine "
-                        "io_uring or aio",
-                        store->engine->name);
+    if (!job->async && wants_async)
+        return sbk_fail(
+            error,
+            "the %s engine does one operation at a time: -async and -async-depth need -engine "
+            "io_uring or aio",
+            store->engine->name);
     return 0;
 }
 
@@ -92,8 +90,27 @@ static const char *conflict(const file_store *store, const sbk_job *job)
         return "-direct true needs -engine psync, io_uring or aio";
     if (job->uses[FILE_TRIM] && job->mixed)
         return "trim removes the data that the readers of a mixed run expect: use -mix";
-    if (store->path && job->recreate && job->writes && needs_data(job) && job->partition_count > 1)
-        return "-recreate on one node would empty what another has filled: write the data first";
+    return NULL;
+}
+
+/* Returns why an option can have no effect on this kind of target or in this run, or NULL. */
+static const char *idle_option(const file_store *store, const sbk_job *job, mode_t mode)
+{
+    if (job->cleanup && (S_ISBLK(mode) || S_ISCHR(mode)))
+        return "-cleanup removes files, and -file is a device: -write-operation trim discards its "
+               "data";
+    if (job->stall_ns > 0 && job->host->given("stall-seconds"))
+        return "-stall-seconds cannot end a call to the kernel: -idletimeoutseconds ends the run";
+    if (job->cleanup_only)
+        return store->path ? NULL : "-cleanup only needs -file: a temporary file goes with its run";
+    if (job->dataset && !store->file_each && !(store->path && job->cleanup))
+        return "-dataset names files in a directory: give -file DIRECTORY/";
+    if (store->append && (!job->uses[FILE_WRITE] || !store->path || job->recreate))
+        return "-append needs writers, and a -file that -recreate does not empty";
+    if (store->buffer && !job->uses[FILE_WRITE] && !job->reads)
+        return "-buffer holds writes and reads, and this run only trims";
+    if (job->sync_every > 0 && S_ISCHR(mode))
+        return "-sync does nothing on a character device";
     return NULL;
 }
 
@@ -104,100 +121,31 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     if (choose_engine(store, job, error) != 0)
         return -1;
     const char *reason = conflict(store, job);
+    struct stat status;
+    const mode_t mode = store->path && stat(store->path, &status) == 0 ? status.st_mode : 0;
+    if (!reason) {
+        store->file_each =
+            S_ISDIR(mode) || (store->path && store->path[strlen(store->path) - 1] == '/');
+        reason = idle_option(store, job, mode);
+    }
     return reason ? sbk_fail(error, "%s", reason) : 0;
 }
 
-static bool is_partitioned(const file_store *store)
-{
-    return store->path && !store->file_each && store->job->partition_count > 1;
-}
-
-/*
- * Every node gives the file its full length, so that later readers cut it at the same places,
- * whether the nodes see one file or one each.
- */
-static int prepare_for_writing(const file_store *store, data_file *file, sbk_error *error)
-{
-    const sbk_job *job = store->job;
-    if (guard_claim(job, file, error) != 0)
-        return -1;
-    if (!S_ISREG(file->mode))
-        return 0;
-    if (is_partitioned(store) && lseek(file->fd, 0, SEEK_END) < (off_t)file->end &&
-        ftruncate(file->fd, (off_t)file->end) != 0)
-        return sbk_fail_errno(error, errno, "cannot extend %s", file->name);
-    if (needs_data(job) && contents_fill(store, file, error) != 0)
-        return -1;
-    file->settled = (uint64_t)lseek(file->fd, 0, SEEK_END);
-    return job->writes && store->engine->reserve ? store->engine->reserve(file, error) : 0;
-}
-
-/* A node's writers may have stopped before the end of its share. */
-static void shorten_to_data(const sbk_job *job, data_file *file)
-{
-    const uint64_t end = file->extent.offset + file->extent.length;
-    const uint64_t hole = platform_next_hole(file->fd, file->extent.offset, end);
-    if (hole - file->extent.offset >= job->max_size &&
-        platform_next_data(file->fd, hole, end) == end)
-        file->extent.length = hole - file->extent.offset;
-}
-
-static int prepare_file(const file_store *store, data_file *file, sbk_error *error)
-{
-    const sbk_job *job = store->job;
-    const bool ours_to_fill = job->writes || !store->path;
-    if (ours_to_fill && prepare_for_writing(store, file, error) != 0)
-        return -1;
-    if (!job->writes && is_partitioned(store) && file->ours && S_ISREG(file->mode))
-        shorten_to_data(job, file);
-    const bool filled = ours_to_fill && S_ISREG(file->mode);
-    if (job->reads && !job->mixed && !filled && contents_check(job, file, error) != 0)
-        return -1;
-    if (store->direct) {
-        /* Otherwise the first direct operations would pay for writing back and evicting. */
-        fdatasync(file->fd);
-        posix_fadvise(file->fd, (off_t)file->extent.offset, (off_t)file->extent.length,
-                      POSIX_FADV_DONTNEED);
-    }
-    layout_spare_mark(job, file);
-    return 0;
-}
-
-/* Random draws may repeat by nature, but a counted pass over the data must find all its records. */
-static int check_record_count(const file_store *store, sbk_error *error)
-{
-    const sbk_job *job = store->job;
-    if (!store->path || job->writes || job->once || job->access == SBK_RANDOM ||
-        job->access == SBK_ZIPF)
-        return 0;
-    uint64_t present = 0;
-    for (uint32_t i = 0; i < store->file_count; i++)
-        present += store->files[i].extent.length / job->min_size;
-    if (job->records <= present)
-        return 0;
-    return sbk_fail(error,
-                    "-records asks for %" PRIu64 " records, but %s has only %" PRIu64
-                    " of that size for these readers",
-                    job->records, store->path, present);
-}
-
-/* Whatever can be refused is refused before anything is changed. */
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)
 {
     file_store *store = opaque;
     const sbk_job *job = store->job;
     target->addressing = SBK_BYTES;
-    if (job->host->check_target(target, error) != 0 || files_open(store, error) != 0)
-        return -1;
-    for (uint32_t i = 0; i < store->file_count; i++)
-        if (guard_check(job, &store->files[i], error) != 0 || layout_plan(store, i, error) != 0)
-            return -1;
     job->host->fact("engine", "%s", store->engine->name);
-    if (direct_decide(store, error) != 0)
+    if (job->host->check_target(target, error) != 0 || files_open(store, error) != 0 ||
+        setup_check(store, error) != 0)
         return -1;
+    store->accepted = true;
     for (uint32_t i = 0; i < store->file_count; i++) {
-        target->extent = store->files[i].extent; /* make_payload counts records from its start */
-        if (prepare_file(store, &store->files[i], error) != 0)
+        data_file *file = &store->files[i];
+        /* make_payload counts records from the start of this range. */
+        target->extent = job->writes ? file->extent : (sbk_extent){store->offset};
+        if (setup_prepare(store, file, error) != 0)
             return -1;
     }
     if (job->uses[FILE_TRIM] && job->reads)
@@ -209,19 +157,26 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
                                                  : NULL;
     target->extent = store->files[0].extent;
     target->buffered = job->uses[FILE_WRITE] && !store->direct;
+    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
+    target->transactional = job->sync_every > 0 && job->host->given("max-errors");
     job->host->fact("filesize", "%" PRIu64, target->extent.length);
-    store->opened = check_record_count(store, error) == 0;
-    return store->opened ? 0 : -1;
+    store->opened = !job->host->stopping();
+    return 0;
 }
 
 static int cleanup(void *store, sbk_error *error)
 {
-    return files_remove(store, error);
+    return cleanup_files(store, error);
 }
 
-static int close_target(void *store, sbk_error *error)
+static int close_target(void *opaque, sbk_error *error)
 {
-    return files_close(store, error);
+    file_store *store = opaque;
+    int result = 0;
+    for (uint32_t i = 0; i < store->file_count && !cleanup_removes_files(store); i++)
+        result |= gaps_tidy(store, &store->files[i], error);
+    result |= cleanup_at_close(store, error);
+    return result | files_close(store, error);
 }
 
 const sbk_driver *sbk_driver_entry(void)

@@ -7,6 +7,8 @@
 
 #include <sbk/driver.h>
 
+#include "common/file-claim.h"
+
 enum file_operation {
     FILE_WRITE,
     FILE_READ,
@@ -15,23 +17,28 @@ enum file_operation {
 
 /* A regular file or a device that this node uses. */
 typedef struct data_file {
-    char *name; /* for messages */
-    char *path; /* for opening it again; NULL if it has none, and `spares` serve instead */
-    int fd;     /* for setting up and tidying; workers have their own */
+    char *name;       /* for messages */
+    char *path;       /* for opening it again; NULL if it has none, and `spares` serve instead */
+    sbk_claim claim;  /* its descriptor is for setting up and tidying; workers have their own */
+    int exclusive_fd; /* keeps a block device from being mounted; or -1 */
     int *spares;
     atomic_uint spare_count;
     mode_t mode;
-    uint64_t size;      /* as found, or 0 if -recreate empties it */
+    uint64_t found_size, allocated; /* its length when it was opened, and the space that took */
+    uint64_t size;      /* found_size, or 0 if -recreate empties it; a completed fill raises it */
     sbk_extent extent;  /* this node's range */
     uint64_t end;       /* of the ranges of all nodes */
-    bool created;       /* by this run */
     bool ours;          /* it carried SBK's mark, or nothing at all */
     const char *format; /* what else it was found to hold, such as "a swap area"; or NULL */
+    bool empties_share; /* -recreate empties this node's range and no more */
+    bool admitted;      /* set-up has let other runs and nodes at it */
     uint64_t settled;   /* its length once set-up was done */
-    /* Set as the workers close. */
-    _Atomic uint64_t written_end;
-    _Atomic uint64_t shortfall; /* the most by which a writer stopped before the end of the range */
-    atomic_bool ragged;         /* it may be longer than its data */
+    uint64_t solid_end; /* up to here the range had no holes by then */
+    /* Set by the workers. */
+    sbk_extent *written; /* from the lowest to the highest byte of each that wrote anything */
+    atomic_uint written_count;
+    atomic_bool ragged; /* it may be longer than its data */
+    atomic_bool refused_a_write;
 } data_file;
 
 typedef struct file_store {
@@ -47,7 +54,10 @@ typedef struct file_store {
     bool direct;
     bool file_each; /* -file is a directory */
     bool made_directory;
-    bool opened; /* nothing was refused */
+    bool changes;  /* the run writes, or lays out a file for its readers */
+    bool accepted; /* nothing was refused */
+    bool opened;   /* set-up came to its end */
+    bool cleaned;
     data_file *files;
     uint32_t file_count;
 } file_store;
@@ -58,15 +68,39 @@ static inline bool needs_data(const sbk_job *job)
     return job->uses[FILE_TRIM] || (job->reads && !job->mixed);
 }
 
-/* files.c: finds, opens and removes the files. */
+static inline bool draws_at_random(const sbk_job *job)
+{
+    return job->access == SBK_RANDOM || job->access == SBK_ZIPF;
+}
+
+/* Writers that jump about in a new file would measure the allocation of blocks, and leave holes. */
+static inline bool fills_first(const file_store *store)
+{
+    return needs_data(store->job) || store->job->access != SBK_SEQUENTIAL;
+}
+
+/* Whether nodes divide one named file or device among them. */
+static inline bool is_partitioned(const file_store *store)
+{
+    return store->path && !store->file_each && store->job->partition_count > 1;
+}
+
+/* files.c: finds, opens and claims the files. */
 int files_open(file_store *store, sbk_error *error);
+/* The path of a file in the directory, by the number of its writer in the cluster. */
+char *files_name(const file_store *store, uint64_t number);
 /* Another descriptor for the file, with a position and flags of its own; or -1 with errno. */
 int file_reopen(data_file *file, bool writes);
-int files_remove(file_store *store, sbk_error *error);
 int files_close(file_store *store, sbk_error *error);
 
+/* setup.c: the steps between opening the files and starting the workers. */
+int setup_check(file_store *store, sbk_error *error);
+int setup_prepare(const file_store *store, data_file *file, sbk_error *error);
+
 /* layout.c: which bytes are used. It changes nothing. */
-int layout_plan(const file_store *store, uint32_t number, sbk_error *error);
+int layout_plan(const file_store *store, sbk_error *error);
+/* `reserves` says that the engine takes the space of the whole range, however little it writes. */
+int layout_check_room(const file_store *store, bool reserves, sbk_error *error);
 /* The range of a worker that has a file to itself, or shares one with other readers. */
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info);
 /* Moves the start of a range past the mark, if trimming could remove it. */
@@ -76,14 +110,28 @@ void layout_spare_mark(const sbk_job *job, data_file *file);
 int guard_examine(const sbk_job *job, data_file *file, sbk_error *error);
 /* Examines the file, and refuses to write to it without the right. */
 int guard_check(const sbk_job *job, data_file *file, sbk_error *error);
+/* Once the range is known: refuses a -recreate that would empty what another run is using. */
+int guard_check_recreate(const file_store *store, data_file *file, sbk_error *error);
 /* The first change to a file: empties it under -recreate, and marks it. */
-int guard_claim(const sbk_job *job, data_file *file, sbk_error *error);
+int guard_mark(const file_store *store, data_file *file, sbk_error *error);
 
 /* contents.c: makes sure that reads meet real data. */
-int contents_fill(const file_store *store, data_file *file, sbk_error *error);
-/* After the load: writes what the slower writers of a mixed run left out between the others'. */
-int contents_close_gaps(const file_store *store, const data_file *file, sbk_error *error);
+/* Writes a range, untimed. If it is `stoppable`, it returns early, with 0, once the run is stopped.
+ */
+int contents_write(const file_store *store, const data_file *file, sbk_extent range, bool stoppable,
+                   sbk_error *error);
+/* Writes a range if any of it is missing. */
+int contents_fill(const file_store *store, data_file *file, sbk_extent range, sbk_error *error);
 int contents_check(const sbk_job *job, data_file *file, sbk_error *error);
+
+/* gaps.c: after the load, leaves the file without holes and ending where its data ends. */
+int gaps_tidy(const file_store *store, data_file *file, sbk_error *error);
+
+/* cleanup.c: removes files. */
+/* Whether -cleanup applies to the files that this run opened. */
+bool cleanup_removes_files(const file_store *store);
+int cleanup_files(file_store *store, sbk_error *error);
+int cleanup_at_close(file_store *store, sbk_error *error);
 
 /* direct.c: decides on direct I/O, and reports it. */
 int direct_decide(file_store *store, sbk_error *error);

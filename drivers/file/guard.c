@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "file/file.h"
+#include "file/platform.h"
 
 #define SECTOR 512
 
@@ -68,9 +70,9 @@ static const char *find_signature(const data_file *file)
         const int64_t at =
             sign->offset >= 0 ? sign->offset : (int64_t)file->size / unit * unit + sign->offset;
         char found[16];
-        if (at >= 0 && read_at(file->fd, at, found, sign->size) &&
+        if (at >= 0 && read_at(file->claim.fd, at, found, sign->size) &&
             memcmp(found, sign->magic, sign->size) == 0 &&
-            (!sign->plausible || sign->plausible(file->fd)))
+            (!sign->plausible || sign->plausible(file->claim.fd)))
             return sign->what;
     }
     return NULL;
@@ -86,16 +88,28 @@ static bool is_null_device(int fd)
 int guard_examine(const sbk_job *job, data_file *file, sbk_error *error)
 {
     if (S_ISCHR(file->mode)) {
-        file->ours = is_null_device(file->fd);
+        file->ours = is_null_device(file->claim.fd);
         return 0;
     }
     uint8_t start[SECTOR];
-    const ssize_t got = pread(file->fd, start, sizeof start, 0);
+    const ssize_t got = pread(file->claim.fd, start, sizeof start, 0);
     if (got < 0)
         return sbk_fail_errno(error, errno, "cannot read %s", file->name);
     file->format = find_signature(file);
     file->ours = got == 0 || (!file->format && job->host->is_ours(start, (size_t)got));
     return 0;
+}
+
+/* Whether the first and the last MiB are zeros. That proves nothing about the rest. */
+static bool looks_blank(const data_file *file)
+{
+    const size_t size = (size_t)SBK_MIN(file->size, SBK_MIB);
+    uint8_t *ends = sbk_alloc(2, size);
+    const bool blank = size > 0 && read_at(file->claim.fd, 0, ends, size) &&
+                       read_at(file->claim.fd, (int64_t)(file->size - size), ends + size, size) &&
+                       ends[0] == 0 && memcmp(ends, ends + 1, 2 * size - 1) == 0;
+    free(ends);
+    return blank;
 }
 
 int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
@@ -105,14 +119,32 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
     if (!job->writes)
         return 0;
     if (job->recreate && S_ISREG(file->mode)) {
+        file->empties_share = file->ours; /* guard_check_recreate has the last word */
         file->size = 0;
         file->ours = true;
     }
     if (file->ours || job->overwrite || job->recreate)
         return 0;
+    if (S_ISCHR(file->mode) || (!file->format && looks_blank(file)))
+        return sbk_fail(error, "%s %s; -overwrite true allows writing to it", file->name,
+                        S_ISCHR(file->mode)
+                            ? "is a character device, and SBK cannot tell what it holds"
+                            : "looks blank, but SBK has read only its first and last MiB");
     return sbk_fail(error,
                     "%s holds %s that SBK did not write; -overwrite true allows destroying it",
                     file->name, file->format ? file->format : "data");
+}
+
+/* If SBK's file has the planned length, other partitions may have written their shares already. */
+int guard_check_recreate(const file_store *store, data_file *file, sbk_error *error)
+{
+    if (!store->job->writes || !store->job->recreate || !S_ISREG(file->mode))
+        return 0;
+    file->empties_share &= is_partitioned(store) && file->found_size == file->end;
+    if (!file->empties_share && sbk_claim_has_other_writers(&file->claim))
+        return sbk_fail(error, "%s is in use: another node is writing it, so it cannot be emptied",
+                        file->name);
+    return sbk_claim_check_unread(&file->claim, error);
 }
 
 /*
@@ -122,7 +154,8 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
  */
 static int write_mark(const sbk_job *job, const data_file *file)
 {
-    const bool empty = S_ISREG(file->mode) && file->size == 0;
+    const bool empty = S_ISREG(file->mode) && file->size == 0 &&
+                       (!file->empties_share || file->extent.offset == 0);
     if (S_ISCHR(file->mode) || !(empty || (!file->ours && file->extent.offset == 0)))
         return 0;
     uint8_t mark[SECTOR];
@@ -130,12 +163,26 @@ static int write_mark(const sbk_job *job, const data_file *file)
         (size_t)SBK_MIN(sizeof mark, SBK_MAX(job->min_size, SBK_MIN(SBK_MARK_BYTES, file->end)));
     job->host->make_payload(0, mark, size);
     errno = ENOSPC; /* what a short write means */
-    return pwrite(file->fd, mark, size, 0) == (ssize_t)size ? fdatasync(file->fd) : -1;
+    return pwrite(file->claim.fd, mark, size, 0) == (ssize_t)size ? fdatasync(file->claim.fd) : -1;
 }
 
-int guard_claim(const sbk_job *job, data_file *file, sbk_error *error)
+static int empty_file(data_file *file)
 {
-    if (job->recreate && S_ISREG(file->mode) && ftruncate(file->fd, 0) != 0)
+    const sbk_extent share = file->extent;
+    if (file->empties_share &&
+        (share.length == 0 ||
+         platform_trim(file->claim.fd, file->mode, share.offset, share.length) == 0 ||
+         sbk_claim_has_other_writers(&file->claim)))
+        return 0;
+    /* Where no holes can be punched, the first partition to come empties the file for all. */
+    file->empties_share = false;
+    return ftruncate(file->claim.fd, 0);
+}
+
+int guard_mark(const file_store *store, data_file *file, sbk_error *error)
+{
+    const sbk_job *job = store->job;
+    if (job->writes && job->recreate && S_ISREG(file->mode) && empty_file(file) != 0)
         return sbk_fail_errno(error, errno, "cannot empty %s", file->name);
     if (write_mark(job, file) != 0)
         return sbk_fail_errno(error, errno, "cannot write to %s", file->name);

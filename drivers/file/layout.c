@@ -1,13 +1,11 @@
 /* Works out which bytes of each file a run uses. */
 #include <inttypes.h>
-#include <sys/statvfs.h>
 
 #include "base/memory.h"
 #include "base/portion.h"
-#include "base/units.h"
+#include "common/file-place.h"
 #include "file/file.h"
 
-#define DEFAULT_LENGTH SBK_GIB
 #define LARGEST_OFFSET ((uint64_t)INT64_MAX)
 #define MARK_BLOCK 4096
 
@@ -33,7 +31,7 @@ static sbk_extent slice(sbk_extent whole, uint64_t record, uint32_t index, uint3
 
 static uint32_t nodes_sharing(const file_store *store)
 {
-    return store->path && !store->file_each ? store->job->partition_count : 1;
+    return is_partitioned(store) ? store->job->partition_count : 1;
 }
 
 /* The most that a run with a count limit moves through one file; 0 if it has no such limit. */
@@ -52,35 +50,63 @@ static uint64_t counted_length(const file_store *store, uint32_t number)
     return product(records, job->max_size);
 }
 
-static uint64_t temporary_length(const file_store *store, const data_file *file)
+/* The free space, and that of the files which the run will write over. */
+static uint64_t room_for_files(const file_store *store)
+{
+    uint64_t reusable = 0;
+    for (uint32_t i = 0; i < store->file_count && !store->append; i++)
+        reusable += store->files[i].allocated;
+    return sbk_place_room(store->files->claim.fd, reusable);
+}
+
+/* The most that one file may take unasked. All nodes may be using the same file system. */
+static uint64_t allowance_of(const file_store *store)
 {
     const sbk_job *job = store->job;
-    uint64_t length = DEFAULT_LENGTH;
-    struct statvfs system;
-    if (fstatvfs(file->fd, &system) == 0 && system.f_blocks > 0)
-        length = SBK_MIN(length, product(system.f_bavail, system.f_frsize) / 2);
+    if (!S_ISREG(store->files->mode))
+        return LARGEST_OFFSET;
+    const uint64_t files =
+        (uint64_t)store->file_count * job->partition_count / nodes_sharing(store);
+    const uint64_t allowance = sbk_place_allowance(room_for_files(store), files);
+    return SBK_MAX(allowance - allowance % job->max_size,
+                   product(job->max_size, nodes_sharing(store)));
+}
+
+static uint64_t temporary_length(const file_store *store, uint64_t allowance)
+{
+    const sbk_job *job = store->job;
+    uint64_t length = SBK_MIN(SBK_DEFAULT_FILE_SIZE, allowance);
     /* A short sequential run would never come to the rest. */
     const uint64_t counted = counted_length(store, 0);
-    if (counted > 0 && (job->access == SBK_SEQUENTIAL || job->access == SBK_SHUFFLE))
+    if (counted > 0 && !draws_at_random(job))
         length = SBK_MIN(length, counted);
     return SBK_MAX(length - length % job->max_size, job->max_size);
 }
 
 /* `present` is what the file holds from the start of the range on. */
-static uint64_t default_length(const file_store *store, uint32_t number, uint64_t present)
+static uint64_t default_length(const file_store *store, uint32_t number, uint64_t present,
+                               uint64_t allowance)
 {
     const sbk_job *job = store->job;
     const data_file *file = &store->files[number];
     if (!store->path)
-        return temporary_length(store, file);
-    if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !job->writes))
+        return temporary_length(store, allowance);
+    if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !store->changes))
         return present;
     if ((needs_data(job) || job->target_percent > 0) && present >= job->max_size)
         return present;
+    /* A count asks for that much data only if the run must reach it, and writes each record once.
+     */
     const uint64_t counted = counted_length(store, number);
-    if (counted > 0)
+    if (counted > 0 && !draws_at_random(job) && !job->host->given("seconds"))
         return counted;
-    return SBK_MAX(present, SBK_MAX(DEFAULT_LENGTH, product(job->max_size, nodes_sharing(store))));
+    const uint64_t usual =
+        SBK_MAX(SBK_DEFAULT_FILE_SIZE, product(job->max_size, nodes_sharing(store)));
+    const uint64_t wanted = counted > 0 ? counted : SBK_MAX(present, usual);
+    /* The first partition has settled how much fits, and has given the file that length. */
+    if (file->found_size > store->offset && sbk_claim_has_other_writers(&file->claim))
+        return SBK_MIN(wanted, file->found_size - store->offset);
+    return SBK_MIN(wanted, SBK_MAX(present, allowance));
 }
 
 /* The records at the start of the range that a run with trim keeps away from. */
@@ -91,7 +117,7 @@ static uint64_t spared_length(const sbk_job *job, const data_file *file)
     return round_up(MARK_BLOCK - file->extent.offset, job->max_size);
 }
 
-int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
+static int plan_file(const file_store *store, uint32_t number, uint64_t allowance, sbk_error *error)
 {
     const sbk_job *job = store->job;
     data_file *file = &store->files[number];
@@ -104,9 +130,8 @@ int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
     const uint64_t start = appends ? file->size : store->offset;
     const uint64_t present = file->size - SBK_MIN(start, file->size);
     uint64_t length =
-        store->filesize > 0 ? store->filesize : default_length(store, number, present);
-    const bool can_grow =
-        S_ISCHR(file->mode) || !store->path || (S_ISREG(file->mode) && job->writes);
+        store->filesize > 0 ? store->filesize : default_length(store, number, present, allowance);
+    const bool can_grow = S_ISCHR(file->mode) || (S_ISREG(file->mode) && store->changes);
     /* Writers with the same -filesize stopped after the last whole record. */
     if (!can_grow && length > present)
         length -= length % job->size_granule;
@@ -129,6 +154,47 @@ int layout_plan(const file_store *store, uint32_t number, sbk_error *error)
         return sbk_fail(error, "%s has no record to trim beyond the 4 KiB that hold SBK's mark",
                         file->name);
     return 0;
+}
+
+int layout_plan(const file_store *store, sbk_error *error)
+{
+    const uint64_t allowance = allowance_of(store);
+    for (uint32_t i = 0; i < store->file_count; i++)
+        if (plan_file(store, i, allowance, error) != 0)
+            return -1;
+    return 0;
+}
+
+/* How much of a file this node is sure to write, or may write before its time is over. */
+static uint64_t space_needed(const file_store *store, uint32_t number, bool reserves)
+{
+    const sbk_job *job = store->job;
+    const data_file *file = &store->files[number];
+    if (!job->writes)
+        return file->end - store->offset;
+    const uint64_t counted = counted_length(store, number) / nodes_sharing(store);
+    if (counted == 0 || reserves || fills_first(store))
+        return file->extent.length;
+    const uint64_t least = job->records > 0 ? counted / job->max_size * job->min_size : counted;
+    return SBK_MIN(file->extent.length, least);
+}
+
+/* Links in a directory may lead to devices or other file systems, whose room is not the same. */
+static bool is_beside_first(const file_store *store, const data_file *file)
+{
+    struct stat first, status;
+    return S_ISREG(file->mode) && fstat(store->files->claim.fd, &first) == 0 &&
+           fstat(file->claim.fd, &status) == 0 && status.st_dev == first.st_dev;
+}
+
+int layout_check_room(const file_store *store, bool reserves, sbk_error *error)
+{
+    uint64_t needed = 0;
+    for (uint32_t i = 0; i < store->file_count && store->changes; i++)
+        if (is_beside_first(store, &store->files[i]))
+            needed = SBK_MIN(needed + space_needed(store, i, reserves), LARGEST_OFFSET);
+    return sbk_place_check_room(store->path ? store->path : store->files->name, needed,
+                                room_for_files(store), error);
 }
 
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info)

@@ -7,7 +7,35 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/units.h"
 #include "file/worker.h"
+
+#define STRIPE (64 * SBK_KIB)
+#define STRIPE_LOCKS 1021 /* a prime, so that no stride of the writers falls on a few of them */
+
+/* The kernel orders two writes to one place, but nothing orders two copies, so these locks do. */
+static struct {
+    _Alignas(64) pthread_mutex_t mutex;
+} stripe_locks[STRIPE_LOCKS];
+
+static void start_stripe_locks(void)
+{
+    for (size_t i = 0; i < STRIPE_LOCKS; i++)
+        pthread_mutex_init(&stripe_locks[i].mutex, NULL);
+}
+
+/* With one size, random and shuffled writers keep to records of their own, if there are enough. */
+static uint64_t choose_stripe(const file_store *store, const data_file *file)
+{
+    const sbk_job *job = store->job;
+    if (job->writers < 2 || store->file_each)
+        return 0;
+    if (job->min_size != job->max_size)
+        return STRIPE;
+    const bool apart = (job->access == SBK_RANDOM || job->access == SBK_SHUFFLE) &&
+                       file->extent.length / job->max_size >= job->writers;
+    return apart ? 0 : job->max_size;
+}
 
 /* Where a mapping reports a failed device or a file cut short by SIGBUS, a copy jumps to here. */
 static _Thread_local sigjmp_buf *volatile copy_escape;
@@ -38,7 +66,7 @@ static int mmap_reserve(data_file *file, sbk_error *error)
         return 0;
     file->ragged = true;
     const int code =
-        posix_fallocate(file->fd, (off_t)file->extent.offset, (off_t)file->extent.length);
+        posix_fallocate(file->claim.fd, (off_t)file->extent.offset, (off_t)file->extent.length);
     return code == 0 ? 0 : sbk_fail_errno(error, code, "cannot make room in %s", file->name);
 }
 
@@ -55,6 +83,7 @@ static int map_file(const file_worker *worker, open_file *handle, sbk_error *err
     if (map == MAP_FAILED)
         return sbk_fail_errno(error, errno, "cannot map %s", handle->file->name);
     handle->map = map;
+    handle->stripe = choose_stripe(worker->store, handle->file);
     const bool sequential = worker->store->job->access == SBK_SEQUENTIAL;
     posix_madvise(map, handle->map_size, sequential ? POSIX_MADV_SEQUENTIAL : POSIX_MADV_RANDOM);
     return 0;
@@ -63,6 +92,8 @@ static int map_file(const file_worker *worker, open_file *handle, sbk_error *err
 static int mmap_open(file_worker *worker, const sbk_worker_info *info, sbk_error *error)
 {
     (void)info;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_stripe_locks);
     catch_bus_errors();
     for (uint32_t i = 0; i < worker->handle_count; i++)
         if (map_file(worker, &worker->handles[i], error) != 0)
@@ -85,6 +116,22 @@ static bool copy(void *to, const void *from, size_t size)
     return true;
 }
 
+static bool copy_in(const open_file *handle, uint8_t *to, const sbk_request *request)
+{
+    const uint64_t stripe = handle->stripe, start = request->offset - handle->file->extent.offset;
+    if (stripe == 0)
+        return copy(to, request->buffer, (size_t)request->size);
+    bool copied = true;
+    for (size_t done = 0, size; copied && done < request->size; done += size) {
+        pthread_mutex_t *lock = &stripe_locks[(start + done) / stripe % STRIPE_LOCKS].mutex;
+        size = (size_t)SBK_MIN(request->size - done, stripe - (start + done) % stripe);
+        pthread_mutex_lock(lock);
+        copied = copy(to + done, (const uint8_t *)request->buffer + done, size);
+        pthread_mutex_unlock(lock);
+    }
+    return copied;
+}
+
 static void mmap_execute(file_worker *worker, sbk_request *request)
 {
     open_file *handle = worker_handle(worker, request);
@@ -93,7 +140,7 @@ static void mmap_execute(file_worker *worker, sbk_request *request)
     if (request->op == FILE_TRIM)
         worker_transfer(worker, request, 0);
     else if (request->op == FILE_READ ? copy(request->buffer, at, size)
-                                      : copy(at, request->buffer, size))
+                                      : copy_in(handle, at, request))
         handle_note_write(handle, request);
     else
         worker_fail(worker, request, EIO);

@@ -19,6 +19,9 @@
 #define DISCARD_RANGE _IO(0x12, 119)
 #define TMPFS_TYPE 0x01021994U
 #define RAMFS_TYPE 0x858458F6U
+#define BTRFS_TYPE 0x9123683EU
+#define OVERLAY_TYPE 0x794C7630U
+#define ZFS_TYPE 0x2FC12FC1U
 
 int platform_open_nameless(char **path)
 {
@@ -33,12 +36,6 @@ int platform_open_nameless(char **path)
     }
     *path = link;
     return fd;
-}
-
-int platform_open(const char *path, int flags)
-{
-    const int fd = open(path, flags | O_NOATIME | O_CLOEXEC, 0666);
-    return fd >= 0 || errno != EPERM ? fd : open(path, flags | O_CLOEXEC, 0666);
 }
 
 uint32_t platform_direct_alignment(int fd, mode_t mode)
@@ -71,10 +68,20 @@ bool platform_is_in_memory(int fd)
            ((uint32_t)system.f_type == TMPFS_TYPE || (uint32_t)system.f_type == RAMFS_TYPE);
 }
 
-bool platform_is_on_disk(int fd)
+bool platform_is_local(int fd)
 {
     struct stat status;
-    return fstat(fd, &status) == 0 && major(status.st_dev) != 0;
+    struct statfs system;
+    if (fstat(fd, &status) != 0 || fstatfs(fd, &system) != 0)
+        return false;
+    const uint32_t type = (uint32_t)system.f_type;
+    return major(status.st_dev) != 0 || type == BTRFS_TYPE || type == OVERLAY_TYPE ||
+           type == ZFS_TYPE || platform_is_in_memory(fd);
+}
+
+int platform_reserve(int fd, uint64_t offset, uint64_t size)
+{
+    return fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
 }
 
 int platform_trim(int fd, mode_t mode, uint64_t offset, uint64_t size)
@@ -98,11 +105,6 @@ int platform_open_nameless(char **path)
     return unsupported();
 }
 
-int platform_open(const char *path, int flags)
-{
-    return open(path, flags | O_CLOEXEC, 0666);
-}
-
 uint32_t platform_direct_alignment(int fd, mode_t mode)
 {
     (void)fd, (void)mode;
@@ -121,10 +123,16 @@ bool platform_is_in_memory(int fd)
     return false;
 }
 
-bool platform_is_on_disk(int fd)
+bool platform_is_local(int fd)
 {
     (void)fd;
     return false;
+}
+
+int platform_reserve(int fd, uint64_t offset, uint64_t size)
+{
+    (void)fd, (void)offset, (void)size;
+    return unsupported();
 }
 
 int platform_trim(int fd, mode_t mode, uint64_t offset, uint64_t size)

@@ -18,7 +18,7 @@ void worker_fail(file_worker *worker, sbk_request *request, int code)
     const sbk_host *host = worker->store->job->host;
     data_file *file = worker_handle(worker, request)->file;
     if (request->op == FILE_WRITE)
-        file->ragged = true;
+        file->ragged = file->refused_a_write = true;
     if (code != 0)
         host->fail(request, platform_errno_name(code), "cannot %s %s: %s", verbs[request->op],
                    file->name, strerror(code));
@@ -72,6 +72,7 @@ const file_engine psync_engine = {.name = "psync", .can_be_direct = true, .execu
 static int open_handle(const file_worker *worker, open_file *handle, sbk_error *error)
 {
     const file_store *store = worker->store;
+    handle->written_start = UINT64_MAX;
     handle->fd = file_reopen(handle->file, worker->writes);
     if (handle->fd < 0 || (store->direct && platform_set_direct(handle->fd, true) != 0))
         return sbk_fail_errno(error, errno, "cannot open %s", handle->file->name);
@@ -146,13 +147,6 @@ void worker_describe(void *opaque, const sbk_request *request, sbk_description *
                  worker_handle(worker, request)->file->name, request->offset);
 }
 
-static void raise_to(_Atomic uint64_t *value, uint64_t least)
-{
-    uint64_t seen = *value;
-    while (seen < least && !atomic_compare_exchange_weak(value, &seen, least))
-        continue;
-}
-
 int worker_close(void *opaque, sbk_error *error)
 {
     file_worker *worker = opaque;
@@ -161,11 +155,9 @@ int worker_close(void *opaque, sbk_error *error)
     int result = 0;
     for (uint32_t i = 0; i < worker->handle_count; i++) {
         const open_file *handle = &worker->handles[i];
-        const sbk_extent range = handle->file->extent;
-        raise_to(&handle->file->written_end, handle->written_end);
-        if (worker->writes)
-            raise_to(&handle->file->shortfall,
-                     range.offset + range.length - SBK_MAX(handle->written_end, range.offset));
+        if (handle->written_end > 0)
+            handle->file->written[handle->file->written_count++] =
+                (sbk_extent){handle->written_start, handle->written_end - handle->written_start};
         if (handle->fd >= 0 && close(handle->fd) != 0)
             result = sbk_fail_errno(error, errno, "cannot close %s", handle->file->name);
     }

@@ -2,21 +2,25 @@
 #ifndef SBK_FILE_WORKER_H
 #define SBK_FILE_WORKER_H
 
+#include "base/memory.h"
 #include "file/file.h"
 
 typedef struct open_file {
     data_file *file;
     int fd;
-    uint64_t written_end;
+    uint64_t written_start, written_end;
     /* The stdio engine's. */
     FILE *stream;
     char *stream_buffer;
     uint64_t position;
     uint32_t last_op;
+    uint64_t room_start, room_end; /* the range whose space is known to be there */
+    int loss; /* the errno of a flush that lost completed writes, until a sync has reported it */
     /* The mmap engine's: `map` holds the file from byte `map_offset` on. */
     uint8_t *map;
     uint64_t map_offset;
     size_t map_size;
+    uint64_t stripe; /* how many bytes one lock guards, or 0 if writers cannot meet */
 } open_file;
 
 typedef struct file_worker {
@@ -57,8 +61,10 @@ static inline open_file *worker_handle(file_worker *worker, const sbk_request *r
 
 static inline void handle_note_write(open_file *handle, const sbk_request *request)
 {
-    if (request->op == FILE_WRITE && request->offset + request->size > handle->written_end)
-        handle->written_end = request->offset + request->size;
+    if (request->op != FILE_WRITE)
+        return;
+    handle->written_start = SBK_MIN(handle->written_start, request->offset);
+    handle->written_end = SBK_MAX(handle->written_end, request->offset + request->size);
 }
 
 /* Does what is left of a request after its first `done` bytes, with blocking calls. */

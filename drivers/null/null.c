@@ -38,6 +38,13 @@ static int configure(void *state, sbk_job *job, sbk_error *error)
     null->host = job->host;
     if (null->loops > 0 && null->delay_us > 0)
         return sbk_fail(error, "-n and -delay-us exclude each other");
+    if (null->loops > 0 && !job->writes)
+        return sbk_fail(error, "-n has no effect: it delays writes, and this run has none");
+    if (job->host->given("timeout") && (null->delay_us > 0 || (null->loops > 0 && !job->reads)))
+        return sbk_fail(error, "-timeout has no effect: every operation of this run completes");
+    if (job->recreate || job->cleanup || (job->stall_ns > 0 && job->host->given("stall-seconds")))
+        return sbk_fail(error, "the null driver has no storage to -recreate, -cleanup or wait "
+                               "-stall-seconds for");
     return 0;
 }
 

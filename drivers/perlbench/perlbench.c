@@ -1,6 +1,15 @@
 /* Completes every operation at once, so that what is measured is SBK itself. */
 #include <sbk/driver.h>
 
+static int configure(void *store, sbk_job *job, sbk_error *error)
+{
+    (void)store;
+    if (job->recreate || job->cleanup || (job->stall_ns > 0 && job->host->given("stall-seconds")))
+        return sbk_fail(error, "perlbench only measures SBK, so -recreate, -cleanup and "
+                               "-stall-seconds have no effect");
+    return 0;
+}
+
 static void execute(void *worker, sbk_request *request)
 {
     (void)worker;
@@ -16,6 +25,7 @@ const sbk_driver *sbk_driver_entry(void)
         .title = "PerlBench",
         .summary = "Completes every operation at once, to measure SBK itself.",
         .operations = operations,
+        .configure = configure,
         .execute = execute,
         .sync = execute,
     };

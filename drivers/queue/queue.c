@@ -136,6 +136,11 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
     queue *ring = store;
     ring->job = job;
     job->local = true;
+    if (job->dataset || job->recreate || job->cleanup)
+        return sbk_fail(error, "the queue lasts only for one run, so it takes no -dataset, "
+                               "-recreate or -cleanup");
+    if (job->stall_ns > 0 && job->host->given("stall-seconds"))
+        return sbk_fail(error, "-stall-seconds has no effect: the queue has no server");
     if (!job->mixed)
         return sbk_fail(error, "the queue lasts only for one run: give both -writers and -readers");
     const uint64_t stride =
@@ -168,6 +173,7 @@ static int open_queue(void *store, sbk_target *target, sbk_error *error)
     ring->tail = new_end();
     ring->head = new_end();
     target->addressing = SBK_MESSAGES;
+    ring->job->host->fact("acknowledged", "SBK's own memory");
     ring->job->host->fact("capacity", "%" PRIu64, ring->capacity);
     return 0;
 }

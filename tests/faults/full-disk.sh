@@ -15,29 +15,42 @@ leave_room() {
     head -c $(((1024 - $1) * 1024)) /dev/zero >work/ballast
 }
 
+# fill_during OPTION...: the run finds room for 900 KiB, and something else then takes it.
+fill_during() {
+    (wait_until test -s work/data && cat /dev/zero >work/ballast 2>/dev/null) &
+    attempt sbk -file data -filesize 900k -rate 50 -json "$@"
+    wait $! || :
+}
+
 for way in '-engine psync' '-engine aio -async-depth 8' '-engine stdio' '-async-depth 8' \
     '-writers 3' '-writers 2 -readers 2'; do
     case_of "the target: $way"
     # shellcheck disable=SC2086 # a list of words
-    attempt sbk -class file -file data -seconds 0 -json $way
-    expect_json out 'ending.reason == "error" and (total("write").bytes | within(1044480; 1048576))'
-    expect_fault 'No space left on device' data
+    fill_during -class file -seconds 0 $way
+    expect_json out 'ending.reason == "error" and total("write").causes.ENOSPC > 0'
+    expect_fault 'No space left on device' data ballast
 done
 
-case_of 'the target: what takes its room before the run'
-attempt sbk -class file -file data -engine mmap -filesize 2M
-expect_fault 'data: No space left on device' data
-attempt sbk -class file -readers 1 -filesize 2M
-expect_fault 'temporary file: No space left on device'
+case_of 'the target: only the rows that were stored are counted'
+fill_during -class csv -records 60 -max-errors 100%
+expect_json out "total(\"write\") | .errors > 0 and .records == $(wc -l <work/data)"
+expect_clean data ballast
 
-case_of 'the target: a buffer, a file each, and no room for the first byte'
-attempt sbk -class file -file data -buffer true -records 300
-expect_fault 'No space left on device' data
-attempt sbk -class file -file each/ -writers 3 -seconds 0 -cleanup true
-expect_fault 'No space left on device'
+case_of 'the target: only the writes that a buffer could store are counted'
+umount work
+mount -t tmpfs -o size=4m tmpfs work
+(wait_until test -s work/data && cat /dev/zero >work/ballast 2>/dev/null) &
+attempt sbk -class file -file data -buffer true -size 64k -records 60 -rate 30 -max-errors 100% -json
+wait $! || :
+expect_json out "ending.complete and (total(\"write\") | .errors > 0 and .bytes == $(wc -c <work/data))"
+expect_clean data ballast
+umount work
+mount -t tmpfs -o size=1m tmpfs work
+
+case_of 'the target: no room for the first record'
 leave_room 0
 attempt sbk -class file -file data -seconds 0
-expect_fault 'data: No space left on device' ballast
+expect_fault 'data needs 4.00 KiB' ballast
 
 case_of 'the temporary file makes do with the room that there is'
 attempt sbk -class file -records 1000 -json

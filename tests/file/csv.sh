@@ -61,3 +61,14 @@ case_of 'a failed write leaves whole rows only'
 under_size_limit 64 run 1 -file full.csv -size 5000 -records 20
 expect_json out 'total("write").records == 6'
 expect_size full.csv $((6 * 10003))
+
+case_of 'writers empty the file at -filesize, once the readers have had every row'
+run 0 -file round.csv -size 100 -filesize 2k -writers 2 -readers 2 -records 500 -verify true
+expect_total end-to-end 500
+expect_json out 'ending.counters["file-emptied"] > 40'
+[ "$(wc -c <round.csv)" -le 2048 ] || fail 'the file outgrew -filesize'
+
+case_of 'a reader beside a run that empties the file gets whole rows'
+start writer -file round.csv -size 1000 -filesize 300k -rate 2000
+run 0 -file round.csv -readers 1 -rate 500 -seconds 0.6 -verify true
+stop writer

@@ -9,7 +9,8 @@ device=$(losetup --find --show backing 2>/dev/null) || skip 'cannot set up a loo
 at_exit "losetup -d $device"
 
 case_of 'a blank device is not SBK'"'"'s, and reads as unwritten'
-refused 'SBK did not write' -file "$device" -records 1
+refused 'looks blank.*-overwrite true' -file "$device" -records 1
+cmp -n 16777216 "$device" /dev/zero || fail 'the blank device was written'
 run 0 -file "$device" -readers 1 -records 16
 expect_json out 'finding("unwritten-data")'
 
@@ -17,10 +18,17 @@ case_of 'once written, it is'
 run 0 -file "$device" -overwrite true -size 1M -bytes 100%
 expect_total write 16
 expect_fact direct true
-run 0 -file "$device" -size 1M -records 40 -async-depth 4 -cleanup true
+run 0 -file "$device" -size 1M -records 40 -async-depth 4
+run 2 -file "$device" -records 1 -cleanup true
 run 0 -file "$device" -readers 2 -access random -records 500 -verify true
 expect_json out 'finding("unwritten-data") | not'
 refused 'has 16777216 bytes' -file "$device" -filesize 17M -records 1
+
+case_of 'partitions share a device, and other runs do not'
+start first -file "$device" -partition-count 2 -partition-index 0
+run 0 -file "$device" -records 4 -partition-count 2 -partition-index 1
+refused 'another run is writing' -file "$device" -records 4
+stop first
 
 for depth in 1 4; do
     case_of "trim at depth $depth"
@@ -45,12 +53,20 @@ at_exit 'umount mounted'
 refused 'is in use' -file "$device" -records 1 -overwrite true -recreate true
 
 for engine in $engines; do
-    case_of "a full disk, with $engine"
+    case_of "a disk that fills during the run, with $engine"
     # shellcheck disable=SC2046 # a list of words
-    run 1 $(with_engine "$engine") -file mounted/big -size 768k -records 100
-    expect_text err 'No space left on device'
+    start big $(with_engine "$engine") -file mounted/big -size 64k -filesize 8M -rate 20
+    cat /dev/zero >mounted/ballast 2>/dev/null || :
+    if [ "$engine" = mmap ]; then
+        stop big
+        expect_json out 'total("write").errors == 0'
+    else
+        expect_exit 1 wait "$(cat big.pid)"
+        expect_exit 1 sbk-perl -json big.sbk
+        expect_text err 'No space left on device'
+    fi
     [ "$engine" != psync ] || expect_json out "total(\"write\").bytes == $(wc -c <mounted/big)"
-    rm -f mounted/big
+    rm mounted/big mounted/ballast
     sync -f mounted
 done
 

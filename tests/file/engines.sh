@@ -47,6 +47,20 @@ for engine in $engines; do
     fi
 done
 
+case_of 'writers that meet in a mapping leave whole records'
+for size in '-size 1M' '-size-distribution weighted:512k=1,1M=1'; do
+    for _ in 1 2 3 4; do
+        # shellcheck disable=SC2086 # an option and its value
+        run 0 -file meeting -engine mmap $size -filesize 1M -writers 4 -access zipf -records 40
+        run 0 -file meeting -size 1M -readers 1 -records 1 -verify true
+    done
+done
+
+case_of 'a buffer loses no write that was counted'
+under_size_limit 64 run 0 -file buffered -buffer true -size 5000 -records 100 -max-errors 100%
+expect_json out 'total("write") | .records == 13 and .causes.EFBIG == 87'
+expect_size buffered 65000
+
 case_of 'the classes choose an engine'
 class=FileStream
 run 0 -file stream.dat -size 100 -records 10 -buffer true -sync 4

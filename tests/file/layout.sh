@@ -38,7 +38,7 @@ expect_total read 65
 case_of 'more than exists'
 refused 'asks for 17 records, but wraps has only 16' -file wraps -readers 1 -records 17
 refused 'wraps has 65536 bytes' -file wraps -readers 1 -filesize 1M
-refused 'cannot open absent: No such file' -file absent -readers 1
+refused 'cannot open absent/sbk-0.dat: No such file' -file absent/ -readers 1
 run 0 -file wraps -readers 1 -records 17 -once true
 expect_total read 16
 run 0 -file wraps -readers 1 -records 50 -access zipf -verify true
@@ -85,6 +85,45 @@ expect_total read 150
 expect_size mix 262144
 run 0 -file far -mix read=1,write=1 -records 2 -access random
 run 0 -file far -readers 1 -once true -verify true
+
+case_of 'random writers get the file laid out first'
+for access in random shuffle zipf; do
+    run 0 -file $access -filesize 256k -access $access -records 3
+    expect_total write 3
+    run 0 -file $access -filesize 256k -readers 1 -once true -verify true
+    expect_total read 64
+done
+run 0 -file small -size 100 -records 200 -access zipf
+run 0 -file small -size 100 -mix read=70,write=30 -records 2000 -verify true
+for index in 0 1 2; do
+    run 0 -file shares -size 100 -records 9 -access zipf -partition-count 3 -partition-index $index
+done
+run 0 -file shares -size 100 -readers 1 -records 27 -verify true
+
+case_of 'so do the readers of a missing file'
+run 0 -file missing -size 1000 -readers 2 -records 50 -verify true
+expect_size missing 50000
+for index in 1 0; do
+    run 0 -file divided -size 1000 -filesize 50000 -readers 1 -once true -verify true \
+        -partition-count 2 -partition-index $index
+    expect_total read 25
+done
+
+case_of 'writers that stop at different points leave no holes'
+for options in '-readers 1 -size 1000' '-readers 1 -size 1000 -bytes 1M' '-size 1000 -bytes 1M' \
+    '-readers 1 -size-distribution weighted:512=1,4k=1 -filesize 1M'; do
+    rm -f uneven
+    # shellcheck disable=SC2086 # a list of words
+    start uneven -file uneven -writers 3 $options
+    stop uneven
+    case $options in *-size\ 1000*) size=1000 ;; *) size=512 ;; esac
+    run 0 -file uneven -size $size -readers 1 -once true -verify true
+    expect_json out "total(\"read\").bytes == $(wc -c <uneven)"
+done
+start apart -file apart -writers 2 -readers 1 -bytes 600M
+stop apart
+expect_json out 'finding("file-shortened")'
+run 0 -file apart -readers 1 -once true -verify true
 
 case_of 'the temporary file'
 mkdir empty

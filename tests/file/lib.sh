@@ -42,6 +42,35 @@ expect_fact() {
     expect_json out "first(.[] | select(.type == \"run\")).facts.$1 == \"$2\""
 }
 
+# expect_cleaned REMOVED LEFT
+expect_cleaned() {
+    expect_json out "ending.counters | (.[\"cleanup removed files\"] // 0) == $1 and
+        (.[\"cleanup left files\"] // 0) == $2"
+}
+
+# start NAME OPTION...: returns once the run, whose stream is NAME.sbk, has completed an operation.
+start() {
+    started=$1
+    shift
+    case " $* " in *' -rate '*) ;; *) set -- -rate 200 "$@" ;; esac
+    : >"$started.sbk"
+    sbk-run -class "$class" -seconds 0 "$@" >"$started.sbk" &
+    echo $! >"$started.pid"
+    at_exit "end_child $!"
+    wait_until has_records "$started.sbk"
+}
+
+has_records() {
+    sbk-perl -json <"$1" 2>/dev/null | jq -es 'any(.[]; .type == "total" and .records > 0)'
+}
+
+# stop NAME [SIGNAL]: leaves the run's report in out.
+stop() {
+    kill "-${2:-TERM}" "$(cat "$1.pid")"
+    wait "$(cat "$1.pid")" || :
+    sbk-perl -json <"$1.sbk" >out 2>err || :
+}
+
 has_uring() {
     sbk-run -class file -engine io_uring -records 1 >/dev/null 2>&1
 }

@@ -22,7 +22,7 @@ done
 expect_equal "$(ls folder)" sbk-1.dat 'what a refused run leaves'
 
 case_of 'readers need no permission, and change nothing'
-run 0 -file precious -readers 1 -records 4 -recreate true -cleanup true -dataset any
+run 0 -file precious -readers 1 -records 4 -cleanup true -dataset any
 unchanged reading
 
 case_of 'a refusal comes before -recreate'
@@ -72,6 +72,6 @@ case_of 'other kinds of file'
 mkfifo pipe
 refused 'neither a file nor a device' -file pipe -records 1
 run 0 -file /dev/null -records 10
-refused 'SBK did not write' -file /dev/full -records 1
+refused 'cannot tell what it holds; -overwrite true' -file /dev/full -records 1
 run 1 -file /dev/full -records 1 -overwrite true
 expect_json out 'total("write") | .bytes == 0 and .causes.ENOSPC == 1'
