@@ -27,8 +27,6 @@ const sbk_option sbk_publish_option_table[] = {
     {"context", SBK_TEXT, AT(context), "[ADDRESS:]PORT[/PATH]", NULL,
      "Serve Prometheus metrics here, or no. -out PrometheusLogger alone means "
      "127.0.0.1:9718/metrics, and its Sbm and Gem forms port 9719. auto is 9719 if that is free."},
-    {"boardname", SBK_TEXT, AT(board_name), "NAME", NULL,
-     "What the page and the console call this run, in place of SBK and the driver's name."},
     CONSOLE_OPTIONS,
     {"webopen", SBK_BOOL, AT(web_open), NULL, "true",
      "Show the run in a browser, if there is a desktop."},

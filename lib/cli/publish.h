@@ -24,7 +24,7 @@ typedef struct sbk_metrics_context {
 } sbk_metrics_context;
 
 typedef struct sbk_publish_options {
-    const char *html, *hlog, *context, *board_name, *web_address;
+    const char *html, *hlog, *context, *web_address;
     uint64_t web_port;
     bool web_open, web_background;
     double web_snapshot_minutes, web_timeout_minutes;

@@ -31,6 +31,9 @@ const sbk_option sbk_report_option_table[] = {
      .flags = SBK_OPT_OUTPUT},
     {"jsonfile", SBK_TEXT, AT(json_file), "FILE", NULL, "The same for JSON Lines.",
      .flags = SBK_OPT_OUTPUT},
+    {"boardname", SBK_TEXT, AT(board_name), "NAME", NULL,
+     "What the page and the console call this run, in place of SBK and the driver's name."},
+    {"replace", SBK_BOOL, AT(replace), NULL, NULL, SBK_REPLACE_HELP},
     {"assert", SBK_TEXTS, AT(assertions), "GOALS", NULL,
      "Exit with status 3 unless the totals meet every goal, as in "
      "'p99<5ms,get.rate>10000,errors<0.1%'.",
@@ -42,6 +45,8 @@ const sbk_option sbk_report_option_table[] = {
     {"quiet", SBK_BOOL, AT(quiet), NULL, NULL,
      "Do not repeat a run's failure on standard error, since its producer prints it; sbk sets "
      "this."},
+    {"locked", SBK_BOOL, AT(locked), NULL, NULL,
+     "Do not lock the report files, since the caller holds their locks; sbk sets this."},
     {"stop-fd", SBK_COUNT, AT(stop_fd), "FD", NULL,
      "The descriptor to which -steady writes its Stop frame; sbk sets this.", .min = 3, .max = 1e6},
     {0}};

@@ -6,6 +6,9 @@
 
 #include <sbk/option.h>
 
+/* Every program that writes files has the option -replace. */
+#define SBK_REPLACE_HELP "Replace the files to be written even if they hold anything but a report."
+
 enum {
     SBK_TIME_MS,
     SBK_TIME_MCS,
@@ -21,7 +24,8 @@ typedef struct sbk_report_options {
     bool write_requests, read_requests;
     const char *out;
     bool csv, json, quiet;
-    const char *csv_file, *json_file;
+    const char *csv_file, *json_file, *board_name;
+    bool replace, locked;
     sbk_texts assertions;
     const char *steady;
     uint64_t steady_ns, stop_fd;

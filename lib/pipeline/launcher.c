@@ -11,7 +11,7 @@
 
 /* What the stages tell each other through, and so no user's to give. */
 static const char *const plumbing[] = {
-    "control-fd", "child-control-fd", "stop-fd", "quiet", "tee", "rank",
+    "control-fd", "child-control-fd", "stop-fd", "quiet", "locked", "tee", "rank",
     "ranks",      "until-steady",     NULL};
 
 static bool is_among(const char *const *names, const char *name)
@@ -37,14 +37,6 @@ static void set_group(sbk_launcher *launcher, sbk_group_index index, const char 
     launcher->groups[index] = (sbk_option_group){heading, copy};
 }
 
-/* It may hold a password. In sbk-gem's own table the flag would hide "ssh" in every message too. */
-static void keep_rsh_secret(sbk_option *table)
-{
-    for (; table->name; table++)
-        if (strcmp(table->name, "rsh") == 0)
-            table->flags |= SBK_OPT_SECRET;
-}
-
 static void open_common(sbk_launcher *launcher, const sbk_option_group *own)
 {
     *launcher = (sbk_launcher){0};
@@ -52,7 +44,8 @@ static void open_common(sbk_launcher *launcher, const sbk_option_group *own)
         set_group(launcher, index, NULL, NULL, NULL);
     if (own)
         set_group(launcher, SBK_GROUP_OWN, own->heading, own->table, NULL);
-    set_group(launcher, SBK_GROUP_REPORT, "The report (sbk-perl)", sbk_report_option_table, NULL);
+    set_group(launcher, SBK_GROUP_REPORT, "The report (sbk-perl)", sbk_report_option_table,
+              (const char *const[]){"replace", NULL});
     set_group(launcher, SBK_GROUP_PUBLISH, "Pages and metrics (sbk-perl)", sbk_publish_option_table,
               NULL);
 }
@@ -64,12 +57,12 @@ int sbk_launcher_open(sbk_launcher *launcher, const char *class_name, const sbk_
         "listen", "clients", "max-clients", "expect-class", "lag-seconds", "wait-seconds", NULL};
     open_common(launcher, own);
     set_group(launcher, SBK_GROUP_RUN, "The load (sbk-run)", sbk_run_option_table, NULL);
-    set_group(launcher, SBK_GROUP_LAUNCH, "The stream", sbk_launch_option_table, NULL);
+    set_group(launcher, SBK_GROUP_LAUNCH, "The stream and the files", sbk_launch_option_table,
+              NULL);
     set_group(launcher, SBK_GROUP_AGGREGATE, "Sending it to a listener (sbk-aggregate)",
               sbk_aggregate_option_table, listener_only);
     set_group(launcher, SBK_GROUP_GEM, "Many hosts (sbk-gem)", sbk_gem_option_table,
               (const char *const[]){"sbmport", NULL});
-    keep_rsh_secret(launcher->tables[SBK_GROUP_GEM]);
     if (!class_name)
         return 0;
     if (sbk_driver_load(&launcher->driver, class_name, error) != 0)
@@ -81,7 +74,7 @@ int sbk_launcher_open(sbk_launcher *launcher, const char *class_name, const sbk_
 void sbk_launcher_open_listener(sbk_launcher *launcher, const sbk_option_group *own)
 {
     open_common(launcher, own);
-    set_group(launcher, SBK_GROUP_LAUNCH, "The stream", sbk_launch_option_table,
+    set_group(launcher, SBK_GROUP_LAUNCH, "The stream and the files", sbk_launch_option_table,
               (const char *const[]){"sbm", "sbmport", NULL});
     set_group(launcher, SBK_GROUP_AGGREGATE, "Listening (sbk-aggregate)",
               sbk_aggregate_option_table,

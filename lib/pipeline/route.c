@@ -9,9 +9,8 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cli/publish.h"
+#include "pipeline/files.h"
 #include "pipeline/orders.h"
-#include "pipeline/paths.h"
-#include "pipeline/save.h"
 #include "stats/settings.h"
 #include "stream/control.h"
 
@@ -214,16 +213,13 @@ static int plan_report(const router *route)
     return result;
 }
 
-static int check_files(const router *route)
+static int plan_files(const router *route)
 {
-    const sbk_stages *plan = route->plan;
-    sbk_paths paths = {0};
-    sbk_paths_add_options(&paths, route->launcher->groups, route->options);
-    int result = sbk_paths_check(&paths, route->error);
-    sbk_paths_free(&paths);
-    if (result == 0 && plan->save && !plan->may_replace)
-        result = sbk_saver_check(plan->save, route->error);
-    return result;
+    sbk_stages *plan = route->plan;
+    sbk_plan_files_note(plan, route->launcher->groups, route->options);
+    if (plan->may_replace && plan->written.count == 0)
+        return sbk_fail(route->error, "-replace needs -save or a report file");
+    return 0;
 }
 
 int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_stages *plan,
@@ -235,7 +231,7 @@ int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sb
         if (route_option(&route, &options->items[i]) != 0)
             return -1;
     if (check_values(&route) != 0 || plan_stages(&route) != 0 || plan_report(&route) != 0 ||
-        check_files(&route) != 0)
+        plan_files(&route) != 0)
         return -1;
     return sbk_orders_check(&plan->load, error);
 }

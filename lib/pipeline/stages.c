@@ -17,6 +17,7 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
+#include "pipeline/files.h"
 #include "pipeline/orders.h"
 #include "pipeline/process.h"
 #include "pipeline/relay.h"
@@ -148,6 +149,9 @@ static int start_report(pipeline *line, sbk_error *error)
     sbk_pairs_add_all(&options, &line->plan->report);
     if (line->plan->producer) /* which has told of its own failures */
         sbk_pairs_add(&options, "quiet", "true");
+    sbk_pairs_add(&options, "locked", "true");
+    if (line->plan->may_replace)
+        sbk_pairs_add(&options, "replace", "true");
     const int stop_fd = sbk_pairs_get(&options, "steady") ? line->stop_requests[WRITE_END] : -1;
     const sbk_wiring wiring = {line->report_input, line->output, {{"stop-fd", stop_fd}}};
     const int result =
@@ -163,11 +167,8 @@ static int start_tail(pipeline *line, sbk_error *error)
     const sbk_stages *plan = line->plan;
     if (!plan->reports && !plan->save)
         return 0;
-    if (plan->save) {
-        line->relay.saver = sbk_saver_open(plan->save, plan->may_replace, error);
-        if (!line->relay.saver)
-            return -1;
-    }
+    if (line->relay.saver && sbk_saver_await_reader(line->relay.saver, error) != 0)
+        return -1;
     int trunk[2] = {-1, -1}, onward[2] = {-1, -1};
     if (make_pipe(line->stop_requests, error) != 0 || make_stream_pipe(trunk, error) != 0 ||
         (plan->reports && make_stream_pipe(onward, error) != 0)) {
@@ -246,6 +247,7 @@ static void heed_interruptions(pipeline *line)
     for (int stage = STAGES; stage-- > 0;)
         sbk_process_kill(&line->stages[stage]);
     sbk_diag("interrupted again: the results are incomplete");
+    sbk_outfiles_abandon();
     _exit(SBK_EXIT_FAILED); /* the relay may be stuck on the file of -save */
 }
 
@@ -275,13 +277,14 @@ static void supervise(pipeline *line, int signals)
 }
 
 /* Runs plans that share their output, and moves *next past those that were started. */
-static int run_together(const sbk_stages **next, const sbk_stages *last_plan, int output,
-                        int signals)
+static int run_together(const sbk_stages **next, const sbk_stages *last_plan, sbk_outfile *save,
+                        int output, int signals)
 {
     sbk_error error;
     pipeline line = {.plan = *next,
                      .last_plan = last_plan,
                      .output = output,
+                     .relay.saver = save ? sbk_saver_new(save, (*next)->save) : NULL,
                      .trunk = -1,
                      .report_input = -1,
                      .control = -1,
@@ -298,31 +301,9 @@ static int run_together(const sbk_stages **next, const sbk_stages *last_plan, in
     return line.status;
 }
 
-static bool same_text(const char *a, const char *b)
+static int run_all(const sbk_stages *plans, size_t count, const sbk_plan_files *files, int output,
+                   int signals)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-bool sbk_stages_share_output(const sbk_stages *plan, const sbk_stages *next)
-{
-    /* A late verdict of -steady on one run would stop the next. */
-    if (plan->reports != next->reports || !same_text(plan->save, next->save) ||
-        plan->report.count != next->report.count || sbk_pairs_get(&plan->report, "steady"))
-        return false;
-    for (size_t i = 0; i < plan->report.count; i++)
-        if (!same_text(plan->report.items[i].name, next->report.items[i].name) ||
-            !same_text(plan->report.items[i].value, next->report.items[i].value))
-            return false;
-    return true;
-}
-
-int sbk_stages_run(const sbk_stages *plans, size_t count, int output)
-{
-    sbk_error error;
-    const int signals = sbk_signals_watch(&error);
-    if (signals < 0)
-        return sbk_report(&error, SBK_EXIT_FAILED);
-    fflush(stdout);
     int status = SBK_EXIT_OK;
     for (const sbk_stages *next = plans, *end = plans + count; next < end;) {
         if (sbk_signals_interruptions() > 0) {
@@ -332,16 +313,25 @@ int sbk_stages_run(const sbk_stages *plans, size_t count, int output)
         const sbk_stages *last = next;
         while (last + 1 < end && sbk_stages_share_output(last, last + 1))
             last++;
-        status = sbk_exit_combine(status, run_together(&next, last, output, signals));
+        sbk_outfile *save = files->saves[next - plans];
+        status = sbk_exit_combine(status, run_together(&next, last, save, output, signals));
         if (status == SBK_EXIT_FAILED || status == SBK_EXIT_USAGE)
             break;
     }
     return status;
 }
 
-void sbk_stages_free(sbk_stages *plan)
+int sbk_stages_run(const sbk_stages *plans, size_t count, int output)
 {
-    sbk_pairs_free(&plan->load);
-    sbk_pairs_free(&plan->aggregate);
-    sbk_pairs_free(&plan->report);
+    sbk_error error;
+    const int signals = sbk_signals_watch(&error);
+    if (signals < 0)
+        return sbk_report(&error, SBK_EXIT_FAILED);
+    fflush(stdout);
+    sbk_plan_files files;
+    const int status = sbk_plan_files_claim(&files, plans, count, &error) == 0
+                           ? run_all(plans, count, &files, output, signals)
+                           : sbk_report(&error, SBK_EXIT_USAGE);
+    sbk_plan_files_release(&files);
+    return status;
 }

@@ -1,13 +1,13 @@
 /* sbk-compare: did it get slower? */
-#include <errno.h>
-
 #include "base/diag.h"
-#include "pipeline/paths.h"
+#include "cli/report.h"
+#include "options/options.h"
+#include "pipeline/outfile.h"
 #include "show.h"
 
 typedef struct compare_options {
     const char *threshold, *metrics, *html;
-    bool json, versus;
+    bool json, replace, versus;
 } compare_options;
 
 #define AT(field) offsetof(compare_options, field)
@@ -23,6 +23,7 @@ static const sbk_option table[] = {
     {"json", SBK_BOOL, AT(json), NULL, NULL, "Print one JSON object instead of text."},
     {"html", SBK_TEXT, AT(html), "FILE", NULL,
      "Also write the comparison as one self-contained page.", .flags = SBK_OPT_OUTPUT},
+    {"replace", SBK_BOOL, AT(replace), NULL, NULL, SBK_REPLACE_HELP},
     {0}};
 
 static const sbk_option_group groups[] = {{"Options", table}, {0}};
@@ -59,19 +60,26 @@ static int divide(const sbk_command *command, sbk_texts sides[SIDES], sbk_error 
     return 0;
 }
 
+static sbk_outfile *claim_page(const compare_options *options, sbk_error *error)
+{
+    return sbk_outfile_claim("html", options->html, (sbk_claim){.may_replace = options->replace},
+                             error);
+}
+
+/* The page is given up again, so that a signal while the streams are read leaves no empty file. */
 static int check_outputs(const compare_options *options, const sbk_texts *inputs, sbk_error *error)
 {
 #ifndef HAVE_JANSSON
     if (options->json || options->html)
         return sbk_fail(error, "this SBK was built without JSON and HTML: it needs libjansson-dev");
 #endif
-    sbk_paths paths = {0};
-    if (options->html)
-        sbk_pairs_add(&paths.written, "html", options->html);
-    for (size_t i = 0; i < inputs->count; i++)
-        sbk_pairs_add(&paths.used, "", inputs->items[i]);
-    const int result = sbk_paths_check(&paths, error);
-    sbk_paths_free(&paths);
+    if (!options->html)
+        return options->replace ? sbk_fail(error, "-replace needs -html") : 0;
+    sbk_outfile *page = claim_page(options, error);
+    int result = page ? 0 : -1;
+    for (size_t i = 0; i < inputs->count && result == 0; i++)
+        result = sbk_outfiles_exclude("", inputs->items[i], error);
+    sbk_outfile_release(page);
     return result;
 }
 
@@ -90,12 +98,13 @@ static int show(const comparison *runs, const compare_options *options, sbk_erro
     (options->json ? write_json : write_text)(stdout, runs);
     if (!options->html)
         return 0;
-    FILE *file = fopen(options->html, "w");
-    if (!file)
-        return sbk_fail_errno(error, errno, "%s", options->html);
-    write_page(file, runs);
-    const bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? sbk_fail_errno(error, errno, "%s", options->html) : 0;
+    sbk_outfile *page = claim_page(options, error);
+    FILE *file = page ? sbk_outfile_start_stream(page, error) : NULL;
+    if (file)
+        write_page(file, runs);
+    const int result = file ? sbk_outfile_close_stream(page, file, error) : -1;
+    sbk_outfile_release(page);
+    return result;
 }
 #else
 #define show(runs, options, error) (write_text(stdout, runs), 0)

@@ -1,10 +1,10 @@
 bin_PROGRAMS += bin/sbk-perl
 bin_sbk_perl_SOURCES = \
     src/sbk-perl/csv.c \
+    src/sbk-perl/file.c src/sbk-perl/file.h \
     src/sbk-perl/formats.c src/sbk-perl/formats.h \
     src/sbk-perl/main.c \
     src/sbk-perl/outputs.c src/sbk-perl/outputs.h \
-    src/sbk-perl/publish.c src/sbk-perl/publish.h \
     src/sbk-perl/remarks.c src/sbk-perl/stop.c src/sbk-perl/system.c \
     src/sbk-perl/text.c src/sbk-perl/text.h src/sbk-perl/text-ending.c \
     src/sbk-perl/text-layout.c src/sbk-perl/text-totals.c

@@ -20,13 +20,13 @@ static int report(const sbk_settings *settings, const sbk_publish_options *publi
 {
     const sbk_texts inputs = sbk_inputs_or_stdin(operands);
     sbk_error error;
-    if (outputs_check(settings, publish, &inputs, &error) != 0)
-        return sbk_report(&error, SBK_EXIT_USAGE);
     int status = sbk_inputs_prepare(&inputs, &error);
     if (status != SBK_EXIT_OK)
         return sbk_report(&error, status);
     output_list outputs = {0};
-    if (outputs_open(&outputs, settings, publish, &error) != 0)
+    if (outputs_claim(&outputs, settings, publish, &inputs, &error) != 0)
+        status = sbk_report(&error, SBK_EXIT_USAGE);
+    else if (outputs_open(&outputs, settings, publish, &error) != 0)
         status = sbk_report(&error, SBK_EXIT_FAILED);
     else
         status = sbk_stats_read(settings, outputs.first, inputs.items, inputs.count);

@@ -3,31 +3,29 @@
 #define SBK_PERL_OUTPUTS_H
 
 #include "cli/publish.h"
+#include "pipeline/outfile.h"
 #include "stats/output.h"
 
-#define MAX_REPORT_FILES 4
+enum {
+    FILE_CSV,
+    FILE_JSON,
+    FILE_HLOG,
+    FILE_PAGE,
+    REPORT_FILES
+};
 
+/* A zeroed one is empty. It must be closed even if claiming or opening fails. */
 typedef struct output_list {
     sbk_output *first;
-    struct report_file {
-        sbk_output flusher; /* follows the outputs, and flushes the file after each step */
-        FILE *file;
-        const char *name;
-    } files[MAX_REPORT_FILES + 1];
-    size_t file_count;
+    const char *paths[REPORT_FILES];
+    sbk_outfile *files[REPORT_FILES];
 } output_list;
 
-/* Refuses report files that would replace an input or a saved stream. Opens nothing. */
-int outputs_check(const sbk_settings *settings, const sbk_publish_options *publish,
-                  const sbk_texts *inputs, sbk_error *error);
-/* The list must be closed even if this fails. */
+/* Claims the report files, none of which may be an input. A failure is bad usage. */
+int outputs_claim(output_list *list, const sbk_settings *settings,
+                  const sbk_publish_options *publish, const sbk_texts *inputs, sbk_error *error);
 int outputs_open(output_list *list, const sbk_settings *settings,
                  const sbk_publish_options *publish, sbk_error *error);
 int outputs_close(output_list *list, sbk_error *error);
-
-/* Returns -1 for NULL, so that it can take the result of a constructor that may fail. */
-int outputs_add(output_list *list, sbk_output *output);
-/* Opens a file that outputs_check has passed; the list flushes and closes it. NULL on failure. */
-FILE *outputs_file(output_list *list, const char *path, sbk_error *error);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "pipeline/files.h"
 
 static int refuse_any(const sbk_pairs *options, const char *const *names, const char *why,
                       sbk_error *error)
@@ -15,7 +16,8 @@ static int refuse_any(const sbk_pairs *options, const char *const *names, const 
 
 static int check_arguments(const sweep *series, const sbk_pairs *options, sbk_error *error)
 {
-    static const char *const outputs[] = {"csv", "json", "csvfile", "jsonfile", "html", NULL};
+    static const char *const outputs[] = {"csv",  "json",    "csvfile", "jsonfile",
+                                          "html", "replace", NULL};
     static const char *const per_run[] = {"save", "hlog", "by", "connect", "sbm", NULL};
     static const char *const rates[] = {"rate", "throughput", "totalrate", "totalthroughput", NULL};
     static const char *const counts[] = {"records", "totalrecords", NULL};
@@ -50,18 +52,19 @@ static void note_command(sweep *series, const point *at)
     sbk_pairs_free(&fixed);
 }
 
-static int check_point(const sweep *series, point *at, sbk_paths *paths, sbk_error *error)
+static int check_point(const sweep *series, point *at, sbk_error *error)
 {
     sbk_pairs *options = &at->command.options;
     if (check_arguments(series, options, error) != 0)
         return -1;
-    sbk_paths_add_options(paths, at->launcher.groups, options);
     if (series->settings.goals)
         sbk_pairs_add(options, "assert", series->settings.goals);
     char *line = show(options, at);
     sbk_pairs_add(options, "json", "true");
     sbk_stages plan;
-    const int result = sbk_launcher_plan(&at->launcher, options, &plan, error);
+    int result = sbk_launcher_plan(&at->launcher, options, &plan, error);
+    if (result == 0)
+        result = sbk_plan_files_check(&plan, 1, error);
     if (result == 0 && series->settings.dry_run)
         puts(line);
     sbk_stages_free(&plan);
@@ -88,7 +91,7 @@ static int check_settings(const sweep *series, sbk_error *error)
     return 0;
 }
 
-int sweep_check(sweep *series, sbk_paths *paths, sbk_error *error)
+int sweep_check(sweep *series, sbk_error *error)
 {
     int result = check_settings(series, error);
     for (size_t index = 0; index < series->space.point_count && result == 0; index++) {
@@ -97,8 +100,8 @@ int sweep_check(sweep *series, sbk_paths *paths, sbk_error *error)
         if (result == 0 && index == 0)
             note_command(series, &at);
         if (result == 0)
-            result = check_point(series, &at, paths, error);
+            result = check_point(series, &at, error);
         point_close(&at);
     }
-    return result == 0 ? sbk_paths_check(paths, error) : -1;
+    return result;
 }

@@ -6,6 +6,7 @@ bin_sbk_sweep_SOURCES = \
     src/sbk-sweep/grid.c src/sbk-sweep/grid.h \
     src/sbk-sweep/main.c \
     src/sbk-sweep/page.c \
+    src/sbk-sweep/reports.c src/sbk-sweep/reports.h \
     src/sbk-sweep/results.c src/sbk-sweep/results.h \
     src/sbk-sweep/search.c src/sbk-sweep/search.h \
     src/sbk-sweep/settings.c src/sbk-sweep/settings.h \

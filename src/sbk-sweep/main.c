@@ -7,8 +7,8 @@
 
 #include "base/diag.h"
 #include "base/memory.h"
-#include "formats.h"
 #include "pipeline/process.h"
+#include "reports.h"
 #include "stats/settings.h"
 
 static const char usage[] =
@@ -51,7 +51,8 @@ static int make_directory(sweep *series, sbk_error *error)
     }
 }
 
-static int prepare(sweep *series, const sbk_command *command, sbk_error *error)
+static int prepare(sweep *series, sweep_reports *reports, const sbk_command *command,
+                   sbk_error *error)
 {
     if (command->operands.count > 0)
         return sbk_command_refuse_operands(
@@ -63,60 +64,26 @@ static int prepare(sweep *series, const sbk_command *command, sbk_error *error)
         return -1;
     sbk_settings_resolve_file(&series->settings.csv_file, &series->settings.csv);
     sbk_settings_resolve_file(&series->settings.json_file, &series->settings.json);
-    sbk_paths paths = {0};
-    sbk_paths_add_options(&paths, groups, &command->options);
     /* The directory comes first, since a report file may be meant to go in it. */
-    int result = series->settings.dry_run ? 0 : make_directory(series, error);
-    if (result == 0)
-        result = sweep_check(series, &paths, error);
-    sbk_paths_free(&paths);
-    return result;
-}
-
-/* The path is checked again, since it may be that of a stream which the sweep has just kept. */
-static int write_file(const char *option, const char *path, format_writer *write_format,
-                      const sweep *series)
-{
-    if (!path)
-        return SBK_EXIT_OK;
-    sbk_error error;
-    const sbk_paths paths = {.written = {&(sbk_pair){(char *)option, (char *)path}, 1}};
-    if (sbk_paths_check(&paths, &error) != 0)
-        return sbk_report(&error, SBK_EXIT_FAILED);
-    FILE *file = fopen(path, "w");
-    if (file) {
-        write_format(file, series);
-        const bool failed = ferror(file);
-        if (fclose(file) == 0 && !failed)
-            return SBK_EXIT_OK;
-    }
-    sbk_diag("%s: %s", path, strerror(errno));
-    return SBK_EXIT_FAILED;
-}
-
-static int write_results(const sweep *series)
-{
-    const sweep_settings *settings = &series->settings;
-    if (json_array_size(series->found.rows) == 0)
-        return SBK_EXIT_OK;
-    (settings->csv ? write_csv : settings->json ? write_json : write_text)(stdout, series);
-    int status = write_file("csvfile", settings->csv_file, write_csv, series);
-    status =
-        sbk_exit_combine(status, write_file("jsonfile", settings->json_file, write_json, series));
-    return sbk_exit_combine(status, write_file("html", settings->html_file, write_page, series));
+    if ((!series->settings.dry_run && make_directory(series, error) != 0) ||
+        reports_claim(reports, series, error) != 0)
+        return -1;
+    return sweep_check(series, error);
 }
 
 static int follow(const sbk_command *command)
 {
     sbk_error error;
     sweep series = {.found = results_new()};
+    sweep_reports reports = {0};
     int status = SBK_EXIT_OK;
-    if (prepare(&series, command, &error) != 0) {
+    if (prepare(&series, &reports, command, &error) != 0) {
         status = sbk_report(&error, SBK_EXIT_USAGE);
     } else if (!series.settings.dry_run) {
         status = sweep_run(&series);
-        status = sbk_exit_combine(status, write_results(&series));
+        status = sbk_exit_combine(status, reports_write(&reports, &series));
     }
+    reports_release(&reports);
     if (series.made_directory)
         rmdir(series.directory); /* which succeeds only if nothing was kept */
     sweep_free(&series);

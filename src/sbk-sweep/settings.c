@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "cli/report.h"
+
 #define AT(field) offsetof(sweep_settings, field)
 
 const sbk_option sweep_option_table[] = {
@@ -33,6 +35,7 @@ const sbk_option sweep_option_table[] = {
     {"html", SBK_TEXT, AT(html_file), "FILE", NULL,
      "Also write a page with the table and the curves of latency against throughput.",
      .flags = SBK_OPT_OUTPUT},
+    {"replace", SBK_BOOL, AT(replace), NULL, NULL, SBK_REPLACE_HELP},
     {"dry-run", SBK_BOOL, AT(dry_run), NULL, NULL,
      "Check every point and print its command, without secrets. Nothing is run."},
     {0}};

@@ -14,7 +14,7 @@ typedef struct sweep_settings {
     const char *goals;
     double min_rate, max_rate, precision_percent;
     const char *directory, *csv_file, *json_file, *html_file;
-    bool csv, json, dry_run;
+    bool csv, json, replace, dry_run;
 } sweep_settings;
 
 extern const sbk_option sweep_option_table[];

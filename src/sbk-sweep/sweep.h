@@ -3,7 +3,6 @@
 #define SBK_SWEEP_SWEEP_H
 
 #include "grid.h"
-#include "pipeline/paths.h"
 #include "results.h"
 #include "settings.h"
 
@@ -16,8 +15,8 @@ typedef struct sweep {
     char *command; /* of the first point, without what varies and without secrets */
 } sweep;
 
-/* Checks every point, and that none uses a file that `paths` writes. Prints them for -dry-run. */
-int sweep_check(sweep *series, sbk_paths *paths, sbk_error *error);
+/* Checks every point, and that none uses a claimed file. Prints them for -dry-run. */
+int sweep_check(sweep *series, sbk_error *error);
 /* Reports progress and what goes wrong, and returns an sbk_exit. */
 int sweep_run(sweep *series);
 void sweep_free(sweep *series);

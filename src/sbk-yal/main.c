@@ -3,6 +3,7 @@
 
 #include "base/diag.h"
 #include "base/text.h"
+#include "pipeline/files.h"
 #include "runs.h"
 
 static const char usage[] =
@@ -46,8 +47,10 @@ static bool answer_without_file(int argc, char **argv)
     return answered;
 }
 
-static int print_commands(const run_list *runs)
+static int print_commands(const run_list *runs, sbk_error *error)
 {
+    if (sbk_plan_files_check(runs->plans, runs->count, error) != 0)
+        return -1;
     for (size_t i = 0; i < runs->count; i++) {
         sbk_text_make_printable(runs->shown[i]);
         printf("%s%s\n", runs->as_launcher ? "sbk" : runs->plans[i].producer, runs->shown[i]);
@@ -75,7 +78,7 @@ static int follow(const run_source *source, sbk_error *error)
         if (status == 0)
             status = runs_plan(&runs, source, error);
         if (status == 0)
-            status = sbk_options_true(&command.options, "dry-run") ? print_commands(&runs)
+            status = sbk_options_true(&command.options, "dry-run") ? print_commands(&runs, error)
                                                                    : execute(&runs);
     }
     runs_free(&runs);

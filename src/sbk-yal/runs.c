@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cli/run.h"
-#include "pipeline/paths.h"
 #include "values.h"
 
 /* Every run gets a copy of the shared options. */
@@ -13,7 +12,6 @@
 typedef struct planner {
     const run_source *source;
     run_list *runs;
-    sbk_paths paths;
     size_t option_bytes;
 } planner;
 
@@ -129,13 +127,7 @@ static int plan_run(planner *work, size_t index, const sbk_launcher *launcher, s
         return runs->count > 1 ? sbk_fail(error, "run %zu: %s", index + 1, error->text) : -1;
     runs->shown[index] = sbk_options_show("", options, launcher->groups);
     runs->as_launcher |= plan->report.count > 0 || plan->aggregate.count > 0 || plan->save;
-
-    sbk_paths paths = {0};
-    sbk_paths_add_options(&paths, launcher->groups, options);
-    sbk_pairs_add_all(&work->paths.used, &paths.used);
-    if (index == 0 || !sbk_stages_share_output(plan - 1, plan))
-        sbk_pairs_add_all(&work->paths.written, &paths.written);
-    sbk_paths_free(&paths);
+    sbk_pairs_add(&plan->used, "f", work->source->file->path);
     return 0;
 }
 
@@ -145,7 +137,6 @@ int runs_plan(run_list *runs, const run_source *source, sbk_error *error)
     *runs = (run_list){count, sbk_alloc(count, sizeof *runs->options),
                        sbk_alloc(count, sizeof *runs->plans), sbk_alloc(count, sizeof(char *))};
     planner work = {source, runs};
-    sbk_pairs_add(&work.paths.used, "f", source->file->path);
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++) {
         sbk_launcher launcher = {0};
@@ -157,9 +148,6 @@ int runs_plan(run_list *runs, const run_source *source, sbk_error *error)
         sbk_command_free(&typed);
         sbk_launcher_close(&launcher);
     }
-    if (result == 0)
-        result = sbk_paths_check(&work.paths, error);
-    sbk_paths_free(&work.paths);
     return result;
 }
 

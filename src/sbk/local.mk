@@ -20,7 +20,7 @@ uninstall-hook:
 
 TESTS += \
     tests/cli/completion.sh \
-    tests/cli/files.sh \
+    tests/cli/files.sh tests/cli/replace.sh \
     tests/cli/help.sh \
     tests/cli/routing.sh \
     tests/cli/sbm.sh \

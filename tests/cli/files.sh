@@ -17,18 +17,12 @@ case_of 'it is replaced only when asked'
 cp run.sbk before
 refused 'exists.*-replace true' run -save run.sbk
 refused 'exists' run -save run.sbk -overwrite true
-refused 'saved stream' run -csvfile run.sbk
-refused 'saved stream' run -csvfile run.sbk.gz -replace true
+refused 'not an SBK report' run -csvfile run.sbk
+refused 'not an SBK report' run -csvfile run.sbk.gz
 refused 'exclude' sbk -class null -n 1 -delay-us 1 -save run.sbk -replace true
 cmp before run.sbk
 expect_exit 0 sbk -class perlbench -records 7 -save run.sbk -replace true
 sbk-perl run.sbk | cmp - out
-
-case_of 'a refused run leaves no new file, and keeps the old report'
-echo earlier >report.csv
-refused 'exclude' sbk -class null -n 1 -delay-us 1 -save new.sbk -csvfile report.csv
-[ ! -e new.sbk ] || fail 'an empty stream was left'
-expect_equal "$(cat report.csv)" earlier
 
 case_of 'no output is the target, under any name'
 echo precious >data
@@ -50,7 +44,7 @@ expect_equal "$(cat data)" precious
 [ ! -e future ] || fail 'the target was created'
 
 case_of 'nor an input, nor another output'
-refused 'the file of -keyfile' run -connect 127.0.0.1:1 -keyfile data -csvfile hard
+refused 'the file of -keyfile' run -connect 127.0.0.1:1 -keyfile data -csvfile hard -replace true
 refused 'would replace the file of' run -save same -csvfile ./same
 refused 'standard input or output' run -csvfile out
 refused 'directory' run -save folder

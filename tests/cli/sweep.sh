@@ -78,9 +78,10 @@ bad 'follow --' -vary writers=1 -class file
 refused 'new or empty' sbk-sweep -dir runs -- -class perlbench
 
 case_of 'a report goes to standard output if asked, and never over a stream of the sweep'
-expect_exit 1 sbk-sweep -dir own -csvfile - -jsonfile own/001-01.sbk \
+refused 'a name that the sweep gives' sbk-sweep -dir own -jsonfile own/002-01.sbk -- -class perlbench
+expect_exit 0 sbk-sweep -dir own -csvfile - -jsonfile own/all.json \
     -- -class perlbench -records 3 -percentiles 75
 expect_text out '^point,run,'
 expect_text out '^1,1,,write,[^,]+,[^,]+,[0-9]+,[0-9]+,,latency,'
-expect_text err 'would replace a saved stream'
+expect_text own/all.json '"type":"sweep"'
 sbk-perl own/001-01.sbk >out

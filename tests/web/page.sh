@@ -16,7 +16,8 @@ head -c 3000 one.sbk >cut.sbk
 cat one.sbk cut.sbk >joined.sbk
 expect_exit 1 sbk-perl -html joined.html joined.sbk
 head -c $(($(grep -b '"start":9.0' one.html | cut -d: -f1) + 30)) one.html >unfinished.html
-expect_exit 1 sbk-perl -html empty.html /dev/null
+# Without its records, the page is that of a run which was killed as it began.
+sed '/id="records">/q' one.html >empty.html
 "$SBK_BUILDDIR/tests/web/document.helper" "$awkward" >document.html
 
 sbk -class perlbench -seconds 0.3 -interval 0.1 -html real.html >out

@@ -106,7 +106,7 @@ static int send_begin(sbk_output *output, const sbk_results *results, sbk_error 
     char id[SBK_SECRET_DIGITS + 1];
     if (sbk_rendezvous_secret(id, error) < 0)
         return -1;
-    json_t *head = records_head(results, self->options->board_name);
+    json_t *head = records_head(results);
     json_object_update_new(head, json_pack("{ss sf sb}", "id", id, "keep_seconds",
                                            self->options->web_snapshot_minutes * 60, "browse",
                                            self->browse));

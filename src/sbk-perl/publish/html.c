@@ -7,7 +7,6 @@
 typedef struct saved_page {
     sbk_output output;
     FILE *file;
-    const char *board_name;
     sbk_buffer lines;
 } saved_page;
 
@@ -22,7 +21,7 @@ static int save_begin(sbk_output *output, const sbk_results *results, sbk_error 
 {
     saved_page *self = (saved_page *)output;
     (void)error;
-    records_put(&self->lines, records_head(results, self->board_name));
+    records_put(&self->lines, records_head(results));
     return write_lines(self);
 }
 
@@ -52,16 +51,12 @@ static int close_page(sbk_output *output, sbk_error *error)
     return 0;
 }
 
-sbk_output *html_output(FILE *file, const sbk_publish_options *options)
+sbk_output *html_output(FILE *file)
 {
     saved_page *self = sbk_alloc(1, sizeof *self);
-    self->output = (sbk_output){.begin = save_begin,
-                                .window = save_window,
-                                .end = save_end,
-                                .close = close_page,
-                                .wants_breakdown = true};
+    self->output = (sbk_output){
+        .begin = save_begin, .window = save_window, .end = save_end, .close = close_page};
     self->file = file;
-    self->board_name = options->board_name;
     sbk_page_begin(file);
     return &self->output;
 }

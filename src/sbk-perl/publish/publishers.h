@@ -7,8 +7,8 @@
 
 sbk_output *hlog_output(FILE *file);
 sbk_output *syslog_output(sbk_error *error);
-/* Only with jansson. The options must outlive the output. */
-sbk_output *html_output(FILE *file, const sbk_publish_options *options);
+/* Only with jansson. */
+sbk_output *html_output(FILE *file);
 /* Only with libmicrohttpd. */
 sbk_output *prometheus_output(const sbk_publish_options *options, sbk_error *error);
 /* Only with both. */

@@ -16,8 +16,9 @@ void records_put(sbk_buffer *out, json_t *record)
     json_decref(record);
 }
 
-json_t *records_head(const sbk_results *results, const char *board_name)
+json_t *records_head(const sbk_results *results)
 {
+    const char *board_name = results->settings->options.board_name;
     json_t *head = sbk_json_run(results);
     char *usual_name = sbk_format("SBK %s", results->run.title);
     json_object_set_new(head, "name", sbk_json_text(board_name ? board_name : usual_name));

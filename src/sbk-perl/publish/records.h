@@ -6,8 +6,8 @@
 
 #include "stats/results.h"
 
-/* The first record, for the caller to add to and release. `board_name` may be NULL. */
-json_t *records_head(const sbk_results *results, const char *board_name);
+/* The first record, for the caller to add to and release. */
+json_t *records_head(const sbk_results *results);
 /* Appends a record and releases it. */
 void records_put(sbk_buffer *out, json_t *record);
 void records_put_window(sbk_buffer *out, const sbk_results *results);

@@ -1,0 +1,88 @@
+#include "pipeline/files.h"
+
+#include "base/memory.h"
+#include "stats/settings.h"
+
+static void note_written(sbk_stages *plan, const char *name, const char *path)
+{
+    bool on_stdout = false;
+    if (strcmp(name, "csvfile") == 0 || strcmp(name, "jsonfile") == 0)
+        sbk_settings_resolve_file(&path, &on_stdout);
+    if (path && *path)
+        sbk_pairs_add(&plan->written, name, path);
+}
+
+/* A path may stand in an address, as in jdbc:sqlite:test.db and file:test.db?cache=shared. */
+static void note_used(sbk_stages *plan, const char *name, const char *value)
+{
+    char *address = sbk_strndup(value, strcspn(value, "?"));
+    const char *colon = strrchr(address, ':');
+    sbk_pairs_add(&plan->used, name, value);
+    if (colon)
+        sbk_pairs_add(&plan->used, name, colon + 1);
+    free(address);
+}
+
+void sbk_plan_files_note(sbk_stages *plan, const sbk_option_group *groups, const sbk_pairs *options)
+{
+    for (; groups->table; groups++) {
+        for (const sbk_option *option = groups->table; option->name; option++) {
+            const char *given = sbk_pairs_get(options, option->name);
+            const char *value = given ? given : option->fallback;
+            if (value && option->flags & SBK_OPT_OUTPUT)
+                note_written(plan, option->name, value);
+            else if (value && option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET))
+                note_used(plan, option->name, value);
+        }
+    }
+}
+
+static int claim_written(sbk_plan_files *files, const sbk_stages *plan, sbk_outfile **save,
+                         sbk_error *error)
+{
+    for (size_t i = 0; i < plan->written.count; i++) {
+        const sbk_pair *named = &plan->written.items[i];
+        sbk_outfile *file = sbk_outfile_claim(named->name, named->value,
+                                              (sbk_claim){.may_replace = plan->may_replace}, error);
+        if (!file)
+            return -1;
+        files->claimed = sbk_resize((void *)files->claimed, files->count + 1, sizeof(void *));
+        files->claimed[files->count++] = file;
+        if (strcmp(named->name, "save") == 0)
+            *save = file;
+    }
+    return 0;
+}
+
+int sbk_plan_files_claim(sbk_plan_files *files, const sbk_stages *plans, size_t count,
+                         sbk_error *error)
+{
+    *files = (sbk_plan_files){.saves = sbk_alloc(count, sizeof(void *))};
+    for (size_t i = 0; i < count; i++)
+        if ((i == 0 || !sbk_stages_share_output(&plans[i - 1], &plans[i])) &&
+            claim_written(files, &plans[i], &files->saves[i], error) != 0)
+            return -1;
+    for (const sbk_stages *plan = plans; plan < plans + count; plan++) {
+        const sbk_pair *used = plan->used.items;
+        for (size_t i = 0; i < plan->used.count; i++)
+            if (sbk_outfiles_exclude(used[i].name, used[i].value, error) != 0)
+                return -1;
+    }
+    return 0;
+}
+
+void sbk_plan_files_release(sbk_plan_files *files)
+{
+    while (files->count > 0)
+        sbk_outfile_release(files->claimed[--files->count]);
+    free((void *)files->claimed);
+    free((void *)files->saves);
+}
+
+int sbk_plan_files_check(const sbk_stages *plans, size_t count, sbk_error *error)
+{
+    sbk_plan_files files;
+    const int result = sbk_plan_files_claim(&files, plans, count, error);
+    sbk_plan_files_release(&files);
+    return result;
+}

@@ -1,0 +1,25 @@
+/* The files of a series of pipelines, which are all claimed before the first one starts. */
+#ifndef SBK_PIPELINE_FILES_H
+#define SBK_PIPELINE_FILES_H
+
+#include "options/options.h"
+#include "pipeline/outfile.h"
+#include "pipeline/plan.h"
+
+typedef struct sbk_plan_files {
+    sbk_outfile **claimed;
+    size_t count;
+    sbk_outfile **saves; /* the file of -save, or NULL, for each plan that begins an output */
+} sbk_plan_files;
+
+/* Sets plan->written and plan->used from the options. */
+void sbk_plan_files_note(sbk_stages *plan, const sbk_option_group *groups,
+                         const sbk_pairs *options);
+/* A failure is bad usage. Release the files even then. */
+int sbk_plan_files_claim(sbk_plan_files *files, const sbk_stages *plans, size_t count,
+                         sbk_error *error);
+void sbk_plan_files_release(sbk_plan_files *files);
+/* Fails as claiming would, and leaves every file as it was. */
+int sbk_plan_files_check(const sbk_stages *plans, size_t count, sbk_error *error);
+
+#endif

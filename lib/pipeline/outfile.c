@@ -1,0 +1,226 @@
+#include "pipeline/outfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "pipeline/reports.h"
+
+struct sbk_outfile {
+    char *label; /* as in "-csvfile report.csv" */
+    char *option, *path;
+    char *created; /* where the claim made the file, which a link may put elsewhere, or NULL */
+    sbk_claim terms;
+    struct stat status;
+    int fd; /* of a regular file; -1 for a pipe or a device, which is opened when it is started */
+    sbk_outfile *next;
+};
+
+/* Only the main thread claims and releases. */
+static sbk_outfile *claimed;
+
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
+}
+
+static bool is_open_as(int fd, const struct stat *status)
+{
+    struct stat opened;
+    return fstat(fd, &opened) == 0 && S_ISREG(opened.st_mode) && same_file(status, &opened);
+}
+
+static bool is_at(const char *path, const struct stat *status)
+{
+    struct stat named;
+    return stat(path, &named) == 0 && same_file(status, &named);
+}
+
+/* Other character devices may be tapes, flash or raw disks, and even opening one can move it. */
+static bool is_terminal_or_sink(const char *path)
+{
+    static const char *const stems[] = {"/dev/null", "/dev/zero",    "/dev/full", "/dev/tty",
+                                        "/dev/pts/", "/dev/console", "/dev/fd/"};
+    char *real = realpath(path, NULL);
+    bool found = false;
+    for (size_t i = 0; real && i < SBK_COUNT_OF(stems); i++)
+        found |= strncmp(real, stems[i], strlen(stems[i])) == 0;
+    free(real);
+    return found;
+}
+
+static int refuse_content(const sbk_outfile *file, sbk_error *error)
+{
+    return sbk_fail(error,
+                    "%s exists and is not an SBK report; choose another name, or give -replace "
+                    "true",
+                    file->label);
+}
+
+static int check_content(const sbk_outfile *file, sbk_error *error)
+{
+    struct stat status;
+    if (fstat(file->fd, &status) != 0)
+        return sbk_fail_errno(error, errno, "%s", file->label);
+    if (status.st_size == 0 || file->terms.may_replace || sbk_holds_report(file->fd))
+        return 0;
+    return refuse_content(file, error);
+}
+
+static int check_special(const sbk_outfile *file, sbk_error *error)
+{
+    const mode_t mode = file->status.st_mode;
+    if (S_ISDIR(mode))
+        return sbk_fail_errno(error, EISDIR, "%s", file->label);
+    if (S_ISBLK(mode))
+        return sbk_fail(error, "%s would write over a disk", file->label);
+    if (S_ISCHR(mode) && !file->terms.may_replace && !is_terminal_or_sink(file->path))
+        return refuse_content(file, error);
+    return access(file->path, W_OK) == 0 ? 0 : sbk_fail_errno(error, errno, "%s", file->label);
+}
+
+static int refuse_claimed(const char *option, const struct stat *status, sbk_error *error)
+{
+    for (const sbk_outfile *file = claimed; file && !S_ISCHR(status->st_mode); file = file->next)
+        if (same_file(&file->status, status))
+            return sbk_fail(error, "%s would replace %s%s%s", file->label,
+                            *option ? "the file of -" : "an input", option,
+                            strcmp(option, file->option) == 0 ? " of another run" : "");
+    return 0;
+}
+
+/* A file system without locks does not keep a report from being written. */
+static int lock(const sbk_outfile *file, sbk_error *error)
+{
+    if (file->terms.parent_locked)
+        return 0;
+    const bool taken = flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    /* A run that gave the file up just now may also have removed it. */
+    if (taken || !is_at(file->path, &file->status))
+        return sbk_fail(error, "%s is in use by another run; choose another name", file->label);
+    return 0;
+}
+
+static int claim_regular(sbk_outfile *file, bool exists, sbk_error *error)
+{
+    file->fd = open(file->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    if (file->fd < 0 || fstat(file->fd, &file->status) != 0)
+        return sbk_fail_errno(error, errno, "%s", file->label);
+    if (check_content(file, error) != 0 || lock(file, error) != 0)
+        return -1;
+    file->created = exists ? NULL : realpath(file->path, NULL);
+    return 0;
+}
+
+static int claim(sbk_outfile *file, sbk_error *error)
+{
+    if (strcmp(file->path, "-") == 0)
+        return sbk_fail(error, "-%s takes a file, and cannot have standard output", file->option);
+    if (stat(file->path, &file->status) != 0)
+        return claim_regular(file, false, error);
+    if (refuse_claimed(file->option, &file->status, error) != 0)
+        return -1;
+    if (is_open_as(STDIN_FILENO, &file->status) || is_open_as(STDOUT_FILENO, &file->status))
+        return sbk_fail(error, "%s is standard input or output", file->label);
+    if (is_open_as(STDERR_FILENO, &file->status))
+        return 0;
+    return S_ISREG(file->status.st_mode) ? claim_regular(file, true, error)
+                                         : check_special(file, error);
+}
+
+sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_claim terms,
+                               sbk_error *error)
+{
+    sbk_outfile *file = sbk_alloc(1, sizeof *file);
+    *file = (sbk_outfile){.label = sbk_format("-%s %s", option, path),
+                          .option = sbk_strdup(option),
+                          .path = sbk_strdup(path),
+                          .terms = terms,
+                          .fd = -1,
+                          .next = claimed};
+    const int result = claim(file, error);
+    claimed = file;
+    if (result == 0)
+        return file;
+    sbk_outfile_release(file);
+    return NULL;
+}
+
+int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? refuse_claimed(option, &status, error) : 0;
+}
+
+/* A log that is standard error is written where that has got to, and never emptied. */
+static int open_emptied(const sbk_outfile *file)
+{
+    if (file->fd >= 0)
+        return ftruncate(file->fd, 0) == 0 ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
+    if (S_ISREG(file->status.st_mode))
+        return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    return open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+}
+
+int sbk_outfile_start(sbk_outfile *file, sbk_error *error)
+{
+    /* Something that heeds no lock may have filled the file since it was claimed. */
+    if (file->fd >= 0 && check_content(file, error) != 0)
+        return -1;
+    const int fd = open_emptied(file);
+    return fd >= 0 ? fd : sbk_fail_errno(error, errno, "%s", file->label);
+}
+
+FILE *sbk_outfile_start_stream(sbk_outfile *file, sbk_error *error)
+{
+    const int fd = sbk_outfile_start(file, error);
+    FILE *stream = fd < 0 ? NULL : fdopen(fd, "w");
+    if (fd >= 0 && !stream) {
+        sbk_fail_errno(error, errno, "%s", file->label);
+        close(fd);
+    }
+    return stream;
+}
+
+int sbk_outfile_close_stream(const sbk_outfile *file, FILE *stream, sbk_error *error)
+{
+    const bool failed = ferror(stream);
+    if (fclose(stream) == 0 && !failed)
+        return 0;
+    return sbk_fail_errno(error, errno ? errno : EIO, "%s", file->label);
+}
+
+static void remove_if_unused(const sbk_outfile *file)
+{
+    struct stat status;
+    if (file->created && stat(file->created, &status) == 0 && status.st_size == 0 &&
+        same_file(&status, &file->status))
+        unlink(file->created);
+}
+
+void sbk_outfile_release(sbk_outfile *file)
+{
+    if (!file)
+        return;
+    sbk_outfile **link = &claimed;
+    while (*link != file)
+        link = &(*link)->next;
+    *link = file->next;
+    remove_if_unused(file);
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->label);
+    free(file->option);
+    free(file->path);
+    free(file->created);
+    free(file);
+}
+
+void sbk_outfiles_abandon(void)
+{
+    for (const sbk_outfile *file = claimed; file; file = file->next)
+        remove_if_unused(file);
+}
