@@ -27,10 +27,11 @@ static const char *scan_count(const char *text, uint64_t *count)
 static const char *scan_number(const char *text, double *number)
 {
     char *end;
+    errno = 0;
     *number = strtod(text, &end);
     /* strtod also takes hexadecimal, "inf" and leading spaces. */
     const bool decimal = strspn(text, "0123456789+-.eE") >= (size_t)(end - text);
-    return end > text && decimal && isfinite(*number) ? end : NULL;
+    return end > text && decimal && errno != ERANGE && isfinite(*number) ? end : NULL;
 }
 
 bool sbk_parse_count(const char *text, uint64_t *count)
@@ -99,7 +100,7 @@ bool sbk_parse_duration(const char *text, uint64_t unit_ns, uint64_t *ns)
             scale = units[i].scale;
     if (scale == 0 || number < 0 || number * scale >= 0x1p62)
         return false;
-    *ns = (uint64_t)llround(number * scale);
+    *ns = (uint64_t)SBK_MAX(llround(number * scale), number > 0);
     return true;
 }
 

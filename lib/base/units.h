@@ -9,7 +9,8 @@
 #define SBK_MIB (SBK_KIB * 1024)
 #define SBK_GIB (SBK_MIB * 1024)
 
-/* Each parser takes the whole text or returns false; overflow is refused. */
+/* Each parser takes the whole text or returns false; overflow is refused. A number above 0 never
+ * becomes 0, which to many options means no limit. */
 bool sbk_parse_count(const char *text, uint64_t *count);
 /* 4096, 4k, 4KB, 4KiB, 1.5G: powers of two, and a whole number of bytes. */
 bool sbk_parse_size(const char *text, uint64_t *bytes);

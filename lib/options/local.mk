@@ -4,6 +4,8 @@ lib_libsbk_la_SOURCES += \
     lib/options/lookup.c \
     lib/options/options.h \
     lib/options/redact.c \
+    lib/options/scrub.c lib/options/scrub.h \
+    lib/options/show.c \
     lib/options/values.c
 
 if HAVE_CHECK

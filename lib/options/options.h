@@ -78,9 +78,10 @@ char *sbk_option_redact(const sbk_option *option, const char *value);
 char *sbk_word_redact(const char *word);
 /* Appends each option of the table that is given or has a default, redacted. */
 void sbk_options_effective(const sbk_option *table, const sbk_pairs *options, sbk_pairs *into);
-/* Appends each secret that the options hold (as the value), for scrubbing other people's text. */
+/* Appends notes for sbk_options_scrub: the secrets that the options hold, and what is public. */
 void sbk_options_secrets(const sbk_option *table, const sbk_pairs *options, sbk_pairs *into);
-/* Other people's text with each of those secrets hidden. The caller frees it. */
+/* A message that may quote a server or a library, with those secrets hidden. The caller frees it.
+ */
 char *sbk_options_scrub(const char *text, const sbk_pairs *secrets);
 /* Appends one word for a POSIX shell, in quotes if it needs them. */
 void sbk_shell_quote(sbk_buffer *into, const char *word);

@@ -1,17 +1,17 @@
-/* Finding the secrets in option values, and showing options without them. */
+/* Finding the secrets in option values. */
 #include "options/options.h"
 
 #include <ctype.h>
 #include <strings.h>
 
 #include "base/memory.h"
+#include "options/scrub.h"
 
-#define HIDDEN "***"
 #define SPACES " \t\r\n"
 
 /* A walk through one value, which builds what may be shown and collects what may not. */
 typedef struct redaction {
-    const char *name, *copied;
+    const char *copied;
     sbk_buffer shown;
     sbk_pairs *secrets; /* or NULL */
 } redaction;
@@ -21,7 +21,7 @@ static void hide(redaction *walk, const char *start, const char *end)
     if (start >= end)
         return;
     sbk_buffer_append(&walk->shown, walk->copied, (size_t)(start - walk->copied));
-    sbk_buffer_append_text(&walk->shown, HIDDEN);
+    sbk_buffer_append_text(&walk->shown, SBK_HIDDEN);
     walk->copied = end;
 }
 
@@ -45,25 +45,23 @@ static void hide_secret(redaction *walk, const char *start, const char *end)
     hide(walk, start, end);
     if (!walk->secrets || start >= end)
         return;
-    char *secret = sbk_strndup(start, (size_t)(end - start));
-    sbk_pairs_add(walk->secrets, walk->name, secret);
-    decode_percents(secret);
-    if (*secret && strlen(secret) != (size_t)(end - start))
-        sbk_pairs_add(walk->secrets, walk->name, secret);
-    free(secret);
+    sbk_scrub_note_secret(walk->secrets, start, end);
+    char *decoded = sbk_strndup(start, (size_t)(end - start));
+    decode_percents(decoded);
+    if (strlen(decoded) != (size_t)(end - start))
+        sbk_scrub_note_secret(walk->secrets, decoded, decoded + strlen(decoded));
+    free(decoded);
 }
 
-static bool names_a_secret(const char *start, const char *end)
+/* A library may cut an address at punctuation within the secret, and complain of one piece. */
+static void hide_within_address(redaction *walk, const char *start, const char *end)
 {
-    static const char *const parts[] = {"pass",          "pwd",       "secret",
-                                        "token",         "signature", "credential",
-                                        "authorization", "apikey",    "properties"};
-    for (; start < end; start++)
-        for (size_t i = 0; i < SBK_COUNT_OF(parts); i++)
-            if (strlen(parts[i]) <= (size_t)(end - start) &&
-                strncasecmp(start, parts[i], strlen(parts[i])) == 0)
-                return true;
-    return false;
+    hide_secret(walk, start, end);
+    for (const char *piece = start, *stop; walk->secrets && piece < end; piece = stop + 1) {
+        stop = SBK_MIN(piece + strcspn(piece, "@:/?#&=,;" SPACES), end);
+        if (stop - piece > 1 && stop - piece < end - start)
+            sbk_scrub_note_secret(walk->secrets, piece, stop);
+    }
 }
 
 /* Where the value of the next parameter such as "password=" begins, or `end`. */
@@ -72,11 +70,21 @@ static const char *find_parameter(const char *at, const char *end)
     while (at < end) {
         const char *name_end = at + strcspn(at, "=?&;:/@," SPACES);
         const char *equals = name_end + strspn(name_end, SPACES);
-        if (equals < end && *equals == '=' && names_a_secret(at, name_end))
+        if (equals < end && *equals == '=' && sbk_names_a_secret(at, name_end))
             return equals + 1;
         at = equals > name_end ? equals : name_end + 1;
     }
     return end;
+}
+
+/* Whether "name=" comes next. If not, the separator before it was a part of the last value. */
+static bool begins_parameter(const char *at)
+{
+    at += strspn(at, SPACES);
+    const char *name = at;
+    while (isalnum((unsigned char)*at) || (*at && strchr("_-.", *at)))
+        at++;
+    return !*name || (at > name && at[strspn(at, SPACES)] == '=');
 }
 
 /* Hides a value in a query string, or in libpq's keyword=value form. Returns its end. */
@@ -89,32 +97,49 @@ static const char *hide_parameter(redaction *walk, const char *start, const char
         start += *start == '\'';
     }
     const char *stop = start;
-    while (stop < end && !strchr(stops, *stop))
+    while (stop < end && !(strchr(stops, *stop) && (*stop == '\'' || begins_parameter(stop + 1))))
         stop += *stop == '\\' && stop + 1 < end ? 2 : 1;
-    hide_secret(walk, start, stop);
+    hide_within_address(walk, start, stop);
     return stop;
 }
 
-/* In these schemes a lone word before the '@' is a token or password, not a user's name. */
-static bool has_token_scheme(const char *url)
+static bool begins_with_any(const char *text, const char *const *stems)
 {
-    static const char *const schemes[] = {"nats", "tls", "ws", "redis", "valkey", "http"};
-    for (size_t i = 0; i < SBK_COUNT_OF(schemes); i++)
-        if (strncasecmp(url, schemes[i], strlen(schemes[i])) == 0)
+    text += strspn(text, SPACES);
+    for (; *stems; stems++)
+        if (strncasecmp(text, *stems, strlen(*stems)) == 0)
             return true;
     return false;
 }
 
+/* In these schemes a lone word before the '@' is a user's name. Elsewhere it may be a token. */
+static bool names_a_user(const char *url)
+{
+    static const char *const schemes[] = {"jdbc:",   "postgres", "mysql", "mariadb",
+                                          "mongodb", "amqp",     NULL};
+    return begins_with_any(url, schemes);
+}
+
+/* In libpq's keyword=value form an '@' is no end of a password. A token may hold '=' too. */
+static bool has_libpq_keywords(const char *text)
+{
+    static const char *const usual[] = {"host=", "host =", "hostaddr=", "port=",    "dbname=",
+                                        "user=", "user =", "password",  "service=", NULL};
+    return begins_with_any(text, usual) && strcspn(text, "=") < strcspn(text, ":@");
+}
+
 /* People leave '@' and '/' in passwords unescaped, so the last '@' is the one that counts. */
-static void hide_userinfo(redaction *walk, const char *start, const char *end, bool lone_is_secret)
+static void hide_userinfo(redaction *walk, const char *start, const char *end, bool lone_is_user)
 {
     while (end > start && end[-1] != '@')
         end--;
     if (end == start)
         return;
-    const char *colon = memchr(start, ':', (size_t)(end - start));
-    if (colon || lone_is_secret)
-        hide_secret(walk, colon ? colon + 1 : start, end - 1);
+    /* An '@' ahead of the colon may end a token, as in TOKEN@one:4222,TOKEN@two:4222. */
+    const char *mark = start + strcspn(start, lone_is_user ? ":" : ":@");
+    const bool has_user = mark < end && *mark == ':';
+    if (has_user || !lone_is_user)
+        hide_within_address(walk, has_user ? mark + 1 : start, end - 1);
 }
 
 /* Where the parameters begin: a name like "password=" counts only after one of these. */
@@ -130,17 +155,30 @@ static void hide_in_address(redaction *walk, const char *start, const char *end)
     const char *authority = is_url ? slashes + 3 : start;
     const bool has_keywords = !is_url && strcspn(start, "=") < strcspn(start, ":");
     const char *at = find_parameter(has_keywords ? start : find_parameters(authority, end), end);
-    if (!has_keywords)
-        hide_userinfo(walk, authority, at,
-                      is_url && has_token_scheme(start + strspn(start, SPACES)));
+    if (!has_libpq_keywords(start))
+        hide_userinfo(walk, authority, at, is_url && names_a_user(start));
     while (at < end)
         at = find_parameter(hide_parameter(walk, at, end, !has_keywords), end);
 }
 
-/* The comma or space that leads to the next "scheme://" in a list, or the end of the text. */
-static const char *end_of_address(const char *at)
+/* Whether the text ends with "@host:port". */
+static bool ends_with_server(const char *start, const char *end)
 {
-    for (at += strcspn(at, ", "); *at; at += 1 + strcspn(at + 1, ", ")) {
+    const char *at = end;
+    while (at > start && isdigit((unsigned char)at[-1]))
+        at--;
+    if (at == end || at == start || *--at != ':')
+        return false;
+    while (at > start && (isalnum((unsigned char)at[-1]) || strchr(".-", at[-1])))
+        at--;
+    return at > start && at[-1] == '@';
+}
+
+/* The comma or space that surely leads to the next address in a list, or the end of the text. */
+static const char *end_of_address(const char *start)
+{
+    const char *at = start + strcspn(start, ", ");
+    for (; *at && !(*at == ',' && ends_with_server(start, at)); at += 1 + strcspn(at + 1, ", ")) {
         const char *scheme_end = at + 1;
         while (isalnum((unsigned char)*scheme_end) || *scheme_end == '+')
             scheme_end++;
@@ -168,7 +206,7 @@ static void hide_settings(redaction *walk, const char *at)
         /* An item without a name is the rest of a value that holds a comma. */
         const char *value = name_end + 1 < end && name_end[1] != '=' ? name_end + 1 : at;
         value += strspn(value, SPACES);
-        if (end - value >= shortest_scrubbed || names_a_secret(at, name_end))
+        if (end - value >= shortest_scrubbed || sbk_names_a_secret(at, name_end))
             hide_secret(walk, value, end);
         else
             hide(walk, value, end);
@@ -178,7 +216,7 @@ static void hide_settings(redaction *walk, const char *at)
 
 static char *redact(const sbk_option *option, const char *value, sbk_pairs *secrets)
 {
-    redaction walk = {.name = option->name, .copied = value, .secrets = secrets};
+    redaction walk = {.copied = value, .secrets = secrets};
     if (option->flags & SBK_OPT_SECRET)
         hide_secret(&walk, value, value + strlen(value));
     else if (option->flags & SBK_OPT_SETTINGS)
@@ -224,56 +262,20 @@ void sbk_options_secrets(const sbk_option *table, const sbk_pairs *options, sbk_
 {
     for (size_t i = 0; i < options->count; i++) {
         const sbk_option *option = sbk_option_find(table, options->items[i].name);
-        if (option)
-            free(redact(option, options->items[i].value, into));
+        char *shown = option ? redact(option, options->items[i].value, into) : NULL;
+        if (shown)
+            sbk_scrub_note_shown(into, shown);
+        free(shown);
     }
-}
-
-char *sbk_options_scrub(const char *text, const sbk_pairs *secrets)
-{
-    sbk_buffer clean = {0};
-    while (*text) {
-        size_t longest = 0;
-        for (size_t i = 0; i < secrets->count; i++) {
-            const size_t length = strlen(secrets->items[i].value);
-            if (length > longest && strncmp(text, secrets->items[i].value, length) == 0)
-                longest = length;
+    for (const sbk_option *option = table; option && option->name; option++) {
+        sbk_scrub_note_wording(into, option->name);
+        if (option->help)
+            sbk_scrub_note_wording(into, option->help);
+        if (option->fallback && !(option->flags & SBK_OPT_SECRET) &&
+            !sbk_pairs_get(options, option->name)) {
+            char *shown = sbk_option_redact(option, option->fallback);
+            sbk_scrub_note_shown(into, shown);
+            free(shown);
         }
-        sbk_buffer_append(&clean, longest ? HIDDEN : text, longest ? strlen(HIDDEN) : 1);
-        text += longest ? longest : 1;
     }
-    return sbk_buffer_text(&clean);
-}
-
-void sbk_shell_quote(sbk_buffer *into, const char *word)
-{
-    const char *at = word;
-    while (isalnum((unsigned char)*at) || (*at && strchr("%+,-./:=@_", *at)))
-        at++;
-    if (*word && !*at) {
-        sbk_buffer_append_text(into, word);
-        return;
-    }
-    sbk_buffer_append_text(into, "'");
-    for (at = word; *at; at++)
-        sbk_buffer_append(into, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    sbk_buffer_append_text(into, "'");
-}
-
-char *sbk_options_show(const char *program, const sbk_pairs *options,
-                       const sbk_option_group *groups)
-{
-    /* Nothing is known of an option outside the tables, so it could be a secret. */
-    static const sbk_option unknown = {.flags = SBK_OPT_SECRET};
-    sbk_buffer line = {0};
-    sbk_buffer_append_text(&line, program);
-    for (size_t i = 0; i < options->count; i++) {
-        const sbk_option *option = sbk_option_find_in(groups, options->items[i].name);
-        char *value = sbk_option_redact(option ? option : &unknown, options->items[i].value);
-        const bool looks_like_option = value[0] == '-' && isalpha((unsigned char)value[1]);
-        sbk_buffer_printf(&line, looks_like_option ? " --%s=" : " -%s ", options->items[i].name);
-        sbk_shell_quote(&line, value);
-        free(value);
-    }
-    return sbk_buffer_text(&line);
 }

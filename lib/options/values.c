@@ -103,6 +103,9 @@ static int check_range(const sbk_option *option, const char *value, const any_fi
     if (number < option->min)
         return sbk_fail(error, "-%s must be at least %.15g, not %s", option->name, option->min,
                         value);
+    /* Timeouts reach libraries in milliseconds, where 0 means that there is none. */
+    if (option->type == SBK_SECONDS && field->count > 0 && field->count < SBK_MILLISECOND)
+        return sbk_fail(error, "-%s must be 0 or at least 0.001, not %s", option->name, value);
     if (option->max != 0 && number > option->max)
         return sbk_fail(error, "-%s must be at most %.15g, not %s", option->name, option->max,
                         value);

@@ -67,8 +67,6 @@ static char *show_meant(sbk_command *command, const sbk_option_group *groups,
     sbk_pairs *options = &command->options;
     if (sbk_option_find_in(groups, "nodes") && !sbk_pairs_get(options, "nodes"))
         sbk_pairs_add(options, "nodes", "localhost");
-    if (sbk_pairs_get(options, "rsh")) /* it may hold a password */
-        sbk_pairs_set(options, "rsh", "***");
     if (sbk_option_find_in(groups, "class"))
         return sbk_options_show("sbk", options, all);
     if (sbk_pairs_get(options, "listen") && command->operands.count == 0)

@@ -126,6 +126,13 @@ static const char *const redactions[][3] = {
     {"url", "http://h:9000/a,http://[::1]:80", "http://h:9000/a,http://[::1]:80"},
     {"url", "postgresql://me@h/db", "postgresql://me@h/db"},
     {"url", "nats://token@h", "nats://***@h"},
+    {"url", "token@h:4222", "***@h:4222"},
+    {"url", "dG9rZW4=@h", "***@h"},
+    {"url", "t@k:en@h", "***@h"},
+    {"url", "one@a:4222,two@b:4222,c:4222", "***@a:4222,***@b:4222,c:4222"},
+    {"url", "nats://one@a,two@b", "nats://***@b"},
+    {"url", "https://h/?sig=a&b&api_key=c&x=1", "https://h/?sig=***&api_key=***&x=1"},
+    {"url", "host=h password=two words user=me", "host=h password=*** user=me"},
     {"url", "me:pw@h:6379", "me:***@h:6379"},
     {"url", "me:p=w@h:6379", "me:***@h:6379"},
     {"url", "mysql://me:p@ss/w,o:rd?@h/db", "mysql://me:***@h/db"},
@@ -154,19 +161,50 @@ START_TEST(hides_any_password_in_a_url)
 {
     static const char alphabet[] = "QZ@:/,?&=;#% \\'";
     static const char *const forms[][2] = {{"redis://user:", "@host:1/0"},
+                                           {"user:", "@host:1"},
+                                           {"first@a:1,user:", "@b:1"},
                                            {"http://first:80,http://user:", "@host?x=1"}};
     uint64_t seed = 1;
     for (int round = 0; round < 20000; round++) {
         char password[9] = "Q";
         for (uint64_t i = 1 + sbk_random_below(&seed, 7); i > 0; i--)
             password[i] = alphabet[sbk_random_below(&seed, sizeof alphabet - 1)];
-        char *url = sbk_format("%s%s%s", forms[round % 2][0], password, forms[round % 2][1]);
+        char *url = sbk_format("%s%s%s", forms[round % 4][0], password, forms[round % 4][1]);
         char *shown = sbk_option_redact(sbk_option_find(table, "url"), url);
         if (strpbrk(shown, "QZ") && !strstr(password, "://"))
             ck_abort_msg("%s is shown as %s", url, shown);
         free(shown);
         free(url);
     }
+}
+END_TEST
+
+/* An option, its value, a message, and what may be shown of it. -name is /data/main/latest. */
+static const char *const scrubbings[][4] = {
+    {"secret", "test", "/test/latest/test.db: no attestation", NULL},
+    {"secret", "test", "wrong password 'test', test.", "wrong password '***', ***."},
+    {"secret", "test", "Credential=test/2027/s3", "Credential=***/2027/s3"},
+    {"secret", "main", "cannot open /data/main/latest in main", NULL},
+    {"secret", "main", "bad token: main", "bad token: ***"},
+    {"secret", "size", "the size is wrong, and so is 'size'", "the size is wrong, and so is '***'"},
+    {"secret", "Xy7/long+enough", "/aXy7/long+enoughb", "/a***b"},
+    {"secret", "a-token-that-is-cut", "echo a-token-that-i (request 1)", "echo *** (request 1)"},
+    {"url", "pg://me:top@half/rest@h", "no host \"half\", db \"rest@h\"",
+     "no host \"***\", db \"***@h\""},
+    {"url", "one@a,two@b", "cannot reach two@b", "cannot reach ***@b"}};
+
+START_TEST(scrubs_without_giving_away)
+{
+    const char *const *given = scrubbings[_i];
+    sbk_pairs options = {0}, secrets = {0};
+    sbk_pairs_add(&options, "name", "/data/main/latest");
+    sbk_pairs_add(&options, given[0], given[1]);
+    sbk_options_secrets(table, &options, &secrets);
+    char *scrubbed = sbk_options_scrub(given[2], &secrets);
+    ck_assert_str_eq(scrubbed, given[3] ? given[3] : given[2]);
+    free(scrubbed);
+    sbk_pairs_free(&secrets);
+    sbk_pairs_free(&options);
 }
 END_TEST
 
@@ -201,5 +239,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, refuses_with_the_cause, 0, SBK_COUNT_OF(refusals));
     tcase_add_loop_test(tests, redacts, 0, SBK_COUNT_OF(redactions));
     tcase_add_test(tests, hides_any_password_in_a_url);
+    tcase_add_loop_test(tests, scrubs_without_giving_away, 0, SBK_COUNT_OF(scrubbings));
     tcase_add_test(tests, shows_and_scrubs);
 }

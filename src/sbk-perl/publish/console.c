@@ -58,7 +58,7 @@ static int start_console(const sbk_publish_options *options, sbk_error *error)
         return sbk_fail_errno(error, errno, "cannot open /dev/null");
     char port[24], minutes[32];
     snprintf(port, sizeof port, "%" PRIu64, options->web_port);
-    snprintf(minutes, sizeof minutes, "%f", options->web_timeout_minutes);
+    snprintf(minutes, sizeof minutes, "%.17g", options->web_timeout_minutes);
     sbk_pairs arguments = {0};
     sbk_pairs_add(&arguments, "background", "true");
     sbk_pairs_add(&arguments, "webaddress", options->web_address);
