@@ -1,42 +1,41 @@
 #include "common/embedded.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <inttypes.h>
 
 #include "base/memory.h"
 
-/*
- * An empty file that marks the directory as SBK's. Merely opening a database rewrites and deletes
- * files in its directory, so the keys inside cannot serve as the mark.
- */
-#define MARK "MADE-BY-SBK"
+#define ENTRIES_PER_PROGRESS 4096
 
-typedef enum directory_state {
-    UNREADABLE,
-    VACANT,
-    MARKED,
-    FOREIGN
-} directory_state;
+int sbk_embedded_refuse(const char *option, const char *verb, sbk_error *error)
+{
+    return sbk_fail(error, "%s has no effect: this run does not %s", option, verb);
+}
 
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
                            const sbk_library *library, sbk_job *job, sbk_error *error)
 {
     if (!*self->directory)
         return sbk_fail(error, "the database's directory needs a name");
+    if (job->stall_ns > 0 && job->host->given("stall-seconds"))
+        return sbk_fail(error, "-stall-seconds has no effect: %s has no server to wait for",
+                        job->class_name);
+    if (self->fsync && !job->writes && !job->cleanup_only)
+        return sbk_embedded_refuse("-fsync", "write", error);
     self->library = library;
+    self->acknowledged = "the page cache";
+    self->home = (sbk_directory){self->directory, -1};
     job->local = true;
     return sbk_store_configure(&self->store, backend, job, sbk_strdup(self->directory), error);
 }
 
+/* Both libraries start a message with its kind, and end it with the system's own words. */
 sbk_status sbk_embedded_outcome(sbk_session *session, char *problem)
 {
     if (!problem)
         return SBK_OK;
     char *const kind = sbk_strndup(problem, strcspn(problem, ":"));
-    sbk_session_fail(session, kind, "%s", problem);
+    sbk_session_fail(session, strstr(problem, strerror(ENOSPC)) ? "ENOSPC" : kind, "%s", problem);
     free(kind);
     free(problem);
     return SBK_FAILED;
@@ -49,64 +48,119 @@ static int check(const sbk_embedded_store *self, char *problem, sbk_error *error
     return result;
 }
 
-static directory_state inspect(const char *path)
+/* A walk through the entries. One is SBK's if it has a key of the data set, and SBK's header. */
+typedef struct survey {
+    sbk_embedded_store *store;
+    enum {
+        FIND_FOREIGN, /* stops at a foreign value under a key of the data set */
+        FIND_OTHER,   /* stops at any entry that is not SBK's, or is of another data set */
+        REMOVE_OURS
+    } aim;
+    uint64_t ours, others, removed;
+    sbk_key foreign; /* what FIND_FOREIGN found, if it has a size */
+    char *problem;   /* the first failure to remove */
+} survey;
+
+static bool visit_entry(void *context, const char *key, size_t key_size, const char *value,
+                        size_t value_size)
 {
-    DIR *const directory = opendir(path);
-    if (!directory)
-        return errno == ENOENT ? VACANT : UNREADABLE;
-    directory_state state = VACANT;
-    for (const struct dirent *entry; state != MARKED && (entry = readdir(directory));) {
-        const char *const name = entry->d_name;
-        if (strcmp(name, MARK) == 0)
-            state = MARKED;
-        else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 &&
-                 strcmp(name, "lost+found") != 0)
-            state = FOREIGN;
+    survey *const walk = context;
+    const sbk_host *const host = walk->store->store.job->host;
+    const sbk_key *const first = &walk->store->store.first_key;
+    if (walk->aim != FIND_OTHER &&
+        (key_size < first->prefix_size || memcmp(key, first->text, first->prefix_size) != 0))
+        return false;
+    if ((walk->ours + walk->others) % ENTRIES_PER_PROGRESS == 0) {
+        host->progress("checking keys", walk->ours + walk->others, 0);
+        if (walk->aim == FIND_FOREIGN && host->stopping())
+            return false;
     }
-    closedir(directory);
-    return state;
+    const bool has_our_key = key_size <= SBK_KEY_MAX && sbk_key_matches(first, key, key_size);
+    if (has_our_key && host->is_ours(value, SBK_MIN(value_size, SBK_MARK_BYTES))) {
+        walk->ours++;
+        if (walk->aim == REMOVE_OURS && !walk->problem) {
+            walk->problem = walk->store->library->remove(walk->store, key, key_size);
+            walk->removed += !walk->problem;
+        }
+        return true;
+    }
+    walk->others++;
+    if (walk->aim == FIND_FOREIGN && has_our_key) {
+        memcpy(walk->foreign.text, key, walk->foreign.size = key_size);
+        return false;
+    }
+    return walk->aim != FIND_OTHER;
 }
 
-static int mark(sbk_embedded_store *self, sbk_error *error)
+static int take_survey(survey *walk, sbk_error *error)
 {
-    self->made_directory |= mkdir(self->directory, 0777) == 0;
-    char *const path = sbk_format("%s/" MARK, self->directory);
-    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666), code = errno;
-    free(path);
-    return fd < 0 ? sbk_fail_errno(error, code, "%s", self->directory) : close(fd);
+    sbk_embedded_store *const self = walk->store;
+    sbk_key prefix = self->store.first_key;
+    prefix.text[walk->aim == FIND_OTHER ? 0 : prefix.prefix_size] = '\0';
+    return check(self, self->library->walk(self, prefix.text, visit_entry, walk), error);
 }
 
-static int claim(sbk_embedded_store *self, sbk_error *error)
+static int check_entries(sbk_embedded_store *self, sbk_error *error)
+{
+    survey walk = {self, FIND_FOREIGN};
+    if (take_survey(&walk, error) != 0)
+        return -1;
+    if (walk.foreign.size == 0)
+        return 0;
+    sbk_session session = {.store = &self->store};
+    sbk_session_foreign(&session, walk.foreign.text, walk.foreign.size);
+    return sbk_session_explain(&session, error);
+}
+
+/* Locks the directory, and refuses one that is not SBK's to use. */
+static int enter(sbk_embedded_store *self, sbk_directory_state *state, sbk_error *error)
 {
     const sbk_job *const job = self->store.job;
-    const bool recreate = job->recreate && job->writes;
-    directory_state state = inspect(self->directory);
-    if (state == UNREADABLE)
-        return sbk_fail_errno(error, errno, "%s", self->directory);
-    if (state == VACANT && !job->writes)
-        return sbk_fail(error, "%s: there is no database to read", self->directory);
-    if (state == FOREIGN && !job->overwrite && !recreate)
-        return sbk_fail(error,
-                        "%s holds files that SBK did not write; name another directory, or give "
-                        "-overwrite true to use the database in it or -recreate true to replace it",
-                        self->directory);
-    if (recreate && state != VACANT) {
-        if (check(self, self->library->destroy(self), error) != 0)
-            return -1;
-        state = inspect(self->directory);
+    if (sbk_directory_enter(&self->home, job->writes, state, error) != 0)
+        return -1;
+    if (*state != SBK_DIRECTORY_FOREIGN || job->overwrite || job->recreate)
+        return 0;
+    return sbk_fail(error,
+                    "%s holds files that SBK did not write; name another directory, or give "
+                    "-overwrite true to use the database in it or -recreate true to replace it",
+                    self->directory);
+}
+
+static int open_database(sbk_embedded_store *self, sbk_error *error)
+{
+    char *problem = self->library->open(self);
+    if (problem && self->store.job->cleanup_only && self->library->open_read_only &&
+        strstr(problem, strerror(ENOSPC))) {
+        free(problem);
+        problem = self->library->open_read_only(self);
     }
-    return state == VACANT ? mark(self, error) : 0;
+    self->opened = !problem;
+    return check(self, problem, error);
 }
 
 int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error)
 {
     sbk_embedded_store *const self = store;
     const sbk_job *const job = self->store.job;
-    if (claim(self, error) != 0 || check(self, self->library->open(self), error) != 0)
+    sbk_directory_state state;
+    if (enter(self, &state, error) != 0)
         return -1;
-    self->opened = true;
+    if (state == SBK_DIRECTORY_VACANT && !job->writes)
+        return sbk_fail(error, "%s: there is no database to read", self->directory);
+    if (state == SBK_DIRECTORY_VACANT || job->recreate) {
+        /* The mark also keeps the library from removing the directory along with a database. */
+        self->store.created = state == SBK_DIRECTORY_VACANT;
+        if (sbk_directory_mark(&self->home, error) != 0 ||
+            (job->recreate && check(self, self->library->destroy(self), error) != 0))
+            return -1;
+        self->store.created = true;
+    }
+    if (open_database(self, error) != 0 ||
+        (job->writes && !job->overwrite && check_entries(self, error) != 0))
+        return -1;
     if (job->reads && !self->direct_reads)
         job->host->finding("page-cache", "%s is read through the page cache", self->directory);
+    job->host->fact("acknowledged", "%s", self->fsync ? "the log on disk" : self->acknowledged);
     target->buffered = !self->fsync;
     return sbk_store_open(store, target, error);
 }
@@ -118,28 +172,72 @@ static void close_database(sbk_embedded_store *self)
     self->opened = false;
 }
 
+/* Unlike removing keys, this needs no free space. */
+static int destroy_database(sbk_embedded_store *self, uint64_t keys, sbk_error *error)
+{
+    const sbk_host *const host = self->store.job->host;
+    self->store.created = false;
+    close_database(self);
+    if (check(self, self->library->destroy(self), error) != 0) {
+        host->cleaned("databases", 0, 1);
+        return -1;
+    }
+    sbk_directory_unmark(&self->home);
+    host->cleaned("keys", keys, 0);
+    host->cleaned("databases", 1, 0);
+    return 0;
+}
+
+static int remove_keys(sbk_embedded_store *self, sbk_error *error)
+{
+    survey walk = {self, REMOVE_OURS};
+    int result = take_survey(&walk, error);
+    const uint64_t left = walk.ours - walk.removed;
+    self->store.job->host->cleaned("keys", walk.removed, left + walk.others);
+    if (walk.problem)
+        result = sbk_fail(error, "%s: %s; %" PRIu64 " of SBK's keys are left", self->directory,
+                          walk.problem, left);
+    free(walk.problem);
+    return result;
+}
+
 int sbk_embedded_cleanup(void *store, sbk_error *error)
 {
     sbk_embedded_store *const self = store;
-    if (!self->opened || !sbk_store_cleans(store))
+    const sbk_job *const job = self->store.job;
+    sbk_directory_state state;
+    self->store.created = false;
+    if (!sbk_store_cleans(store))
         return 0;
-    if (sbk_store_cleanup(store, error) != 0)
+    if (enter(self, &state, error) != 0)
         return -1;
-    if (inspect(self->directory) != MARKED || !self->library->is_empty(self))
+    if (!self->opened && !sbk_directory_has(&self->home, "CURRENT")) {
+        /* There is no database, or only the start of one. */
+        if (state == SBK_DIRECTORY_MARKED)
+            return destroy_database(self, 0, error);
+        job->host->cleaned("keys", 0, 0);
         return 0;
-    close_database(self);
-    if (check(self, self->library->destroy(self), error) != 0)
+    }
+    if (!self->opened && open_database(self, error) != 0)
         return -1;
-    char *const path = sbk_format("%s/" MARK, self->directory);
-    unlink(path);
-    free(path);
-    if (self->made_directory)
-        rmdir(self->directory);
-    return 0;
+    if (state == SBK_DIRECTORY_MARKED) {
+        survey walk = {self, FIND_OTHER};
+        if (take_survey(&walk, error) != 0)
+            return -1;
+        if (walk.others == 0)
+            return destroy_database(self, walk.ours, error);
+    }
+    job->host->cleaned("databases", 0, 1);
+    return remove_keys(self, error);
 }
 
 int sbk_embedded_close(void *store, sbk_error *error)
 {
-    close_database(store);
-    return sbk_store_close(store, error);
+    sbk_embedded_store *const self = store;
+    const bool undoes = self->store.created && self->store.job->cleanup;
+    const int result = undoes ? destroy_database(self, 0, error) : 0;
+    close_database(self);
+    sbk_directory_leave(&self->home);
+    sbk_store_close(store, error);
+    return result;
 }

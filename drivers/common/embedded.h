@@ -2,12 +2,20 @@
 #ifndef SBK_COMMON_EMBEDDED_H
 #define SBK_COMMON_EMBEDDED_H
 
+#include "common/directory.h"
 #include "common/store.h"
+
+/* Returns whether to go on to the next key. */
+typedef bool sbk_entry_visitor(void *context, const char *key, size_t key_size, const char *value,
+                               size_t value_size);
 
 /* Each takes the driver's store. Those that return text give NULL, or an error to be freed. */
 typedef struct sbk_library {
     char *(*open)(void *store);
-    bool (*is_empty)(void *store);
+    char *(*open_read_only)(void *store); /* needs no free space; may be NULL */
+    /* Goes through the keys from `first` on, in order, and keeps them out of the block cache. */
+    char *(*walk)(void *store, const char *first, sbk_entry_visitor *visit, void *context);
+    char *(*remove)(void *store, const char *key, size_t size); /* does not wait for the device */
     void (*close)(void *store);
     char *(*destroy)(void *store); /* removes the files of a closed database, and no others */
 } sbk_library;
@@ -18,8 +26,10 @@ typedef struct sbk_embedded_store {
     const char *directory, *settings_text; /* the options */
     bool fsync;
     const sbk_library *library;
-    bool direct_reads; /* reads bypass the page cache */
-    bool opened, made_directory;
+    bool direct_reads;        /* reads bypass the page cache */
+    const char *acknowledged; /* what a write without -fsync has reached */
+    sbk_directory home;
+    bool opened;
 } sbk_embedded_store;
 
 #define SBK_EMBEDDED_AT(field) offsetof(sbk_embedded_store, field)
@@ -37,6 +47,9 @@ typedef struct sbk_embedded_store {
 /* As sbk_store_configure. */
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
                            const sbk_library *library, sbk_job *job, sbk_error *error);
+
+/* Refuses an option that only writers, or only readers, could make use of. Returns -1. */
+int sbk_embedded_refuse(const char *option, const char *verb, sbk_error *error);
 
 /* The outcome of a call that left `problem`, which is NULL or a message to be freed. */
 sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MIN_DIGITS 12
+#define MAX_DIGITS 20
 #define MIN_DIGITS_LIMIT UINT64_C(1000000000000)
 
 sbk_key sbk_key_first(const char *dataset)
@@ -19,7 +20,8 @@ sbk_key sbk_key_end(const sbk_key *key)
 {
     sbk_key end = *key;
     end.size = end.prefix_size;
-    end.text[end.size++] = '9' + 1;
+    while (end.size < end.prefix_size + MAX_DIGITS + 1)
+        end.text[end.size++] = '9';
     end.text[end.size] = '\0';
     return end;
 }

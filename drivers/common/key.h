@@ -19,7 +19,7 @@ typedef struct sbk_key {
 
 /* The key of index 0. `dataset` is NULL or within SBK_KEY_MAX_DATASET. */
 sbk_key sbk_key_first(const char *dataset);
-/* The text that sorts just after every key of the same data set. */
+/* The text that sorts just after every key of the same data set, in any collation. */
 sbk_key sbk_key_end(const sbk_key *key);
 void sbk_key_set(sbk_key *key, uint64_t index);
 /* Whether `text` is a key of the same data set. */

@@ -4,10 +4,13 @@ drivers_common_libcommon_la_CPPFLAGS = $(DRIVER_CPPFLAGS)
 drivers_common_libcommon_la_LIBADD = lib/libbase.la
 drivers_common_libcommon_la_SOURCES = \
     drivers/common/claim.c drivers/common/claim.h \
+    drivers/common/directory.c drivers/common/directory.h \
     drivers/common/embedded.c drivers/common/embedded.h \
     drivers/common/key.c drivers/common/key.h \
     drivers/common/pipeline.c drivers/common/pipeline.h \
     drivers/common/settings.c drivers/common/settings.h \
+    drivers/common/sql-locks.c drivers/common/sql-locks.h \
+    drivers/common/sql-table.c \
     drivers/common/sql.c drivers/common/sql.h \
     drivers/common/store.c drivers/common/store.h \
     drivers/common/untimed.c \

@@ -1,11 +1,12 @@
 #include "common/sql.h"
 
+#include <ctype.h>
+#include <inttypes.h>
+
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "common/settings.h"
-
-/* Few enough rows for a statement to end well within -stall-seconds. */
-#define DELETE_BATCH 2000
 
 static char *quote_name(const char *name, char quote)
 {
@@ -20,6 +21,22 @@ static char *quote_name(const char *name, char quote)
     return sbk_buffer_text(&quoted);
 }
 
+/* Letter case is left out, since some databases ignore it. Stored marks depend on the result. */
+static uint32_t hash_name(const char *name)
+{
+    uint64_t hash = 0;
+    for (; *name; name++)
+        hash = sbk_mix(hash + (uint64_t)tolower((unsigned char)*name));
+    return (uint32_t)(hash >> 33) | 1;
+}
+
+void sbk_sql_hex(char *into, const void *data, size_t size)
+{
+    *into = '\0';
+    for (size_t i = 0; i < size; i++)
+        snprintf(into + 2 * i, 3, "%02x", ((const unsigned char *)data)[i]);
+}
+
 int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_dialect *dialect,
                       const sbk_job *job, char *name, sbk_error *error)
 {
@@ -27,6 +44,10 @@ int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_
         return -1;
     sql->dialect = dialect;
     sql->quoted_table = quote_name(sql->table, dialect->quote);
+    sql->hex_table = sbk_alloc(strlen(sql->table) + 1, 2);
+    sbk_sql_hex(sql->hex_table, sql->table, strlen(sql->table));
+    sql->table_hash = hash_name(sql->table);
+    snprintf(sql->mark, sizeof sql->mark, "Made by SBK (%08" PRIx32 ")", sql->table_hash);
     sql->upsert =
         sbk_format("INSERT INTO %s (sbk_key, sbk_data) VALUES (%s, %s) %s", sql->quoted_table,
                    dialect->key_parameter, dialect->data_parameter, dialect->on_duplicate);
@@ -38,47 +59,61 @@ int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_
     return sbk_settings_parse(sql->settings_text, &sql->settings, error);
 }
 
-static const sbk_sql_store *sql_of(const sbk_session *session)
+SBK_PRINTF(3, 0)
+static sbk_status run(sbk_session *session, sbk_sql_reply *reply, const char *format,
+                      va_list arguments)
 {
-    return (const sbk_sql_store *)session->store;
-}
-
-SBK_PRINTF(2, 3) static sbk_status run(sbk_session *session, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
+    if (session->lost)
+        return SBK_FAILED;
     char *const statement = sbk_vformat(format, arguments);
-    va_end(arguments);
-    const sbk_status status =
-        session->lost ? SBK_FAILED : sql_of(session)->dialect->run(session, statement);
+    const sbk_status status = sbk_sql_of(session)->dialect->run(session, statement, reply);
     free(statement);
     return status;
 }
 
-sbk_status sbk_sql_prepare(sbk_session *session)
+sbk_status sbk_sql_run(sbk_session *session, sbk_sql_reply *reply, const char *format, ...)
 {
-    const sbk_sql_store *const sql = sql_of(session);
-    const sbk_job *const job = sql->store.job;
-    const char *const table = sql->quoted_table;
-    if (job->writes && job->recreate &&
-        run(session, "DROP TABLE IF EXISTS %s", table) == SBK_FAILED)
-        return SBK_FAILED;
-    /* Looking first spares a user of an existing table the right to create one. */
-    if (run(session, "SELECT 1 FROM %s WHERE 1 = 0", table) == SBK_FAILED) {
-        if (!job->writes ||
-            run(session, "CREATE TABLE IF NOT EXISTS %s (sbk_key %s PRIMARY KEY, sbk_data %s)",
-                table, sql->dialect->key_type, sql->dialect->data_type) == SBK_FAILED ||
-            run(session, "SELECT 1 FROM %s WHERE 1 = 0", table) == SBK_FAILED)
-            return SBK_FAILED;
-    }
-    if (run(session, "SELECT sbk_key, sbk_data FROM %s WHERE 1 = 0", table) != SBK_FAILED)
-        return SBK_OK;
+    va_list arguments;
+    va_start(arguments, format);
+    const sbk_status status = run(session, reply, format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+static void keep_last_column(void *context, const sbk_sql_row *row)
+{
+    char **const answer = context;
+    const size_t last = row->columns[1].data ? 1 : 0;
+    free(*answer);
+    *answer = row->columns[last].data
+                  ? sbk_strndup(row->columns[last].data, row->columns[last].size)
+                  : sbk_strdup("");
+}
+
+sbk_status sbk_sql_ask(sbk_session *session, char **answer, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const sbk_status status =
+        run(session, &(sbk_sql_reply){keep_last_column, &text}, format, arguments);
+    va_end(arguments);
+    if (status == SBK_OK)
+        *answer = text;
+    else
+        free(text);
+    return status;
+}
+
+sbk_status sbk_sql_acknowledged(sbk_session *session, sbk_status status, char *reached)
+{
     if (session->lost)
         return SBK_FAILED;
-    return sbk_session_fail(session, "foreign",
-                            "the table %s was not made by SBK; name another with -table, or "
-                            "replace it by writing with -recreate true",
-                            table);
+    session->host->fact("acknowledged", "%s%s",
+                        status == SBK_OK ? reached : "the server, which does not tell its settings",
+                        session->store->job->sync_every > 0 ? ", at the next sync" : "");
+    free(reached);
+    return SBK_OK;
 }
 
 sbk_status sbk_sql_stored_nothing(sbk_session *session)
@@ -86,54 +121,44 @@ sbk_status sbk_sql_stored_nothing(sbk_session *session)
     return sbk_session_fail(session, "ignored", "the INSERT stored no row: a trigger discards it");
 }
 
+/* The server may have committed before the connection broke. */
+static sbk_status settle_lost_commit(sbk_session *session)
+{
+    sbk_step *const find_commit = sbk_sql_of(session)->dialect->find_commit;
+    const sbk_session before = *session;
+    sbk_status found = SBK_EMPTY;
+    if (find_commit && strcmp(session->cause, "timeout") != 0 && !sbk_session_abandoned(session) &&
+        sbk_session_revive(session) == SBK_OK)
+        found = find_commit(session);
+    if (found == SBK_OK)
+        return SBK_OK;
+    if (found != SBK_MISSING)
+        session->host->finding("commit-unknown",
+                               "%s: a commit got no answer; its writes count as failed, but the "
+                               "server may have kept them",
+                               session->store->name);
+    return sbk_session_fail(session, before.cause, "%s", before.error.text);
+}
+
 sbk_status sbk_sql_commit(sbk_session *session)
 {
-    const sbk_dialect *const dialect = sql_of(session)->dialect;
+    const sbk_dialect *const dialect = sbk_sql_of(session)->dialect;
     /* Some failures undo the whole transaction, so no group that had one may pass as stored. */
-    if (dialect->run(session, session->failed_since_sync ? dialect->rollback : dialect->commit) ==
-        SBK_FAILED)
-        return SBK_FAILED;
-    if (session->failed_since_sync)
+    if (session->failed_since_sync) {
+        session->lost |= dialect->run(session, dialect->rollback, NULL) == SBK_FAILED;
         return sbk_session_fail(session, "rolled back",
                                 "the writes since the last commit were undone after a failure");
-    return SBK_OK;
-}
-
-static sbk_status delete_rows(sbk_session *session, const char *condition)
-{
-    const char *const table = sql_of(session)->quoted_table;
-    for (uint64_t done = 0;; done += DELETE_BATCH) {
-        session->host->progress("removing rows", done, 0);
-        sbk_status status = run(session, "SELECT 1 FROM %s WHERE %s LIMIT 1", table, condition);
-        if (status != SBK_OK)
-            return status;
-        if (sql_of(session)->dialect->limits_delete)
-            status =
-                run(session, "DELETE FROM %s WHERE %s LIMIT %d", table, condition, DELETE_BATCH);
-        else
-            status = run(session,
-                         "DELETE FROM %s WHERE sbk_key IN (SELECT sbk_key FROM %s WHERE %s "
-                         "ORDER BY sbk_key LIMIT %d)",
-                         table, table, condition, DELETE_BATCH);
-        if (status == SBK_FAILED)
-            return status;
     }
-}
-
-/* Keys hold no character that needs an escape. */
-sbk_status sbk_sql_remove_keys(sbk_session *session)
-{
-    const char *const table = sql_of(session)->quoted_table;
-    const sbk_key first = session->store->first_key, end = sbk_key_end(&first);
-    const sbk_status others =
-        run(session, "SELECT 1 FROM %s WHERE sbk_key < '%s' OR sbk_key >= '%s' LIMIT 1", table,
-            first.text, end.text);
-    if (others != SBK_OK)
-        return others == SBK_MISSING ? run(session, "DROP TABLE %s", table) : others;
-    char *const ours = sbk_format("sbk_key >= '%s' AND sbk_key < '%s'", first.text, end.text);
-    const sbk_status status = delete_rows(session, ours);
-    free(ours);
-    return status;
+    if (dialect->run(session, dialect->commit, NULL) != SBK_FAILED)
+        return SBK_OK;
+    if (session->lost)
+        return settle_lost_commit(session);
+    /*
+     * A refused commit may leave its transaction open, or leave none open for the next group. A
+     * new connection starts from a known state.
+     */
+    session->lost = true;
+    return SBK_FAILED;
 }
 
 int sbk_sql_open(void *store, sbk_target *target, sbk_error *error)
@@ -145,9 +170,12 @@ int sbk_sql_open(void *store, sbk_target *target, sbk_error *error)
 int sbk_sql_close(void *store, sbk_error *error)
 {
     sbk_sql_store *const sql = store;
+    const int result = sbk_store_undo(store, error);
+    sbk_store_close(store, error);
     sbk_pairs_free(&sql->settings);
+    free(sql->hex_table);
     free(sql->quoted_table);
     free(sql->upsert);
     free(sql->select);
-    return sbk_store_close(store, error);
+    return result;
 }

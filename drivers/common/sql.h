@@ -2,19 +2,54 @@
 #ifndef SBK_COMMON_SQL_H
 #define SBK_COMMON_SQL_H
 
+#include <stdatomic.h>
+
 #include "base/pairs.h"
 #include "common/store.h"
+
+/* The first two columns of a row. One that is absent or NULL has no data. */
+typedef struct sbk_sql_row {
+    struct {
+        const char *data;
+        size_t size;
+    } columns[2];
+} sbk_sql_row;
+
+/* Takes what an untimed statement returns. */
+typedef struct sbk_sql_reply {
+    void (*visit)(void *context, const sbk_sql_row *row); /* may be NULL */
+    void *context;
+    uint64_t changed; /* rows */
+} sbk_sql_reply;
+
+typedef enum sbk_lock_action {
+    SBK_LOCK_TAKE, /* SBK_OK, or SBK_MISSING if someone else has the lock */
+    SBK_LOCK_TEST, /* SBK_OK if it is free, or SBK_MISSING */
+    SBK_LOCK_GIVE_BACK
+} sbk_lock_action;
 
 typedef struct sbk_dialect {
     char quote;      /* around a name */
     size_t max_name; /* in bytes */
-    const char *key_type, *data_type;
     const char *key_parameter, *data_parameter;
     const char *on_duplicate; /* makes an INSERT replace the data */
-    bool limits_delete;       /* DELETE takes a LIMIT */
     const char *commit, *rollback;
-    /* Runs a statement: SBK_OK if it returns a row, SBK_MISSING if not. */
-    sbk_status (*run)(sbk_session *session, const char *sql);
+    /* Runs a statement: SBK_OK if it returns a row, SBK_MISSING if not. `reply` may be NULL. */
+    sbk_status (*run)(sbk_session *session, const char *sql, sbk_sql_reply *reply);
+    /* Creates the table, with its mark in a comment, all at once. */
+    sbk_step *create;
+    /* Gives text that holds the table's comment, to be freed; SBK_MISSING if there is no table. */
+    sbk_status (*describe)(sbk_session *session, char **text);
+    /* Removes the table, if it is there, in place of DROP TABLE. May be NULL. */
+    sbk_step *drop;
+    /* Locks that end with the run, named by two numbers below 2^31. It never waits. */
+    sbk_status (*lock)(sbk_session *session, sbk_lock_action action, uint32_t space,
+                       uint32_t number);
+    /*
+     * After a commit whose answer was lost, on a new connection: SBK_OK if it took place,
+     * SBK_MISSING if not, and anything else if there is no telling. May be NULL.
+     */
+    sbk_step *find_commit;
 } sbk_dialect;
 
 /* Starts the store of an SQL driver. */
@@ -24,8 +59,17 @@ typedef struct sbk_sql_store {
     const sbk_dialect *dialect;
     sbk_pairs settings;
     char *quoted_table;
+    char *hex_table;       /* the name's bytes, which need no escape in this form */
     char *upsert, *select; /* to be prepared; their parameters are the key and the data */
+    uint32_t table_hash;
+    char mark[32]; /* in the comment of a table that SBK made; a renamed copy's does not match */
+    _Atomic uint64_t locks_held; /* belongs to sql-locks.c */
 } sbk_sql_store;
+
+static inline sbk_sql_store *sbk_sql_of(const sbk_session *session)
+{
+    return (sbk_sql_store *)session->store;
+}
 
 #define SBK_SQL_AT(field) offsetof(sbk_sql_store, field)
 #define SBK_SQL_JDBC_ONLY "For Java SBK's JDBC layer; accepted, with no effect."
@@ -57,13 +101,29 @@ static inline bool sbk_sql_groups_writes(const sbk_session *session)
 /* Fails a write that the server accepted without storing it. */
 sbk_status sbk_sql_stored_nothing(sbk_session *session);
 
+/* Runs an untimed statement, as the dialect's `run` does. */
+SBK_PRINTF(3, 4)
+sbk_status sbk_sql_run(sbk_session *session, sbk_sql_reply *reply, const char *format, ...);
+/* The same, giving the last column of the last row as text to be freed, if it returns SBK_OK. */
+SBK_PRINTF(3, 4)
+sbk_status sbk_sql_ask(sbk_session *session, char **answer, const char *format, ...);
+/* Gives the fact "acknowledged", and frees `reached`, which sbk_sql_ask left with `status`. */
+sbk_status sbk_sql_acknowledged(sbk_session *session, sbk_status status, char *reached);
+/* Writes two digits for each byte, and a NUL. */
+void sbk_sql_hex(char *into, const void *data, size_t size);
+
 /* For sbk_backend. */
-sbk_status sbk_sql_prepare(sbk_session *session);
 sbk_status sbk_sql_commit(sbk_session *session);
-sbk_status sbk_sql_remove_keys(sbk_session *session);
+sbk_status sbk_sql_prepare(sbk_session *session);     /* sql-table.c */
+sbk_status sbk_sql_remove_keys(sbk_session *session); /* sql-table.c */
+
+#define SBK_SQL_STEPS                                                                              \
+    .prepare = sbk_sql_prepare, .remove_keys = sbk_sql_remove_keys, .things = "rows",              \
+    .release = sbk_sql_release, .shows_use = true
 
 /* The hooks of sbk_driver. */
 int sbk_sql_open(void *store, sbk_target *target, sbk_error *error);
+/* This may still use a connection, so the driver frees its own parts afterwards. */
 int sbk_sql_close(void *store, sbk_error *error);
 
 #endif

@@ -26,6 +26,14 @@ int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_
     return -1;
 }
 
+sbk_key sbk_store_end_of_writes(const sbk_store *store)
+{
+    sbk_key end = store->first_key;
+    sbk_key_set(&end, store->job->keys);
+    /* Longer keys are not in the order of their numbers. */
+    return store->job->keys > 0 && end.size == store->first_key.size ? end : sbk_key_end(&end);
+}
+
 int sbk_store_stall(const sbk_store *store, uint64_t unit_ns)
 {
     const uint64_t units = (store->job->stall_ns + unit_ns - 1) / unit_ns;
@@ -80,6 +88,15 @@ sbk_status sbk_session_stalled(sbk_session *session)
 {
     return sbk_session_lose(session, "timeout", "no answer for %g s (-stall-seconds)",
                             sbk_seconds(session->store->job->stall_ns));
+}
+
+sbk_status sbk_session_foreign(sbk_session *session, const char *key, size_t key_size)
+{
+    return sbk_session_fail(
+        session, "foreign",
+        "the key %.*s holds data that SBK did not write; name another -dataset, "
+        "or replace the data with -overwrite true",
+        (int)key_size, key);
 }
 
 void sbk_session_progress(sbk_session *session, const char *step, uint64_t done)

@@ -54,6 +54,8 @@ typedef struct sbk_backend {
     sbk_step *claim;
     sbk_step *release; /* must leave another run's claim alone */
     bool leases;       /* the claim ends after SBK_CLAIM_LEASE_SECONDS, not with its connection */
+    /* `claim` runs under -dataset too, only to show others that the table or the like is in use. */
+    bool shows_use;
 } sbk_backend;
 
 typedef struct sbk_store {
@@ -63,7 +65,8 @@ typedef struct sbk_store {
     sbk_key first_key;
     uint64_t removed, left; /* by the clean-up; what is left is foreign, or resisted removal */
     bool reached;           /* an untimed step has had a connection */
-    sbk_claim *claim;       /* NULL unless one is held */
+    bool created;     /* for prepare to set: it made something that no clean-up has dealt with */
+    sbk_claim *claim; /* NULL unless one is held */
     sbk_session *claim_session;
 } sbk_store;
 
@@ -95,8 +98,12 @@ int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(voi
                          sbk_error *error);
 /* Gives up the claim. sbk_store_close does so too; call this first if `release` needs more. */
 void sbk_store_release(sbk_store *store);
+/* For close to call first: under -cleanup, removes what a set-up that did not finish created. */
+int sbk_store_undo(sbk_store *store, sbk_error *error);
 /* Whether cleanup has anything to remove. A run that only reads must name its data set. */
 bool sbk_store_cleans(const sbk_store *store);
+/* A text that sorts after every key that this run can write. */
+sbk_key sbk_store_end_of_writes(const sbk_store *store);
 /* -stall-seconds in whole units, rounded up. Waiting for ever is the longest that an int holds. */
 int sbk_store_stall(const sbk_store *store, uint64_t unit_ns);
 
@@ -120,6 +127,8 @@ SBK_PRINTF(3, 4)
 sbk_status sbk_session_lose(sbk_session *session, const char *cause, const char *format, ...);
 /* sbk_session_lose, for a server that has outlasted -stall-seconds. */
 sbk_status sbk_session_stalled(sbk_session *session);
+/* Fails set-up, which has found a value that is not SBK's under `key`. Returns SBK_FAILED. */
+sbk_status sbk_session_foreign(sbk_session *session, const char *key, size_t key_size);
 /* Hands over the value that a read found, and returns SBK_OK. `request` may be NULL. */
 sbk_status sbk_session_deliver(sbk_session *session, sbk_request *request, const void *value,
                                size_t size);

@@ -98,7 +98,7 @@ static sbk_status await_claim(sbk_session *session)
 static int take_claim(sbk_store *store, sbk_error *error)
 {
     const sbk_job *const job = store->job;
-    if (store->claim || !store->backend->claim || job->dataset ||
+    if (store->claim || !store->backend->claim || (job->dataset && !store->backend->shows_use) ||
         !(job->writes || job->cleanup_only))
         return 0;
     sbk_session *const session = sbk_session_new(store, job->host->stopping);
@@ -166,6 +166,7 @@ int sbk_store_cleanup(void *store, sbk_error *error)
 {
     sbk_store *const self = store;
     const char *const things = self->backend->things;
+    self->created = false;
     if (!sbk_store_cleans(self))
         return 0;
     if (take_claim(self, error) != 0)
@@ -182,6 +183,11 @@ int sbk_store_cleanup(void *store, sbk_error *error)
     const sbk_error cause = *error;
     return sbk_fail(error, "%s; %" PRIu64 " %s were removed, and -cleanup only removes the rest",
                     cause.text, self->removed, things);
+}
+
+int sbk_store_undo(sbk_store *store, sbk_error *error)
+{
+    return store->created && store->job->cleanup ? sbk_store_cleanup(store, error) : 0;
 }
 
 int sbk_store_close(void *store, sbk_error *error)

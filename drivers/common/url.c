@@ -33,8 +33,7 @@ int sbk_url_check_login(const char *text, sbk_error *error)
     return 0;
 }
 
-/* NULL for an empty text. A % that starts no escape stands for itself. */
-static char *decoded(const char *text)
+char *sbk_url_decoded(const char *text)
 {
     if (!text || !*text)
         return NULL;
@@ -65,7 +64,7 @@ static char *cut(char *text, char separator)
 static void parse_query(char *rest, sbk_pairs *query)
 {
     for (char *item; rest && (item = sbk_text_next_item(&rest, "&"));) {
-        char *const value = decoded(cut(item, '='));
+        char *const value = sbk_url_decoded(cut(item, '='));
         sbk_pairs_add(query, item, value ? value : "");
         free(value);
     }
@@ -86,7 +85,7 @@ static int parse_address(char *text, sbk_url *url, sbk_error *error)
     if (port && (!sbk_parse_count(port, &number) || number == 0 || number > UINT16_MAX))
         return sbk_fail(error, "the port in a URL must be a number from 1 to 65535");
     url->port = (uint16_t)number;
-    url->host = decoded(text);
+    url->host = sbk_url_decoded(text);
     return 0;
 }
 
@@ -100,11 +99,11 @@ int sbk_url_parse(const char *text, sbk_url *url, sbk_error *error)
         url->scheme = sbk_strndup(text, length);
     char *const copy = sbk_strdup(length ? text + length + 3 : text);
     parse_query(cut(copy, '?'), &url->query);
-    url->path = decoded(cut(copy, '/'));
+    url->path = sbk_url_decoded(cut(copy, '/'));
     char *const after_login = cut(copy, '@');
     if (after_login) {
-        url->password = decoded(cut(copy, ':'));
-        url->user = decoded(copy);
+        url->password = sbk_url_decoded(cut(copy, ':'));
+        url->user = sbk_url_decoded(copy);
     }
     const int result = parse_address(after_login ? after_login : copy, url, error);
     free(copy);

@@ -19,6 +19,9 @@ typedef struct sbk_url {
 /* The text after any "jdbc:". */
 const char *sbk_url_without_jdbc(const char *text);
 
+/* A copy with its percent escapes decoded, or NULL for an empty text. Any other % stays. */
+char *sbk_url_decoded(const char *text);
+
 /* Refuses a login with bare delimiters, part of which a parser would take for the host. */
 int sbk_url_check_login(const char *text, sbk_error *error);
 

@@ -1,4 +1,5 @@
 /* LevelDB, through its C API. All workers share one open database. */
+#include <inttypes.h>
 #include <leveldb/c.h>
 
 #include "base/memory.h"
@@ -64,38 +65,12 @@ static sbk_status flush(sbk_session *session)
     return sbk_embedded_outcome(session, problem);
 }
 
-static sbk_status remove_keys(sbk_session *session)
-{
-    const level_store *const store = store_of(session);
-    const sbk_key *const first = &session->store->first_key;
-    char *problem = NULL;
-    uint64_t done = 0;
-    /* Even under -fsync, no single deletion is worth waiting for. */
-    leveldb_writeoptions_set_sync(store->write_options, false);
-    leveldb_iterator_t *const keys = leveldb_create_iterator(store->database, store->read_options);
-    leveldb_iter_seek(keys, first->text, first->size);
-    for (; !problem && leveldb_iter_valid(keys); leveldb_iter_next(keys)) {
-        size_t size = 0;
-        const char *const key = leveldb_iter_key(keys, &size);
-        if (size < first->prefix_size || memcmp(key, first->text, first->prefix_size) != 0)
-            break;
-        if (sbk_key_matches(first, key, size))
-            leveldb_delete(store->database, store->write_options, key, size, &problem);
-        if (++done % 10000 == 0)
-            session->host->progress("removing keys", done, 0);
-    }
-    leveldb_iter_get_error(keys, &problem);
-    leveldb_iter_destroy(keys);
-    return sbk_embedded_outcome(session, problem);
-}
-
 static const sbk_backend backend = {
     .session_size = sizeof(sbk_session),
     .max_value = SBK_GIB,
     .write = put,
     .read = get,
     .sync = flush,
-    .remove_keys = remove_keys,
 };
 
 static char *open_database(void *store)
@@ -106,17 +81,34 @@ static char *open_database(void *store)
     return problem;
 }
 
-static bool is_empty(void *store)
+static char *walk(void *store, const char *first, sbk_entry_visitor *visit, void *context)
+{
+    const level_store *const self = store;
+    leveldb_readoptions_t *const uncached = leveldb_readoptions_create();
+    leveldb_readoptions_set_fill_cache(uncached, false);
+    leveldb_iterator_t *const keys = leveldb_create_iterator(self->database, uncached);
+    for (leveldb_iter_seek(keys, first, strlen(first)); leveldb_iter_valid(keys);
+         leveldb_iter_next(keys)) {
+        size_t key_size = 0, value_size = 0;
+        const char *const key = leveldb_iter_key(keys, &key_size);
+        const char *const value = leveldb_iter_value(keys, &value_size);
+        if (!visit(context, key, key_size, value, value_size))
+            break;
+    }
+    char *problem = NULL;
+    leveldb_iter_get_error(keys, &problem);
+    leveldb_iter_destroy(keys);
+    leveldb_readoptions_destroy(uncached);
+    return problem;
+}
+
+static char *remove_key(void *store, const char *key, size_t size)
 {
     const level_store *const self = store;
     char *problem = NULL;
-    leveldb_iterator_t *const keys = leveldb_create_iterator(self->database, self->read_options);
-    leveldb_iter_seek_to_first(keys);
-    leveldb_iter_get_error(keys, &problem);
-    const bool empty = !problem && !leveldb_iter_valid(keys);
-    leveldb_iter_destroy(keys);
-    leveldb_free(problem);
-    return empty;
+    leveldb_writeoptions_set_sync(self->write_options, false);
+    leveldb_delete(self->database, self->write_options, key, size, &problem);
+    return problem;
 }
 
 static void close_database(void *store)
@@ -132,7 +124,32 @@ static char *destroy_database(void *store)
     return problem;
 }
 
-static const sbk_library library = {open_database, is_empty, close_database, destroy_database};
+static const sbk_library library = {
+    .open = open_database,
+    .walk = walk,
+    .remove = remove_key,
+    .close = close_database,
+    .destroy = destroy_database,
+};
+
+/* LevelDB would quietly move a number into its range. */
+static int check_range(const char *name, uint64_t number, sbk_error *error)
+{
+    static const struct {
+        const char *name;
+        uint64_t least, most;
+    } ranges[] = {{"write_buffer_size", 64 * SBK_KIB, SBK_GIB},
+                  {"max_file_size", SBK_MIB, SBK_GIB},
+                  {"block_size", SBK_KIB, 4 * SBK_MIB},
+                  {"block_restart_interval", 1, INT32_MAX},
+                  {"max_open_files", 74, 50000}};
+    for (size_t i = 0; i < SBK_COUNT_OF(ranges); i++)
+        if (strcmp(name, ranges[i].name) == 0 &&
+            (number < ranges[i].least || number > ranges[i].most))
+            return sbk_fail(error, "the setting %s must be from %" PRIu64 " to %" PRIu64, name,
+                            ranges[i].least, ranges[i].most);
+    return 0;
+}
 
 static void set_filter(level_store *self, int bits)
 {
@@ -174,11 +191,13 @@ static int apply_setting(level_store *self, const sbk_pair *setting, sbk_error *
         leveldb_options_set_max_open_files(self->options, (int)number);
     else
         return sbk_fail(error, "there is no setting %s; sbk-leveldb(7) lists them", name);
-    return bad_number;
+    return bad_number ? bad_number : check_range(name, number, error);
 }
 
 static int set_options(level_store *self, const sbk_job *job, sbk_error *error)
 {
+    if (self->cache_bytes && !job->reads && !job->cleanup_only)
+        return sbk_embedded_refuse("-cache", "read", error);
     leveldb_options_set_create_if_missing(self->options, job->writes);
     leveldb_options_set_cache(self->options, self->cache);
     leveldb_writeoptions_set_sync(self->write_options, self->embedded.fsync);

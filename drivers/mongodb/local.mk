@@ -1,6 +1,10 @@
 if HAVE_MONGODB
 driver_LTLIBRARIES += modules/mongodb.la
 modules_mongodb_la_SOURCES = \
+    drivers/mongodb/claim.c \
+    drivers/mongodb/client.c \
+    drivers/mongodb/collection.c \
+    drivers/mongodb/facts.c \
     drivers/mongodb/mongodb.c \
     drivers/mongodb/mongodb.h \
     drivers/mongodb/session.c

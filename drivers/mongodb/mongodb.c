@@ -84,6 +84,8 @@ static int complete_uri(mongo_store *self, sbk_error *error)
     if ((self->user && !mongoc_uri_set_username(uri, self->user)) ||
         (self->password && !mongoc_uri_set_password(uri, self->password)))
         return sbk_fail(error, "-user and -password must be UTF-8");
+    if (self->password && !mongoc_uri_get_username(uri))
+        return sbk_fail(error, "-password has no effect without a user; give -user");
     if (!mongoc_write_concern_is_acknowledged(mongoc_uri_get_write_concern(uri)))
         return sbk_fail(error, "w=0 would leave writes unacknowledged");
     if (!*self->database || strchr(self->database, '.') || !*self->collection)
@@ -99,15 +101,18 @@ static char *server_name(const mongoc_uri_t *uri)
 
 static int close_store(void *store, sbk_error *error)
 {
+    const int result = sbk_store_undo(store, error);
+    sbk_store_close(store, error);
     mongoc_uri_destroy(((mongo_store *)store)->uri);
     mongoc_cleanup();
-    return sbk_store_close(store, error);
+    return result;
 }
 
 static int configure(void *store, sbk_job *job, sbk_error *error)
 {
     mongo_store *const self = store;
     mongoc_init();
+    bson_oid_init(&self->owner, NULL);
     if (read_url(self, error) == 0 &&
         sbk_store_configure(store, &mongo_backend, job, server_name(self->uri), error) == 0 &&
         complete_uri(self, error) == 0)

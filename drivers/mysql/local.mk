@@ -1,6 +1,7 @@
 if HAVE_MYSQL
 driver_LTLIBRARIES += modules/mysql.la
 modules_mysql_la_SOURCES = \
+    drivers/mysql/dialect.c \
     drivers/mysql/mysql.c \
     drivers/mysql/mysql_driver.h \
     drivers/mysql/session.c \

@@ -15,20 +15,6 @@ static const sbk_option options[] = {
     SBK_SQL_OPTIONS("Options of the client library, as in ssl=true."),
     {0}};
 
-static const sbk_dialect dialect = {
-    .quote = '`',
-    .max_name = 64,
-    .key_type = "VARBINARY(191)",
-    .data_type = "LONGBLOB",
-    .key_parameter = "?",
-    .data_parameter = "?",
-    .on_duplicate = "ON DUPLICATE KEY UPDATE sbk_data = VALUES(sbk_data)",
-    .limits_delete = true,
-    .commit = "COMMIT",
-    .rollback = "ROLLBACK",
-    .run = my_run,
-};
-
 static bool is_mariadb(const sbk_job *job)
 {
     return strcmp(job->class_name, "mariadb") == 0;
@@ -63,16 +49,17 @@ static int check_settings(const my_store *self, sbk_error *error)
 
 static int close_store(void *store, sbk_error *error)
 {
+    const int result = sbk_sql_close(store, error);
     sbk_url_free(&((my_store *)store)->url);
-    return sbk_sql_close(store, error);
+    return result;
 }
 
 static int configure(void *store, sbk_job *job, sbk_error *error)
 {
     my_store *const self = store;
     if (read_url(self, job, error) == 0 &&
-        sbk_sql_configure(store, &my_backend, &dialect, job, sbk_url_address(&self->url), error) ==
-            0 &&
+        sbk_sql_configure(store, &my_backend, &my_dialect, job, sbk_url_address(&self->url),
+                          error) == 0 &&
         check_settings(self, error) == 0)
         return 0;
     close_store(store, error);

@@ -2,26 +2,51 @@
 #include "mysql/mysql_driver.h"
 
 #include <errmsg.h>
+#include <errno.h>
+#include <mysqld_error.h>
+#include <poll.h>
 
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
+#include "common/pipeline.h"
 
-typedef struct my_session {
-    sbk_session session;
-    MYSQL *connection;
-    MYSQL_STMT *upsert, *select;
-    sbk_buffer value; /* where a read lands */
-} my_session;
+/* The session whose call this thread is in, since the library gives await_socket no context. */
+static _Thread_local const sbk_session *waiting;
+static _Thread_local bool timed_out;
+
+/* Takes the place of the library's poll(), so that a signal or a dripping server ends a wait. */
+static int await_socket(my_socket socket, my_bool reading, int timeout_ms)
+{
+    const uint64_t limit_ns = timeout_ms > 0 ? (uint64_t)timeout_ms * SBK_MILLISECOND : UINT64_MAX;
+    for (uint64_t waited_ns = 0;; waited_ns += SBK_PIPELINE_SLICE_NS) {
+        timed_out = waited_ns >= limit_ns || sbk_session_overdue(waiting);
+        if (timed_out)
+            break;
+        if (sbk_await_socket(socket, reading ? POLLIN : POLLOUT, SBK_PIPELINE_SLICE_NS))
+            return 1;
+        if (sbk_session_abandoned(waiting))
+            break;
+    }
+    errno = ETIMEDOUT;
+    return 0;
+}
 
 static sbk_status refused(my_session *self, unsigned code, const char *message)
 {
+    sbk_session *const session = &self->session;
     char cause[32];
     snprintf(cause, sizeof cause, "error %u", code);
-    if (code >= CR_MIN_ERROR && code <= CR_MAX_ERROR)
-        return sbk_session_lose(&self->session, cause, "%s", message);
-    return sbk_session_fail(&self->session, cause, "%s", message);
+    if (timed_out) {
+        timed_out = false;
+        return sbk_session_stalled(session);
+    }
+    if ((code >= CR_MIN_ERROR && code <= CR_MAX_ERROR) || code == ER_CONNECTION_KILLED ||
+        code == ER_QUERY_INTERRUPTED || code == ER_SERVER_SHUTDOWN)
+        return sbk_session_lose(session, cause, "%s", message);
+    session->transient =
+        code == ER_LOCK_DEADLOCK || code == ER_LOCK_WAIT_TIMEOUT || code == ER_CON_COUNT_ERROR;
+    return sbk_session_fail(session, cause, "%s", message);
 }
 
 static sbk_status connection_failed(my_session *self)
@@ -34,15 +59,32 @@ static sbk_status statement_failed(my_session *self, MYSQL_STMT *statement)
     return refused(self, mysql_stmt_errno(statement), mysql_stmt_error(statement));
 }
 
-sbk_status my_run(sbk_session *session, const char *sql)
+static void hand_over(MYSQL_RES *result, const sbk_sql_reply *reply)
+{
+    for (MYSQL_ROW fields; (fields = mysql_fetch_row(result));) {
+        sbk_sql_row row = {0};
+        for (unsigned i = 0; i < SBK_MIN(mysql_num_fields(result), 2); i++) {
+            row.columns[i].data = fields[i];
+            row.columns[i].size = mysql_fetch_lengths(result)[i];
+        }
+        reply->visit(reply->context, &row);
+    }
+}
+
+sbk_status my_run(sbk_session *session, const char *sql, sbk_sql_reply *reply)
 {
     my_session *const self = (my_session *)session;
+    waiting = session;
     if (mysql_query(self->connection, sql) != 0)
         return connection_failed(self);
     MYSQL_RES *const result = mysql_store_result(self->connection);
+    if (reply)
+        reply->changed = mysql_affected_rows(self->connection);
     if (!result)
         return mysql_errno(self->connection) ? connection_failed(self) : SBK_MISSING;
     const bool has_rows = mysql_num_rows(result) > 0;
+    if (reply && reply->visit)
+        hand_over(result, reply);
     mysql_free_result(result);
     return has_rows ? SBK_OK : SBK_MISSING;
 }
@@ -56,15 +98,33 @@ static sbk_status execute(my_session *self, MYSQL_STMT *statement, void *data, u
         {.buffer_type = MYSQL_TYPE_LONG_BLOB,
          .buffer = size ? data : key->text,
          .buffer_length = (unsigned long)size}};
-    if (mysql_stmt_bind_param(statement, parameters) || mysql_stmt_execute(statement))
-        return statement_failed(self, statement);
-    return SBK_OK;
+    if (!mysql_stmt_bind_param(statement, parameters) && !mysql_stmt_execute(statement))
+        return SBK_OK;
+    self->witness.key.size = 0; /* its transaction will be rolled back */
+    return statement_failed(self, statement);
 }
 
 static sbk_status write_row(sbk_session *session, const sbk_request *request)
 {
     my_session *const self = (my_session *)session;
-    return execute(self, self->upsert, request->buffer, request->size);
+    my_witness *const witness = &self->witness;
+    if (execute(self, self->upsert, request->buffer, request->size) == SBK_FAILED)
+        return SBK_FAILED;
+    /* A row that was replaced counts as two. */
+    if (witness->key.size == 0 && mysql_stmt_affected_rows(self->upsert) == 1) {
+        witness->key = session->key;
+        witness->size = (size_t)SBK_MIN(request->size, sizeof witness->start);
+        if (witness->size > 0)
+            memcpy(witness->start, request->buffer, witness->size);
+    }
+    return SBK_OK;
+}
+
+static sbk_status commit(sbk_session *session)
+{
+    const sbk_status status = sbk_sql_commit(session);
+    ((my_session *)session)->witness.key.size = 0;
+    return status;
 }
 
 static sbk_status fetch_value(my_session *self, unsigned long *size)
@@ -122,6 +182,7 @@ static void set_defaults(MYSQL *connection, const my_store *store)
     mysql_options(connection, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
     mysql_options(connection, MYSQL_OPT_READ_TIMEOUT, &seconds);
     mysql_options(connection, MYSQL_OPT_WRITE_TIMEOUT, &seconds);
+    mysql_optionsv(connection, MARIADB_OPT_IO_WAIT, await_socket);
     mysql_options(connection, MYSQL_OPT_LOCAL_INFILE, &never);
     mysql_options(connection, MYSQL_SET_CHARSET_NAME, "utf8mb4");
 }
@@ -152,6 +213,7 @@ static sbk_status open_connection(sbk_session *session)
     my_session *const self = (my_session *)session;
     const sbk_sql_store *const sql = (sbk_sql_store *)session->store;
     const bool grouped = sbk_sql_groups_writes(session);
+    waiting = session;
     self->connection = mysql_init(NULL);
     if (!self->connection)
         return sbk_session_lose(session, "memory", "out of memory");
@@ -162,7 +224,8 @@ static sbk_status open_connection(sbk_session *session)
         return connection_failed(self);
     /* A snapshot as old as the transaction would lack what others have since committed. */
     if (grouped && session->reads &&
-        my_run(session, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED") == SBK_FAILED)
+        my_run(session, "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", NULL) ==
+            SBK_FAILED)
         return SBK_FAILED;
     if (session->writes && compile(self, sql->upsert, &self->upsert) == SBK_FAILED)
         return SBK_FAILED;
@@ -172,6 +235,7 @@ static sbk_status open_connection(sbk_session *session)
 static void close_connection(sbk_session *session)
 {
     my_session *const self = (my_session *)session;
+    waiting = session;
     /* In this order, closing the statements needs no server. */
     mysql_close(self->connection);
     if (self->upsert)
@@ -179,7 +243,7 @@ static void close_connection(sbk_session *session)
     if (self->select)
         mysql_stmt_close(self->select);
     sbk_buffer_free(&self->value);
-    *self = (my_session){.session = *session};
+    *self = (my_session){.session = *session, .witness = self->witness};
 }
 
 const sbk_backend my_backend = {
@@ -189,7 +253,8 @@ const sbk_backend my_backend = {
     .disconnect = close_connection,
     .write = write_row,
     .read = read_row,
-    .sync = sbk_sql_commit,
-    .prepare = sbk_sql_prepare,
-    .remove_keys = sbk_sql_remove_keys,
+    .sync = commit,
+    .give_facts = my_give_facts,
+    .claim = sbk_sql_claim,
+    SBK_SQL_STEPS,
 };

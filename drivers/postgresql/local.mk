@@ -1,6 +1,7 @@
 if HAVE_POSTGRESQL
 driver_LTLIBRARIES += modules/postgresql.la
 modules_postgresql_la_SOURCES = \
+    drivers/postgresql/dialect.c \
     drivers/postgresql/postgresql.c \
     drivers/postgresql/postgresql.h \
     drivers/postgresql/session.c

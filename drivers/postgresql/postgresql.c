@@ -12,20 +12,6 @@ static const sbk_option options[] = {
     SBK_SQL_OPTIONS("libpq connection parameters, as in sslmode=require."),
     {0}};
 
-static const sbk_dialect dialect = {
-    .quote = '"',
-    .max_name = 63,
-    .key_type = "text COLLATE \"C\"",
-    .data_type = "bytea",
-    .key_parameter = "$1",
-    .data_parameter = "$2",
-    .on_duplicate = "ON CONFLICT (sbk_key) DO UPDATE SET sbk_data = excluded.sbk_data",
-    /* Chaining keeps a BEGIN out of the next write's time. */
-    .commit = "COMMIT AND CHAIN",
-    .rollback = "ROLLBACK AND CHAIN",
-    .run = pg_run,
-};
-
 /* libpq quotes the text it stumbles on. Only a parameter's name is safe to repeat. */
 static int refuse_url(char *problem, sbk_error *error)
 {
@@ -107,17 +93,18 @@ static char *server_name(const sbk_pairs *parameters)
 static int close_store(void *store, sbk_error *error)
 {
     pg_store *const self = store;
+    const int result = sbk_sql_close(store, error);
     free(self->keywords);
     free(self->values);
     sbk_pairs_free(&self->parameters);
-    return sbk_sql_close(store, error);
+    return result;
 }
 
 static int configure(void *store, sbk_job *job, sbk_error *error)
 {
     pg_store *const self = store;
     if (read_url(self, error) == 0 &&
-        sbk_sql_configure(store, &pg_backend, &dialect, job, server_name(&self->parameters),
+        sbk_sql_configure(store, &pg_backend, &pg_dialect, job, server_name(&self->parameters),
                           error) == 0 &&
         add_options(self, error) == 0) {
         list_parameters(self);

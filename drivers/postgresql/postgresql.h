@@ -5,7 +5,7 @@
 #include <libpq-fe.h>
 
 #include "common/pipeline.h"
-#include "common/sql.h"
+#include "common/sql-locks.h"
 
 typedef struct pg_store {
     sbk_sql_store sql;
@@ -17,6 +17,7 @@ typedef struct pg_session {
     sbk_pipeline pipeline;
     PGconn *connection;
     PGresult *result;       /* of the oldest statement, until its reply is complete */
+    sbk_sql_reply *reply;   /* takes the rows of the untimed statement in flight; may be NULL */
     bool pipelined;         /* libpq is in pipeline mode */
     bool *followed_by_sync; /* by request slot */
     bool *awaiting_sync;    /* the entry of the newest request, if no Sync has followed it */
@@ -24,6 +25,10 @@ typedef struct pg_session {
 
 /* session.c */
 extern const sbk_backend pg_backend;
-sbk_status pg_run(sbk_session *session, const char *sql);
+sbk_status pg_run(sbk_session *session, const char *sql, sbk_sql_reply *reply);
+
+/* dialect.c */
+extern const sbk_dialect pg_dialect;
+sbk_status pg_give_facts(sbk_session *session);
 
 #endif

@@ -24,7 +24,7 @@ static sbk_status leave_failed_transaction(pg_session *self)
 {
     sbk_session *const session = &self->pipeline.session;
     if (self->pipeline.in_flight > 0 || PQtransactionStatus(self->connection) != PQTRANS_INERROR ||
-        pg_run(session, ((const sbk_sql_store *)session->store)->dialect->rollback) != SBK_FAILED)
+        pg_run(session, pg_dialect.rollback, NULL) != SBK_FAILED)
         return SBK_OK;
     session->lost = true;
     return SBK_FAILED;
@@ -80,6 +80,12 @@ static bool is_error(const PGresult *result)
     return status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK;
 }
 
+/* Nothing that follows the report of a commit can undo it, not even the server's end. */
+static bool is_settled(PGresult *result)
+{
+    return is_error(result) || strcmp(PQcmdStatus(result), "COMMIT") == 0;
+}
+
 /* Gathers self->result, and returns true at the end of the oldest statement's reply. */
 static bool read_reply(pg_session *self, bool until_sync)
 {
@@ -92,7 +98,7 @@ static bool read_reply(pg_session *self, bool until_sync)
         } else if (PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
             PQclear(result);
             return true;
-        } else if (self->result && is_error(self->result)) {
+        } else if (self->result && is_settled(self->result)) {
             PQclear(result);
             if (PQstatus(self->connection) == CONNECTION_BAD)
                 return true;
@@ -115,10 +121,28 @@ static sbk_status refused(pg_session *self)
     const char *const state = PQresultErrorField(self->result, PG_DIAG_SQLSTATE);
     if (!state || PQstatus(self->connection) == CONNECTION_BAD)
         return broken(self);
+    /* These are the classes of deadlocks, of a lack of resources and of locks that are taken. */
+    session->transient =
+        strncmp(state, "40", 2) == 0 || strncmp(state, "53", 2) == 0 || strcmp(state, "55P03") == 0;
     char cause[32];
     snprintf(cause, sizeof cause, "SQLSTATE %s", state);
     return sbk_session_fail(session, cause, "%s",
                             PQresultErrorField(self->result, PG_DIAG_MESSAGE_PRIMARY));
+}
+
+static sbk_status hand_over(PGresult *result, sbk_sql_reply *reply)
+{
+    reply->changed = strtoull(PQcmdTuples(result), NULL, 10);
+    for (int i = 0; reply->visit && i < PQntuples(result); i++) {
+        sbk_sql_row row = {0};
+        for (int column = 0; column < SBK_MIN(PQnfields(result), 2); column++) {
+            if (!PQgetisnull(result, i, column))
+                row.columns[column].data = PQgetvalue(result, i, column);
+            row.columns[column].size = (size_t)PQgetlength(result, i, column);
+        }
+        reply->visit(reply->context, &row);
+    }
+    return PQntuples(result) > 0 ? SBK_OK : SBK_MISSING;
 }
 
 /* Uses up self->result. `request` is NULL for an untimed statement. */
@@ -131,6 +155,8 @@ static sbk_status judge(pg_session *self, sbk_request *request)
         status = refused(self);
     else if (request && request->op == SBK_STORE_WRITE)
         status = *PQcmdTuples(result) == '1' ? SBK_OK : sbk_sql_stored_nothing(session);
+    else if (self->reply)
+        status = hand_over(result, self->reply);
     else if (PQntuples(result) == 0)
         status = SBK_MISSING;
     else
@@ -153,19 +179,27 @@ static bool take(sbk_session *session, sbk_request *request, sbk_status *status)
 /* Awaits the one statement in flight. `sent` is what libpq returned for it. */
 static sbk_status await_statement(pg_session *self, int sent)
 {
+    sbk_session *const session = &self->pipeline.session;
     if (!sent || (self->pipelined && !PQpipelineSync(self->connection)))
         return broken(self);
-    while (!read_reply(self, self->pipelined))
+    while (!read_reply(self, self->pipelined)) {
+        if (sbk_session_overdue(session))
+            return sbk_session_stalled(session);
         if (sbk_pipeline_exchange(&self->pipeline, SBK_PIPELINE_SLICE_NS) == SBK_FAILED)
-            return SBK_FAILED;
+            return self->result && !is_error(self->result) && is_settled(self->result) ? SBK_OK
+                                                                                       : SBK_FAILED;
+    }
     return judge(self, NULL);
 }
 
-sbk_status pg_run(sbk_session *session, const char *sql)
+sbk_status pg_run(sbk_session *session, const char *sql, sbk_sql_reply *reply)
 {
     pg_session *const self = (pg_session *)session;
-    return await_statement(self,
-                           PQsendQueryParams(self->connection, sql, 0, NULL, NULL, NULL, NULL, 0));
+    self->reply = reply;
+    const sbk_status status = await_statement(
+        self, PQsendQueryParams(self->connection, sql, 0, NULL, NULL, NULL, NULL, BINARY));
+    self->reply = NULL;
+    return status;
 }
 
 static sbk_status exists(sbk_session *session, sbk_request *request)
@@ -196,7 +230,7 @@ static sbk_status prepare_statements(pg_session *self)
     if (await_statement(self, PQsendPrepare(connection, UPSERT, sql->upsert, 0, NULL)) ==
         SBK_FAILED)
         return SBK_FAILED;
-    return sbk_sql_groups_writes(session) ? pg_run(session, "BEGIN") : SBK_OK;
+    return sbk_sql_groups_writes(session) ? pg_run(session, "BEGIN", NULL) : SBK_OK;
 }
 
 static sbk_status open_connection(sbk_session *session)
@@ -235,6 +269,7 @@ const sbk_backend pg_backend = {
     .disconnect = close_connection,
     .read = exists,
     .sync = sbk_sql_commit,
-    .prepare = sbk_sql_prepare,
-    .remove_keys = sbk_sql_remove_keys,
+    .give_facts = pg_give_facts,
+    .claim = sbk_sql_claim,
+    SBK_SQL_STEPS,
 };

@@ -1,10 +1,22 @@
-/* RocksDB, through its C API. All workers share one open database. */
+/*
+ * RocksDB, through its C API. All workers share one open database.
+ *
+ * Where the library is built with assertions, as Debian's is, it aborts the process if it comes
+ * back to a file that it failed to write. So its own LOG gets only the lines written at opening,
+ * and a database that has failed a write is neither written to again nor closed.
+ */
+#include <errno.h>
 #include <rocksdb/c.h>
+#include <stdatomic.h>
+#include <sys/statvfs.h>
 
 #include "base/memory.h"
 #include "base/units.h"
 #include "common/embedded.h"
 #include "common/settings.h"
+
+#define HEADER_LEVEL 5 /* of InfoLogLevel */
+#define ROOM_TO_OPEN (256 * SBK_KIB)
 
 typedef struct rocks_store {
     sbk_embedded_store embedded;
@@ -13,6 +25,8 @@ typedef struct rocks_store {
     rocksdb_writeoptions_t *write_options;
     rocksdb_readoptions_t *read_options;
     rocksdb_t *database;
+    _Atomic(char *) failure; /* of the first write that failed, or NULL */
+    sbk_pairs settings;
 } rocks_store;
 
 typedef struct rocks_session {
@@ -43,21 +57,36 @@ static void destroy_batch(sbk_session *session)
     rocksdb_writebatch_destroy(((rocks_session *)session)->batch);
 }
 
-static sbk_status write_batch(sbk_session *session)
+/* Passes `problem` on, and keeps the first that came from a file. */
+static char *noted(rocks_store *store, char *problem)
 {
-    const rocks_store *const store = store_of(session);
-    rocksdb_writebatch_t *const batch = ((rocks_session *)session)->batch;
-    char *problem = NULL;
-    rocksdb_write(store->database, store->write_options, batch, &problem);
-    rocksdb_writebatch_clear(batch);
-    return sbk_embedded_outcome(session, problem);
+    if (problem && strncmp(problem, "IO error", 8) == 0) {
+        char *none = NULL, *const copy = sbk_strdup(problem);
+        if (!atomic_compare_exchange_strong(&store->failure, &none, copy))
+            free(copy);
+    }
+    return problem;
+}
+
+/* NULL, or a copy to be freed. */
+static char *earlier_failure(rocks_store *store)
+{
+    const char *const failure = atomic_load(&store->failure);
+    return failure ? sbk_strdup(failure) : NULL;
 }
 
 static sbk_status put(sbk_session *session, const sbk_request *request)
 {
-    rocksdb_writebatch_put(((rocks_session *)session)->batch, session->key.text, session->key.size,
-                           request->buffer, (size_t)request->size);
-    return write_batch(session);
+    rocks_store *const store = store_of(session);
+    rocksdb_writebatch_t *const batch = ((rocks_session *)session)->batch;
+    char *problem = earlier_failure(store);
+    if (!problem) {
+        rocksdb_writebatch_put(batch, session->key.text, session->key.size, request->buffer,
+                               (size_t)request->size);
+        rocksdb_write(store->database, store->write_options, batch, &problem);
+        rocksdb_writebatch_clear(batch);
+    }
+    return sbk_embedded_outcome(session, noted(store, problem));
 }
 
 static sbk_status get(sbk_session *session, sbk_request *request)
@@ -77,24 +106,16 @@ static sbk_status get(sbk_session *session, sbk_request *request)
 
 static sbk_status flush(sbk_session *session)
 {
-    const rocks_store *const store = store_of(session);
-    char *problem = NULL;
-    if (store->wal) {
+    rocks_store *const store = store_of(session);
+    char *problem = earlier_failure(store);
+    if (!problem && store->wal) {
         rocksdb_flush_wal(store->database, true, &problem);
-    } else {
+    } else if (!problem) {
         rocksdb_flushoptions_t *const waiting = rocksdb_flushoptions_create();
         rocksdb_flush(store->database, waiting, &problem);
         rocksdb_flushoptions_destroy(waiting);
     }
-    return sbk_embedded_outcome(session, problem);
-}
-
-static sbk_status remove_keys(sbk_session *session)
-{
-    const sbk_key first = session->store->first_key, end = sbk_key_end(&first);
-    rocksdb_writebatch_delete_range(((rocks_session *)session)->batch, first.text, first.size,
-                                    end.text, end.size);
-    return write_batch(session);
+    return sbk_embedded_outcome(session, noted(store, problem));
 }
 
 static const sbk_backend backend = {
@@ -105,44 +126,117 @@ static const sbk_backend backend = {
     .write = put,
     .read = get,
     .sync = flush,
-    .remove_keys = remove_keys,
 };
+
+/* RocksDB takes the logs in these directories for its own, and deletes them. */
+static char *check_log_directories(const rocks_store *self)
+{
+    static const char *const names[] = {"wal_dir", "db_log_dir"};
+    const sbk_embedded_store *const embedded = &self->embedded;
+    if (embedded->store.job->overwrite)
+        return NULL;
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
+        const char *const path = sbk_pairs_get(&self->settings, names[i]);
+        if (path && !sbk_directory_has(&embedded->home, "CURRENT") &&
+            sbk_directory_inspect(path) == SBK_DIRECTORY_FOREIGN)
+            return sbk_format("the %s of a new database must be empty; name another directory, or "
+                              "give -overwrite true",
+                              names[i]);
+    }
+    return NULL;
+}
 
 static char *open_database(void *store)
 {
     rocks_store *const self = store;
-    char *problem = NULL;
-    self->database = rocksdb_open(self->options, self->embedded.directory, &problem);
+    struct statvfs room;
+    if (statvfs(self->embedded.directory, &room) == 0 && room.f_blocks > 0 &&
+        (uint64_t)room.f_bavail * room.f_frsize < ROOM_TO_OPEN)
+        return sbk_strdup(strerror(ENOSPC));
+    char *problem = check_log_directories(self);
+    if (!problem)
+        self->database = rocksdb_open(self->options, self->embedded.directory, &problem);
     return problem;
 }
 
-static bool is_empty(void *store)
+static char *open_read_only(void *store)
+{
+    rocks_store *const self = store;
+    char *problem = NULL;
+    self->database =
+        rocksdb_open_for_read_only(self->options, self->embedded.directory, false, &problem);
+    if (!problem)
+        atomic_store(&self->failure, sbk_strdup(strerror(ENOSPC)));
+    return problem;
+}
+
+static char *walk(void *store, const char *first, sbk_entry_visitor *visit, void *context)
 {
     const rocks_store *const self = store;
+    rocksdb_readoptions_t *const uncached = rocksdb_readoptions_create();
+    rocksdb_readoptions_set_fill_cache(uncached, false);
+    rocksdb_readoptions_set_total_order_seek(uncached, true);
+    rocksdb_iterator_t *const keys = rocksdb_create_iterator(self->database, uncached);
+    for (rocksdb_iter_seek(keys, first, strlen(first)); rocksdb_iter_valid(keys);
+         rocksdb_iter_next(keys)) {
+        size_t key_size = 0, value_size = 0;
+        const char *const key = rocksdb_iter_key(keys, &key_size);
+        const char *const value = rocksdb_iter_value(keys, &value_size);
+        if (!visit(context, key, key_size, value, value_size))
+            break;
+    }
     char *problem = NULL;
-    rocksdb_iterator_t *const keys = rocksdb_create_iterator(self->database, self->read_options);
-    rocksdb_iter_seek_to_first(keys);
     rocksdb_iter_get_error(keys, &problem);
-    const bool empty = !problem && !rocksdb_iter_valid(keys);
     rocksdb_iter_destroy(keys);
-    free(problem);
-    return empty;
+    rocksdb_readoptions_destroy(uncached);
+    return problem;
+}
+
+static char *remove_key(void *store, const char *key, size_t size)
+{
+    rocks_store *const self = store;
+    char *problem = earlier_failure(self);
+    rocksdb_writeoptions_set_sync(self->write_options, false);
+    if (!problem)
+        rocksdb_delete(self->database, self->write_options, key, size, &problem);
+    return noted(self, problem);
 }
 
 static void close_database(void *store)
 {
-    rocksdb_close(((rocks_store *)store)->database);
+    rocks_store *const self = store;
+    if (atomic_load(&self->failure))
+        rocksdb_cancel_all_background_work(self->database, true);
+    else
+        rocksdb_close(self->database);
 }
 
 static char *destroy_database(void *store)
 {
     const rocks_store *const self = store;
+    /* A database that stayed open keeps its lock, which RocksDB knows by the spelling of its path.
+     */
+    char *const path =
+        sbk_format("%s%s", self->embedded.directory, atomic_load(&self->failure) ? "/." : "");
+    /* Without the settings' directories, which are not known to be SBK's unless it has used them.
+     */
+    rocksdb_options_t *const plain = rocksdb_options_create();
     char *problem = NULL;
-    rocksdb_destroy_db(self->options, self->embedded.directory, &problem);
+    const bool has_begun = sbk_directory_has(&self->embedded.home, "CURRENT");
+    rocksdb_destroy_db(has_begun ? self->options : plain, path, &problem);
+    rocksdb_options_destroy(plain);
+    free(path);
     return problem;
 }
 
-static const sbk_library library = {open_database, is_empty, close_database, destroy_database};
+static const sbk_library library = {
+    .open = open_database,
+    .open_read_only = open_read_only,
+    .walk = walk,
+    .remove = remove_key,
+    .close = close_database,
+    .destroy = destroy_database,
+};
 
 /* One at a time, so that an error can name it. */
 static int apply_setting(rocks_store *self, const sbk_pair *setting, sbk_error *error)
@@ -160,14 +254,17 @@ static int set_options(rocks_store *self, const sbk_job *job, sbk_error *error)
 {
     if (self->embedded.fsync && !self->wal)
         return sbk_fail(error, "-fsync true needs the log that -wal false turns off");
+    if (!self->wal && !job->writes && !job->cleanup_only)
+        return sbk_embedded_refuse("-wal false", "write", error);
+    rocksdb_options_set_info_log_level(self->options, HEADER_LEVEL);
     rocksdb_options_set_create_if_missing(self->options, job->writes);
     rocksdb_writeoptions_set_sync(self->write_options, self->embedded.fsync);
     rocksdb_writeoptions_disable_WAL(self->write_options, !self->wal);
-    sbk_pairs settings = {0};
-    int result = sbk_settings_parse(self->embedded.settings_text, &settings, error);
-    for (size_t i = 0; result == 0 && i < settings.count; i++)
-        result = apply_setting(self, &settings.items[i], error);
-    sbk_pairs_free(&settings);
+    int result = sbk_settings_parse(self->embedded.settings_text, &self->settings, error);
+    for (size_t i = 0; result == 0 && i < self->settings.count; i++)
+        result = apply_setting(self, &self->settings.items[i], error);
+    if (!self->wal || rocksdb_options_get_manual_wal_flush(self->options))
+        self->embedded.acknowledged = "this process's memory";
     self->embedded.direct_reads = rocksdb_options_get_use_direct_reads(self->options);
     return result;
 }
@@ -176,6 +273,8 @@ static int close_store(void *store, sbk_error *error)
 {
     rocks_store *const self = store;
     const int result = sbk_embedded_close(store, error);
+    free(atomic_load(&self->failure));
+    sbk_pairs_free(&self->settings);
     rocksdb_readoptions_destroy(self->read_options);
     rocksdb_writeoptions_destroy(self->write_options);
     rocksdb_options_destroy(self->options);

@@ -37,7 +37,7 @@ conform_refusal() {
 
 conform_replacement() {
     plant replaced
-    run 1 replaced -readers 1 -records 1 -recreate true
+    run 2 replaced -readers 1 -records 1 -recreate true
     planted replaced || fail "a reader replaced the table"
     fill replaced -recreate true
     expect_stored replaced "$records"

@@ -31,7 +31,7 @@ conform_files() {
 }
 
 conform_settings() {
-    run 1 settings -records 1 -settings journal_mod=wal
+    run 2 settings -records 1 -settings journal_mod=wal
     expect_text err 'no pragma journal_mod'
     fill settings -settings 'journal_mode=wal, synchronous=normal'
     expect_equal "$(sql 'PRAGMA journal_mode')" wal

@@ -1,0 +1,129 @@
+/*
+ * All of this rests on exclusive locks that end with their holder, since MySQL has no other kind.
+ * A table has these:
+ *
+ * - A place for each partition index. It is the claim of claim.h on that share of the keys.
+ * - Two for each bit of the partition count, one for either value. A run takes those that spell
+ *   its own count, and is refused if anyone holds one of the others.
+ * - Seats, of which each run that writes takes one, so that nobody drops the table under it.
+ *
+ * A run that finds a lock of the last two kinds taken is covered by its holder, and tries again at
+ * each renewal in case that holder has gone.
+ */
+#include "common/sql-locks.h"
+
+#include "base/clock.h"
+
+#define COUNT_BITS 17
+#define SEATS 8
+
+/* The numbers of the locks. Those up to PLACE are also the bits of locks_held. */
+enum {
+    FIRST_SEAT = 2 * COUNT_BITS,
+    PLACE = FIRST_SEAT + SEATS
+};
+#define ANY_SEAT (((UINT64_C(1) << SEATS) - 1) << FIRST_SEAT)
+
+static bool holds(const sbk_session *session, unsigned lock)
+{
+    return atomic_load(&sbk_sql_of(session)->locks_held) >> lock & 1;
+}
+
+static sbk_status act(sbk_session *session, sbk_lock_action action, unsigned lock)
+{
+    sbk_sql_store *const sql = sbk_sql_of(session);
+    if (action != SBK_LOCK_GIVE_BACK && holds(session, lock))
+        return SBK_OK;
+    const uint32_t number = lock == PLACE ? PLACE + sql->store.job->partition_index : lock;
+    const sbk_status status = sql->dialect->lock(session, action, sql->table_hash, number);
+    if (action == SBK_LOCK_GIVE_BACK)
+        atomic_fetch_and(&sql->locks_held, ~(UINT64_C(1) << lock));
+    else if (action == SBK_LOCK_TAKE && status == SBK_OK)
+        atomic_fetch_or(&sql->locks_held, UINT64_C(1) << lock);
+    return status;
+}
+
+static sbk_status take_seat(sbk_session *session)
+{
+    sbk_status status =
+        atomic_load(&sbk_sql_of(session)->locks_held) & ANY_SEAT ? SBK_OK : SBK_MISSING;
+    for (unsigned seat = 0; status == SBK_MISSING && seat < SEATS; seat++)
+        status = act(session, SBK_LOCK_TAKE, FIRST_SEAT + seat);
+    return status == SBK_FAILED ? status : SBK_OK;
+}
+
+/* SBK_MISSING if another run is in the way. */
+static sbk_status take_place(sbk_session *session)
+{
+    const uint32_t count = session->store->job->partition_count;
+    const bool is_new = !holds(session, PLACE);
+    sbk_status status = act(session, SBK_LOCK_TAKE, PLACE);
+    for (unsigned bit = 0; status == SBK_OK && bit < COUNT_BITS; bit++) {
+        const unsigned own = 2 * bit + (count >> bit & 1);
+        if (act(session, SBK_LOCK_TAKE, own) == SBK_FAILED)
+            return SBK_FAILED;
+        if (is_new)
+            status = act(session, SBK_LOCK_TEST, own ^ 1);
+    }
+    return status;
+}
+
+sbk_status sbk_sql_release(sbk_session *session)
+{
+    /* The place goes last, so that the next run to get it finds the rest free. */
+    for (unsigned lock = 0; lock <= PLACE; lock++)
+        if (holds(session, lock))
+            act(session, SBK_LOCK_GIVE_BACK, lock);
+    return SBK_OK;
+}
+
+sbk_status sbk_sql_claim(sbk_session *session)
+{
+    const bool named = session->store->job->dataset != NULL;
+    /* The locks end with the connection. Using it finds that out, and keeps it from idling. */
+    sbk_status status = sbk_sql_run(session, NULL, "SELECT 1");
+    if (status == SBK_OK && !named)
+        status = take_place(session);
+    if (status == SBK_OK)
+        status = take_seat(session);
+    if (status == SBK_OK)
+        return status;
+    const sbk_error cause = session->error;
+    sbk_sql_release(session);
+    if (status == SBK_MISSING)
+        return SBK_EMPTY;
+    if (session->lost)
+        return SBK_FAILED;
+    /* Some servers that speak these protocols have no such locks. */
+    return named ? SBK_OK
+                 : sbk_session_fail(session, "claim",
+                                    "cannot lock SBK's keys against other runs (%s); name a "
+                                    "-dataset, which needs no lock",
+                                    cause.text);
+}
+
+sbk_status sbk_sql_exclusively(sbk_session *session, sbk_step *step)
+{
+    const sbk_dialect *const dialect = sbk_sql_of(session)->dialect;
+    sbk_status locked;
+    while ((locked = dialect->lock(session, SBK_LOCK_TAKE, 0, 0)) == SBK_MISSING) {
+        if (sbk_session_overdue(session) || sbk_session_abandoned(session))
+            return sbk_session_fail(session, "busy", "another run is creating or dropping a table");
+        sbk_sleep_ns(10 * SBK_MILLISECOND);
+    }
+    const sbk_status status = session->lost ? SBK_FAILED : step(session);
+    const sbk_error outcome = session->error;
+    if (locked == SBK_OK)
+        dialect->lock(session, SBK_LOCK_GIVE_BACK, 0, 0);
+    session->error = outcome;
+    return status;
+}
+
+sbk_status sbk_sql_is_alone(sbk_session *session)
+{
+    sbk_status status = SBK_OK;
+    for (unsigned seat = 0; status == SBK_OK && seat < SEATS; seat++)
+        status = act(session, SBK_LOCK_TEST, FIRST_SEAT + seat);
+    /* On a server without locks there is no telling. */
+    return status == SBK_FAILED && !session->lost ? SBK_MISSING : status;
+}

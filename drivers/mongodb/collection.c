@@ -1,0 +1,239 @@
+/*
+ * The life of a collection. A document is SBK's if it has a key of the data set, a value that
+ * starts with SBK's header, and no other field. A collection is SBK's if it has the mark that it
+ * was given at its creation: a comment in a validator that is switched off.
+ */
+#include "mongodb/mongodb.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+
+#define MARK "Made by SBK as "
+/* Few enough for a command to end well within -stall-seconds. */
+#define BATCH 1000
+
+/* The first _id in that direction; one that is no short string comes back empty. */
+static sbk_status find_id(mongo_session *self, const bson_t *filter, int direction, sbk_key *id)
+{
+    bson_t *const options = BCON_NEW("sort", "{", "_id", BCON_INT32(direction), "}", "projection",
+                                     "{", "_id", BCON_INT32(1), "}", "limit", BCON_INT64(1));
+    mongoc_cursor_t *cursor = NULL;
+    const bson_t *found = NULL;
+    bson_iter_t field;
+    const sbk_status status =
+        mongo_find_first(self, self->collection, filter, options, &cursor, &found);
+    if (status == SBK_OK) {
+        const bool is_text =
+            bson_iter_init_find(&field, found, "_id") && BSON_ITER_HOLDS_UTF8(&field);
+        snprintf(id->text, sizeof id->text, "%s", is_text ? bson_iter_utf8(&field, NULL) : "");
+    }
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(options);
+    return status;
+}
+
+/* SBK's keys sort together, so any other _id is at an end of the index. SBK_MISSING if empty. */
+static sbk_status check_collection(mongo_session *self)
+{
+    const mongo_store *const store = (mongo_store *)self->session.store;
+    bson_reinit(self->filter);
+    for (int direction = -1; direction <= 1; direction += 2) {
+        sbk_key id;
+        const sbk_status status = find_id(self, self->filter, direction, &id);
+        if (status != SBK_OK)
+            return status;
+        if (!store->store.job->overwrite && !sbk_key_of_any_dataset(id.text))
+            return sbk_session_fail(&self->session, "foreign",
+                                    "the collection '%s' holds documents that SBK did not write; "
+                                    "name another with -collection, or give -overwrite true or "
+                                    "-recreate true",
+                                    store->collection);
+    }
+    return SBK_OK;
+}
+
+/* A walk through the documents that sort among the data set's keys. */
+typedef struct document_walk {
+    mongo_session *session;
+    bool removes; /* if not, it ends at the first foreign document with a key of the data set */
+    uint64_t others;
+    sbk_key foreign; /* that key, if it has a size */
+    bson_t batch;    /* the keys of SBK's documents that are yet to be removed, as an array */
+    uint32_t batch_size;
+    uint64_t seen;
+} document_walk;
+
+static bool holds_our_value(const sbk_host *host, const bson_t *document)
+{
+    bson_iter_t field;
+    if (bson_count_keys(document) != 2 || !bson_iter_init_find(&field, document, MONGO_DATA) ||
+        !BSON_ITER_HOLDS_BINARY(&field))
+        return false;
+    const uint8_t *value = NULL;
+    uint32_t size = 0;
+    bson_iter_binary(&field, NULL, &size, &value);
+    return host->is_ours(value, SBK_MIN(size, SBK_MARK_BYTES));
+}
+
+static void visit_document(document_walk *walk, const bson_t *document)
+{
+    const sbk_session *const session = &walk->session->session;
+    bson_iter_t id;
+    uint32_t size = 0;
+    const char *const key =
+        bson_iter_init_find(&id, document, "_id") ? bson_iter_utf8(&id, &size) : NULL;
+    const bool has_our_key =
+        key && size <= SBK_KEY_MAX && sbk_key_matches(&session->store->first_key, key, size);
+    if (!has_our_key || !holds_our_value(session->host, document)) {
+        walk->others++;
+        if (has_our_key && !walk->removes)
+            memcpy(walk->foreign.text, key, walk->foreign.size = size);
+    } else if (walk->removes) {
+        char position[16];
+        snprintf(position, sizeof position, "%" PRIu32, walk->batch_size++);
+        bson_append_utf8(&walk->batch, position, -1, key, (int)size);
+    }
+}
+
+static sbk_status remove_batch(document_walk *walk)
+{
+    if (walk->batch_size == 0)
+        return SBK_OK;
+    mongo_session *const self = walk->session;
+    bson_t reply;
+    bson_iter_t count;
+    bson_error_t error;
+    bson_t *const filter = BCON_NEW("_id", "{", "$in", BCON_ARRAY(&walk->batch), "}");
+    const bool removed =
+        mongoc_collection_delete_many(self->collection, filter, NULL, &reply, &error);
+    if (mongo_field(&reply, "deletedCount", &count) && bson_iter_as_int64(&count) > 0)
+        sbk_session_removed(&self->session, (uint64_t)bson_iter_as_int64(&count));
+    bson_destroy(&reply);
+    bson_destroy(filter);
+    bson_reinit(&walk->batch);
+    walk->batch_size = 0;
+    return mongo_judge(self, removed, &error);
+}
+
+static sbk_status take_walk(document_walk *walk, const sbk_key *end)
+{
+    mongo_session *const self = walk->session;
+    sbk_session *const session = &self->session;
+    bson_t *const filter = BCON_NEW("_id", "{", "$gte", BCON_UTF8(session->store->first_key.text),
+                                    "$lt", BCON_UTF8(end->text), "}");
+    bson_t *const options = BCON_NEW("batchSize", BCON_INT32(BATCH));
+    mongoc_cursor_t *const cursor =
+        mongoc_collection_find_with_opts(self->collection, filter, options, NULL);
+    bson_init(&walk->batch);
+    sbk_status status = SBK_OK;
+    for (const bson_t *found;
+         status == SBK_OK && walk->foreign.size == 0 && mongoc_cursor_next(cursor, &found);) {
+        visit_document(walk, found);
+        sbk_session_progress(session, "checking documents", ++walk->seen);
+        if (sbk_session_abandoned(session))
+            status = sbk_session_fail(session, "cancelled", "the check was cancelled");
+        else if (walk->batch_size == BATCH)
+            status = remove_batch(walk);
+    }
+    bson_error_t error;
+    if (status == SBK_OK)
+        status = mongoc_cursor_error(cursor, &error) ? mongo_judge(self, false, &error)
+                                                     : remove_batch(walk);
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(&walk->batch);
+    bson_destroy(options);
+    bson_destroy(filter);
+    return status;
+}
+
+static sbk_status check_documents(mongo_session *self)
+{
+    const sbk_key end = sbk_store_end_of_writes(self->session.store);
+    document_walk walk = {.session = self};
+    if (take_walk(&walk, &end) == SBK_FAILED)
+        return SBK_FAILED;
+    return walk.foreign.size
+               ? sbk_session_foreign(&self->session, walk.foreign.text, walk.foreign.size)
+               : SBK_OK;
+}
+
+/* SBK_MISSING if there is no collection. */
+static sbk_status find_collection(mongo_session *self, bool *made_by_sbk)
+{
+    const mongo_store *const store = mongo_store_of(self);
+    mongoc_database_t *const database = mongoc_client_get_database(self->client, store->database);
+    bson_t *const options = BCON_NEW("filter", "{", "name", BCON_UTF8(store->collection), "}");
+    mongoc_cursor_t *const cursor = mongoc_database_find_collections_with_opts(database, options);
+    char *const mark = sbk_format(MARK "%s", store->collection);
+    const bson_t *found = NULL;
+    bson_iter_t comment;
+    bson_error_t error;
+    const bool exists = mongoc_cursor_next(cursor, &found);
+    *made_by_sbk = exists && mongo_field(found, "options.validator.$comment", &comment) &&
+                   BSON_ITER_HOLDS_UTF8(&comment) &&
+                   strcmp(bson_iter_utf8(&comment, NULL), mark) == 0;
+    const sbk_status status = mongo_judge(self, !mongoc_cursor_error(cursor, &error), &error);
+    free(mark);
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(options);
+    mongoc_database_destroy(database);
+    return status == SBK_OK && !exists ? SBK_MISSING : status;
+}
+
+/* Made here, since making it is slow and would otherwise be part of the first write. */
+static sbk_status create_collection(mongo_session *self)
+{
+    mongo_store *const store = mongo_store_of(self);
+    char *const mark = sbk_format(MARK "%s", store->collection);
+    bson_t *const command = BCON_NEW("create", BCON_UTF8(store->collection), "validator", "{",
+                                     "$comment", BCON_UTF8(mark), "}", "validationLevel", "off");
+    bson_error_t error;
+    const bool made =
+        mongoc_client_command_simple(self->client, store->database, command, NULL, NULL, &error);
+    store->store.created |= made;
+    bson_destroy(command);
+    free(mark);
+    return mongo_judge(self, made, &error);
+}
+
+sbk_status mongo_prepare(sbk_session *session)
+{
+    mongo_session *const self = (mongo_session *)session;
+    const sbk_job *const job = session->store->job;
+    if (job->recreate && mongo_drop(self, self->collection) == SBK_FAILED)
+        return SBK_FAILED;
+    sbk_status status = check_collection(self);
+    if (status == SBK_FAILED || !job->writes)
+        return status;
+    if (status == SBK_OK)
+        return job->overwrite ? SBK_OK : check_documents(self);
+    bool made_by_sbk;
+    status = find_collection(self, &made_by_sbk);
+    return status == SBK_MISSING ? create_collection(self) : status;
+}
+
+sbk_status mongo_remove_keys(sbk_session *session)
+{
+    mongo_session *const self = (mongo_session *)session;
+    const sbk_key end = sbk_key_end(&session->store->first_key);
+    document_walk walk = {.session = self, .removes = true};
+    if (take_walk(&walk, &end) == SBK_FAILED)
+        return SBK_FAILED;
+    session->store->left = walk.others;
+    bool made_by_sbk;
+    sbk_status status = find_collection(self, &made_by_sbk);
+    if (status != SBK_OK)
+        return status;
+    /* Of runs that end together, the last to give up its claim finds the collection unused. */
+    sbk_store_release(session->store);
+    status = made_by_sbk ? mongo_is_unused(self) : SBK_MISSING;
+    if (status == SBK_OK) {
+        status = mongo_find_any(self, self->collection, bson_new());
+        if (status != SBK_FAILED)
+            status = status == SBK_MISSING ? mongo_drop(self, self->collection) : SBK_MISSING;
+    }
+    if (status != SBK_FAILED)
+        session->host->cleaned("collections", status == SBK_OK, status != SBK_OK);
+    return status;
+}
