@@ -34,7 +34,7 @@ static int write_range(const file_store *store, const data_file *file, sbk_exten
             return -1;
         host->progress("filling the file", done, range.length);
     }
-    return fdatasync(file->claim.fd);
+    return stoppable && host->stopping() ? 0 : fdatasync(file->claim.fd);
 }
 
 int contents_write(const file_store *store, const data_file *file, sbk_extent range, bool stoppable,

@@ -173,8 +173,9 @@ static int close_target(void *opaque, sbk_error *error)
 {
     file_store *store = opaque;
     int result = 0;
-    for (uint32_t i = 0; i < store->file_count && !cleanup_removes_files(store); i++)
-        result |= gaps_tidy(store, &store->files[i], error);
+    for (uint32_t i = 0; i < store->file_count; i++)
+        if (!store->files[i].ours || !cleanup_removes_files(store))
+            result |= gaps_tidy(store, &store->files[i], error);
     result |= cleanup_at_close(store, error);
     return result | files_close(store, error);
 }

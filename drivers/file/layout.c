@@ -50,12 +50,17 @@ static uint64_t counted_length(const file_store *store, uint32_t number)
     return product(records, job->max_size);
 }
 
-/* The free space, and that of the files which the run will write over. */
-static uint64_t room_for_files(const file_store *store)
+/* The free space, and what the run will empty or write over if no file's range is over `longest`.
+ */
+static uint64_t room_for_files(const file_store *store, uint64_t longest)
 {
     uint64_t reusable = 0;
-    for (uint32_t i = 0; i < store->file_count && !store->append; i++)
-        reusable += store->files[i].allocated;
+    for (uint32_t i = 0; i < store->file_count && !store->append; i++) {
+        const data_file *file = &store->files[i];
+        const uint64_t present = file->size - SBK_MIN(store->offset, file->size);
+        reusable += store->job->recreate ? file->allocated
+                                         : SBK_MIN(file->allocated, SBK_MIN(present, longest));
+    }
     return sbk_place_room(store->files->claim.fd, reusable);
 }
 
@@ -67,7 +72,11 @@ static uint64_t allowance_of(const file_store *store)
         return LARGEST_OFFSET;
     const uint64_t files =
         (uint64_t)store->file_count * job->partition_count / nodes_sharing(store);
-    const uint64_t allowance = sbk_place_allowance(room_for_files(store), files);
+    /* What one long file holds beyond the allowance makes no room for the others. */
+    uint64_t allowance = LARGEST_OFFSET;
+    for (uint64_t less;
+         (less = sbk_place_allowance(room_for_files(store, allowance), files)) < allowance;)
+        allowance = less;
     return SBK_MAX(allowance - allowance % job->max_size,
                    product(job->max_size, nodes_sharing(store)));
 }
@@ -194,7 +203,7 @@ int layout_check_room(const file_store *store, bool reserves, sbk_error *error)
         if (is_beside_first(store, &store->files[i]))
             needed = SBK_MIN(needed + space_needed(store, i, reserves), LARGEST_OFFSET);
     return sbk_place_check_room(store->path ? store->path : store->files->name, needed,
-                                room_for_files(store), error);
+                                room_for_files(store, LARGEST_OFFSET), error);
 }
 
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info)

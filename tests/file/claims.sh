@@ -65,6 +65,27 @@ stop zero
 expect_cleaned 1 0
 [ ! -e shared ] || fail 'no partition removed the file'
 
+# together OPTION...: four partitions start at once, and all succeed.
+together() {
+    pids=
+    for index in 0 1 2 3; do
+        sbk-run -class file -file together -size 1000 -totalrecords 400 -partition-count 4 \
+            -partition-index $index "$@" >/dev/null &
+        pids="$pids $!"
+    done
+    for pid in $pids; do wait "$pid" || fail "a partition failed under $*"; done
+}
+
+for options in '-readers 1 -verify true' '-recreate true' \
+    '-recreate true -mix read=1,write=1 -access random -verify true'; do
+    case_of "partitions that start together: $options"
+    # shellcheck disable=SC2086 # a list of words
+    together $options
+    run 0 -file together -size 1000 -readers 1 -records 400 -verify true
+done
+together -cleanup true
+[ ! -e together ] || fail 'no partition removed the file'
+
 case_of 'data sets in one directory are written side by side'
 start first -file sets/ -dataset a
 run 0 -file sets/ -dataset b -records 4 -cleanup true

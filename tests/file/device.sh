@@ -73,3 +73,13 @@ done
 case_of 'the temporary file shrinks to fit'
 (cd mounted && sbk-run -class file -readers 1 -seconds 0.1) | sbk-perl -json >out
 expect_json out 'ending.complete and total("read").records > 0'
+
+case_of 'writes that a failed sync lost are not counted'
+mkdir thin
+mount -t tmpfs -o size=1m tmpfs thin
+at_exit 'umount -l thin'
+dd if=/dev/null of=thin/backing bs=1048576 seek=16 2>/dev/null
+thin=$(losetup --find --show thin/backing)
+at_exit "losetup -d $thin"
+run 0 -file "$thin" -overwrite true -direct false -records 400 -sync 10 -max-errors 100%
+expect_json out 'total("write") | .records == 250 and .errors == 150'

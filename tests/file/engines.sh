@@ -48,11 +48,11 @@ for engine in $engines; do
 done
 
 case_of 'writers that meet in a mapping leave whole records'
-for size in '-size 1M' '-size-distribution weighted:512k=1,1M=1'; do
+for size in '-size 4M' '-size-distribution weighted:2M=1,4M=1'; do
     for _ in 1 2 3 4; do
         # shellcheck disable=SC2086 # an option and its value
-        run 0 -file meeting -engine mmap $size -filesize 1M -writers 4 -access zipf -records 40
-        run 0 -file meeting -size 1M -readers 1 -records 1 -verify true
+        run 0 -file meeting -engine mmap $size -filesize 4M -writers 4 -access zipf -seconds 0.02
+        run 0 -file meeting -size 4M -readers 1 -records 1 -verify true
     done
 done
 

@@ -55,6 +55,15 @@ run 0 -file disk/data -size 1M -records 6
 run 0 -file disk/data -size 1M -records 7
 run 0 -file disk/data -filesize 1T -records 4 -cleanup true
 
+case_of 'what a run leaves alone makes no room for it'
+for options in '-writers 4' '-offset 6M'; do
+    run 0 -file disk/each/ -size 1M -records 6
+    # shellcheck disable=SC2086 # an option and its value
+    run 0 -file disk/each/ -size 64k -seconds 0.2 $options
+    [ "$(du -sk disk | cut -f 1)" -le $((7 * 1024 + 256)) ] || fail "too much: $(du -ak disk)"
+    rm -r disk/each
+done
+
 case_of 'a signal during the fill leaves no file'
 mount -t tmpfs -o size=2g tmpfs disk
 at_exit 'umount disk'
