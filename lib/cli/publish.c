@@ -144,6 +144,8 @@ int sbk_publish_read(sbk_publish_options *into, const sbk_pairs *options, sbk_er
     for (const sbk_option *option = sbk_publish_option_table; !live && option->name; option++)
         if (strncmp(option->name, "web", 3) == 0 && sbk_pairs_get(options, option->name))
             return sbk_fail(error, "-%s needs -out WebLogger", option->name);
+    if (!live && !into->html && sbk_pairs_get(options, "boardname"))
+        return sbk_fail(error, "-boardname needs -html or -out WebLogger");
     if (refuse_lack(into->html, "-html", PAGE_LACKS, error) < 0 ||
         refuse_lack(live, "WebLogger", PAGE_LACKS, error) < 0 ||
         refuse_lack(live, "WebLogger", SERVER_LACKS, error) < 0)

@@ -62,6 +62,8 @@ static int prepare(sweep *series, sweep_reports *reports, const sbk_command *com
     if (sbk_options_apply(sweep_option_table, &command->options, &series->settings, error) != 0 ||
         grid_read(&series->space, &series->settings.vary, &command->rest, error) != 0)
         return -1;
+    if (!series->settings.goals && sbk_pairs_get(&command->options, "precision"))
+        return sbk_fail(error, "-precision needs -find-rate");
     sbk_settings_resolve_file(&series->settings.csv_file, &series->settings.csv);
     sbk_settings_resolve_file(&series->settings.json_file, &series->settings.json);
     /* The directory comes first, since a report file may be meant to go in it. */

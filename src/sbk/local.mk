@@ -20,8 +20,10 @@ uninstall-hook:
 
 TESTS += \
     tests/cli/completion.sh \
-    tests/cli/files.sh tests/cli/replace.sh \
+    tests/cli/files.sh \
     tests/cli/help.sh \
+    tests/cli/replace.sh \
     tests/cli/routing.sh \
     tests/cli/sbm.sh \
+    tests/cli/secrets.sh \
     tests/cli/signals.sh

@@ -1,5 +1,6 @@
 /* sbm: listens for clients and reports on all of them together, with Java SBM's command line. */
 #include "base/diag.h"
+#include "base/memory.h"
 #include "cli/aggregate.h"
 #include "pipeline/launcher.h"
 
@@ -28,6 +29,29 @@ static void translate(sbk_pairs *options, const char *java_name, const char *nam
         sbk_pairs_add(options, name, value);
 }
 
+static bool counts_records(const sbk_pairs *options)
+{
+    const char *records = sbk_pairs_get(options, "records");
+    return records && records[strspn(records, "0")] != '\0';
+}
+
+static int refuse_idle_options(const sbk_pairs *options, sbk_error *error)
+{
+    static const char *const rivals[][2] = {{"class", "expect-class"},
+                                            {"action", "expect-action"},
+                                            {"max", "max-clients"},
+                                            {"idletimeoutseconds", "wait-seconds"}};
+    if (sbk_pairs_get(options, "port") && sbk_pairs_get(options, "listen"))
+        return sbk_fail(error, "-listen holds the port; give it or -port, not both");
+    for (size_t i = 0; i < SBK_COUNT_OF(rivals); i++)
+        if (sbk_pairs_get(options, rivals[i][0]) && sbk_pairs_get(options, rivals[i][1]))
+            return sbk_fail(error, "-%s has no effect beside -%s; give one of them", rivals[i][0],
+                            rivals[i][1]);
+    if (sbk_pairs_get(options, "idletimeoutseconds") && !counts_records(options))
+        return sbk_fail(error, "-idletimeoutseconds needs -records; or give -wait-seconds instead");
+    return 0;
+}
+
 static int launch(const sbk_launcher *launcher, sbk_command *command, int argc, char **argv)
 {
     sbk_error error;
@@ -36,16 +60,13 @@ static int launch(const sbk_launcher *launcher, sbk_command *command, int argc, 
     if (sbk_launcher_answer(launcher, command, usage))
         return SBK_EXIT_OK;
     sbk_pairs *options = &command->options;
-    if (sbk_pairs_get(options, "port") && sbk_pairs_get(options, "listen")) {
-        sbk_diag("-listen holds the port; give it or -port, not both");
-        return SBK_EXIT_USAGE;
-    }
+    if (refuse_idle_options(options, &error) != 0)
+        return sbk_report(&error, SBK_EXIT_USAGE);
     translate(options, "port", "listen");
     translate(options, "class", "expect-class");
     translate(options, "action", "expect-action");
     translate(options, "max", "max-clients");
-    const char *records = sbk_pairs_get(options, "records");
-    if (records && records[strspn(records, "0")] != '\0')
+    if (counts_records(options))
         translate(options, "idletimeoutseconds", "wait-seconds");
     return sbk_launcher_run(launcher, options);
 }

@@ -29,6 +29,19 @@ refused 'need -class' sbk -filesize 1M
 refused 'needs -sbm' sbk -class null -out GrpcLogger
 refused '^sbk-run: .*exclude' sbk -class null -n 1 -delay-us 1
 
+case_of 'an option that could have no effect is refused'
+refused '-boardname needs' sbk -class perlbench -records 1 -boardname mine
+refused '-precision needs' sbk-sweep -precision 1 -- -class perlbench -records 1
+refused 'needs -records' timeout 10 sbm -idletimeoutseconds 1
+refused 'no effect beside' timeout 10 sbm -class file -expect-class s3
+
+case_of 'no amount above 0 becomes the 0 that means no limit'
+for tiny in '-seconds 0.0000000001' '-seconds 1e-400' '-stall-seconds 0.0004' '-warmup 0.1ns' \
+    '-rate 1e-400' '-bytes 1e-400%'; do
+    # shellcheck disable=SC2086 # the option and its value
+    refused "${tiny% *} " timeout 10 sbk -class perlbench $tiny
+done
+
 case_of 'a filter shows the command that was meant'
 refused 'use: sbk -class null -writers 2 -csv true$' sbk-run -class null -writers 2 -csv
 refused "use: sbk -class null -node-name 'a://me:\*\*\*@b' -save 'a b'$" \
