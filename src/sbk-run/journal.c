@@ -92,7 +92,11 @@ static series_entry *add_series(const sbk_series_frame *series)
     entry->frame.cause = sbk_strdup(series->cause);
     entry->frame.endpoint = sbk_strdup(series->endpoint);
     *bucket = journal.series[journal.series_count++] = entry;
-    put(SBK_FRAME_SERIES, &entry->frame);
+    sbk_series_frame shown = entry->frame;
+    char *cause = scrubbed(series->cause);
+    shown.cause = cause;
+    put(SBK_FRAME_SERIES, &shown);
+    free(cause);
     return entry;
 }
 
@@ -178,15 +182,24 @@ bool sbk_journal_wants_example(uint32_t series)
     return wanted;
 }
 
-void sbk_journal_example(const sbk_exemplar_frame *exemplar)
+/* The message and the request's id are a server's words. */
+static void put_exemplar(sbk_buffer *into, const sbk_exemplar_frame *exemplar)
 {
     sbk_exemplar_frame shown = *exemplar;
-    pthread_mutex_lock(&lock);
-    char *message = scrubbed(exemplar->message);
+    char *message = scrubbed(exemplar->message ? exemplar->message : "");
+    char *request_id = scrubbed(exemplar->request_id);
     shown.message = message;
-    put(SBK_FRAME_EXEMPLAR, &shown);
-    pthread_mutex_unlock(&lock);
+    shown.request_id = request_id;
+    sbk_put_message(into, SBK_FRAME_EXEMPLAR, SBK_THIS_NODE, &shown);
+    free(request_id);
     free(message);
+}
+
+void sbk_journal_example(const sbk_exemplar_frame *exemplar)
+{
+    pthread_mutex_lock(&lock);
+    put_exemplar(journal.begun ? &journal.waiting : &journal.held, exemplar);
+    pthread_mutex_unlock(&lock);
 }
 
 static slow_operation *least_slow(void)
@@ -207,7 +220,7 @@ uint64_t sbk_journal_slow(const sbk_exemplar_frame *exemplar)
     if (exemplar->latency_ns > least->latency_ns) {
         least->latency_ns = exemplar->latency_ns;
         least->frame.size = 0;
-        sbk_put_message(&least->frame, SBK_FRAME_EXEMPLAR, SBK_THIS_NODE, exemplar);
+        put_exemplar(&least->frame, exemplar);
     }
     const uint64_t to_exceed = least_slow()->latency_ns;
     pthread_mutex_unlock(&lock);
@@ -217,12 +230,14 @@ uint64_t sbk_journal_slow(const sbk_exemplar_frame *exemplar)
 void sbk_journal_failure(const char *cause, const char *text)
 {
     pthread_mutex_lock(&lock);
-    if (!sbk_pairs_get(&journal.failures, cause) && journal.failures.count < MOST_FAILURES) {
+    char *label = scrubbed(cause);
+    if (!sbk_pairs_get(&journal.failures, label) && journal.failures.count < MOST_FAILURES) {
         char *shown = scrubbed(text);
-        sbk_pairs_add(&journal.failures, cause, shown);
+        sbk_pairs_add(&journal.failures, label, shown);
         sbk_diag("%s", shown);
         free(shown);
     }
+    free(label);
     pthread_mutex_unlock(&lock);
 }
 
@@ -257,8 +272,12 @@ void sbk_journal_take(sbk_buffer *out, bool counters)
     pthread_mutex_lock(&lock);
     for (size_t i = 0; counters && i < journal.counter_count; i++) {
         counter *each = &journal.counters[i];
-        if (each->unsent || !each->announced)
-            put(SBK_FRAME_COUNTER, &(sbk_counter_frame){each->name, each->unsent});
+        if (each->unsent || !each->announced) {
+            /* A name of several words, such as "retries after CAUSE", may quote a server. */
+            char *name = strchr(each->name, ' ') ? scrubbed(each->name) : sbk_strdup(each->name);
+            put(SBK_FRAME_COUNTER, &(sbk_counter_frame){name, each->unsent});
+            free(name);
+        }
         *each = (counter){each->name, 0, true};
     }
     sbk_buffer_append(out, journal.waiting.data, journal.waiting.size);
