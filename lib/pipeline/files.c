@@ -42,8 +42,9 @@ static int claim_written(sbk_plan_files *files, const sbk_stages *plan, sbk_outf
 {
     for (size_t i = 0; i < plan->written.count; i++) {
         const sbk_pair *named = &plan->written.items[i];
-        sbk_outfile *file = sbk_outfile_claim(named->name, named->value,
-                                              (sbk_claim){.may_replace = plan->may_replace}, error);
+        sbk_outfile *file =
+            sbk_outfile_claim(named->name, named->value,
+                              (sbk_outfile_terms){.may_replace = plan->may_replace}, error);
         if (!file)
             return -1;
         files->claimed = sbk_resize((void *)files->claimed, files->count + 1, sizeof(void *));

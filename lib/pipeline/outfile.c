@@ -13,7 +13,7 @@ struct sbk_outfile {
     char *label; /* as in "-csvfile report.csv" */
     char *option, *path;
     char *created; /* where the claim made the file, which a link may put elsewhere, or NULL */
-    sbk_claim terms;
+    sbk_outfile_terms terms;
     struct stat status;
     int fd; /* of a regular file; -1 for a pipe or a device, which is opened when it is started */
     sbk_outfile *next;
@@ -92,14 +92,27 @@ static int refuse_claimed(const char *option, const struct stat *status, sbk_err
     return 0;
 }
 
+/*
+ * The lock is of the kind that the file drivers and SQLite heed, so that they refuse a target that
+ * turns out to be a report of the same run. Only on Linux are those not the locks of flock.
+ */
+static bool is_locked_by_another(int fd)
+{
+#if defined(SBK_LINUX) && defined(F_OFD_SETLK)
+    const int result = fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK});
+#else
+    const int result = flock(fd, LOCK_EX | LOCK_NB);
+#endif
+    return result != 0 && errno == EAGAIN;
+}
+
 /* A file system without locks does not keep a report from being written. */
 static int lock(const sbk_outfile *file, sbk_error *error)
 {
     if (file->terms.parent_locked)
         return 0;
-    const bool taken = flock(file->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     /* A run that gave the file up just now may also have removed it. */
-    if (taken || !is_at(file->path, &file->status))
+    if (is_locked_by_another(file->fd) || !is_at(file->path, &file->status))
         return sbk_fail(error, "%s is in use by another run; choose another name", file->label);
     return 0;
 }
@@ -131,7 +144,7 @@ static int claim(sbk_outfile *file, sbk_error *error)
                                          : check_special(file, error);
 }
 
-sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_claim terms,
+sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_outfile_terms terms,
                                sbk_error *error)
 {
     sbk_outfile *file = sbk_alloc(1, sizeof *file);

@@ -15,13 +15,13 @@
 
 typedef struct sbk_outfile sbk_outfile;
 
-typedef struct sbk_claim {
+typedef struct sbk_outfile_terms {
     bool may_replace;   /* whatever a file holds */
     bool parent_locked; /* the program that started this one holds the lock */
-} sbk_claim;
+} sbk_outfile_terms;
 
 /* `option` names the file in messages. Returns NULL on failure, which is bad usage. */
-sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_claim terms,
+sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_outfile_terms terms,
                                sbk_error *error);
 /* Fails if `path`, which is read or benchmarked, is a claimed file. `option` may be empty. */
 int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error);

@@ -10,7 +10,7 @@ int outputs_claim(output_list *list, const sbk_settings *settings,
 {
     static const char *const options[REPORT_FILES] = {"csvfile", "jsonfile", "hlog", "html"};
     const sbk_report_options *given = &settings->options;
-    const sbk_claim terms = {.may_replace = given->replace, .parent_locked = given->locked};
+    const sbk_outfile_terms terms = {.may_replace = given->replace, .parent_locked = given->locked};
     *list =
         (output_list){.paths = {given->csv_file, given->json_file, publish->hlog, publish->html}};
     size_t count = 0;

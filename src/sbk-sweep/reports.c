@@ -28,7 +28,7 @@ int reports_claim(sweep_reports *reports, const sweep *series, sbk_error *error)
     const sweep_settings *settings = &series->settings;
     const char *const paths[REPORT_FILES] = {settings->csv_file, settings->json_file,
                                              settings->html_file};
-    const sbk_claim terms = {.may_replace = settings->replace};
+    const sbk_outfile_terms terms = {.may_replace = settings->replace};
     if (settings->replace && !paths[REPORT_CSV] && !paths[REPORT_JSON] && !paths[REPORT_PAGE])
         return sbk_fail(error, "-replace needs a report file");
     for (size_t i = 0; i < REPORT_FILES; i++) {

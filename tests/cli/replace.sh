@@ -92,6 +92,12 @@ expect_text log '^earlier$'
 expect_text log '^ID,Date,'
 refused 'not an SBK report' run -csvfile /dev/urandom
 
+case_of 'a new report is not a file of the target directory'
+mkdir folder
+expect_exit 1 sbk -class file -file folder/ -records 1 -overwrite true -csvfile folder/sbk-0.dat
+expect_text err 'in use'
+expect_equal "$(ls folder)" ''
+
 case_of 'a new report is not the database that an address names'
 need_driver sqlite
 refused 'the file of -url' sbk -class sqlite -url 'file:new.db?cache=shared' -csvfile new.db

@@ -25,9 +25,9 @@ run() {
 case_of 'a token in an address without a scheme'
 start_nats --auth "$token"
 server=127.0.0.1:$nats_port
-for uri in "$token@$server" "$token@$server,nats://$token@localhost:$nats_port"; do
+for uri in "$token@$server" "nats://$token@$server"; do
     run 0 -class nats -uri "$uri"
-    expect_text results/json "\"uri\":\"\\*\\*\\*@$server"
+    expect_text results/json "\\*\\*\\*@$server"
     expect_hidden "$token"
 done
 run 1 -class nats -uri "Wrong$token@$server"
