@@ -75,7 +75,7 @@ static bool is_one_of(char c, const char *set)
 
 static char before(const match *found)
 {
-    return found->start > found->text ? found->start[-1] : '\0';
+    return *(found->start > found->text ? found->start - 1 : "");
 }
 
 static bool is_inside_word(const match *found)

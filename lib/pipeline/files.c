@@ -1,5 +1,6 @@
 #include "pipeline/files.h"
 
+#include "base/diag.h"
 #include "base/memory.h"
 #include "stats/settings.h"
 
@@ -42,34 +43,37 @@ static int claim_written(sbk_plan_files *files, const sbk_stages *plan, sbk_outf
 {
     for (size_t i = 0; i < plan->written.count; i++) {
         const sbk_pair *named = &plan->written.items[i];
-        sbk_outfile *file =
-            sbk_outfile_claim(named->name, named->value,
-                              (sbk_outfile_terms){.may_replace = plan->may_replace}, error);
-        if (!file)
-            return -1;
+        const sbk_outfile_terms terms = {.may_replace = plan->may_replace};
+        sbk_outfile *file;
+        const int status = sbk_outfile_claim(&file, named->name, named->value, terms, error);
+        if (status != SBK_EXIT_OK)
+            return status;
         files->claimed = sbk_resize((void *)files->claimed, files->count + 1, sizeof(void *));
         files->claimed[files->count++] = file;
         if (strcmp(named->name, "save") == 0)
             *save = file;
     }
-    return 0;
+    return SBK_EXIT_OK;
 }
 
 int sbk_plan_files_claim(sbk_plan_files *files, const sbk_stages *plans, size_t count,
                          sbk_error *error)
 {
     *files = (sbk_plan_files){.saves = sbk_alloc(count, sizeof(void *))};
-    for (size_t i = 0; i < count; i++)
-        if ((i == 0 || !sbk_stages_share_output(&plans[i - 1], &plans[i])) &&
-            claim_written(files, &plans[i], &files->saves[i], error) != 0)
-            return -1;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && sbk_stages_share_output(&plans[i - 1], &plans[i]))
+            continue;
+        const int status = claim_written(files, &plans[i], &files->saves[i], error);
+        if (status != SBK_EXIT_OK)
+            return status;
+    }
     for (const sbk_stages *plan = plans; plan < plans + count; plan++) {
         const sbk_pair *used = plan->used.items;
         for (size_t i = 0; i < plan->used.count; i++)
             if (sbk_outfiles_exclude(used[i].name, used[i].value, error) != 0)
-                return -1;
+                return SBK_EXIT_USAGE;
     }
-    return 0;
+    return SBK_EXIT_OK;
 }
 
 void sbk_plan_files_release(sbk_plan_files *files)
@@ -83,7 +87,7 @@ void sbk_plan_files_release(sbk_plan_files *files)
 int sbk_plan_files_check(const sbk_stages *plans, size_t count, sbk_error *error)
 {
     sbk_plan_files files;
-    const int result = sbk_plan_files_claim(&files, plans, count, error);
+    const int status = sbk_plan_files_claim(&files, plans, count, error);
     sbk_plan_files_release(&files);
-    return result;
+    return status == SBK_EXIT_OK ? 0 : -1;
 }

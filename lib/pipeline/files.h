@@ -15,7 +15,7 @@ typedef struct sbk_plan_files {
 /* Sets plan->written and plan->used from the options. */
 void sbk_plan_files_note(sbk_stages *plan, const sbk_option_group *groups,
                          const sbk_pairs *options);
-/* A failure is bad usage. Release the files even then. */
+/* Returns an sbk_exit. Release the files even if it fails. */
 int sbk_plan_files_claim(sbk_plan_files *files, const sbk_stages *plans, size_t count,
                          sbk_error *error);
 void sbk_plan_files_release(sbk_plan_files *files);

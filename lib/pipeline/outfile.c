@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/diag.h"
 #include "base/memory.h"
 #include "pipeline/reports.h"
 
@@ -16,6 +17,7 @@ struct sbk_outfile {
     sbk_outfile_terms terms;
     struct stat status;
     int fd; /* of a regular file; -1 for a pipe or a device, which is opened when it is started */
+    int open_failure; /* an errno value, or 0 */
     sbk_outfile *next;
 };
 
@@ -120,6 +122,7 @@ static int lock(const sbk_outfile *file, sbk_error *error)
 static int claim_regular(sbk_outfile *file, bool exists, sbk_error *error)
 {
     file->fd = open(file->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+    file->open_failure = file->fd < 0 ? errno : 0;
     if (file->fd < 0 || fstat(file->fd, &file->status) != 0)
         return sbk_fail_errno(error, errno, "%s", file->label);
     if (check_content(file, error) != 0 || lock(file, error) != 0)
@@ -128,7 +131,7 @@ static int claim_regular(sbk_outfile *file, bool exists, sbk_error *error)
     return 0;
 }
 
-static int claim(sbk_outfile *file, sbk_error *error)
+static int examine(sbk_outfile *file, sbk_error *error)
 {
     if (strcmp(file->path, "-") == 0)
         return sbk_fail(error, "-%s takes a file, and cannot have standard output", file->option);
@@ -144,8 +147,13 @@ static int claim(sbk_outfile *file, sbk_error *error)
                                          : check_special(file, error);
 }
 
-sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_outfile_terms terms,
-                               sbk_error *error)
+static bool is_shortage(int code)
+{
+    return code == EMFILE || code == ENFILE || code == ENOSPC || code == EDQUOT || code == ENOMEM;
+}
+
+int sbk_outfile_claim(sbk_outfile **claim, const char *option, const char *path,
+                      sbk_outfile_terms terms, sbk_error *error)
 {
     sbk_outfile *file = sbk_alloc(1, sizeof *file);
     *file = (sbk_outfile){.label = sbk_format("-%s %s", option, path),
@@ -154,12 +162,14 @@ sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_outfile
                           .terms = terms,
                           .fd = -1,
                           .next = claimed};
-    const int result = claim(file, error);
+    const int result = examine(file, error);
     claimed = file;
+    *claim = result == 0 ? file : NULL;
     if (result == 0)
-        return file;
+        return SBK_EXIT_OK;
+    const int status = is_shortage(file->open_failure) ? SBK_EXIT_FAILED : SBK_EXIT_USAGE;
     sbk_outfile_release(file);
-    return NULL;
+    return status;
 }
 
 int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error)

@@ -20,9 +20,12 @@ typedef struct sbk_outfile_terms {
     bool parent_locked; /* the program that started this one holds the lock */
 } sbk_outfile_terms;
 
-/* `option` names the file in messages. Returns NULL on failure, which is bad usage. */
-sbk_outfile *sbk_outfile_claim(const char *option, const char *path, sbk_outfile_terms terms,
-                               sbk_error *error);
+/*
+ * Sets *claim, to NULL on failure, and returns an sbk_exit: a refusal is bad usage, and a lack of
+ * space or descriptors is a failure. `option` names the file in messages.
+ */
+int sbk_outfile_claim(sbk_outfile **claim, const char *option, const char *path,
+                      sbk_outfile_terms terms, sbk_error *error);
 /* Fails if `path`, which is read or benchmarked, is a claimed file. `option` may be empty. */
 int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error);
 /* Empties the file and returns a descriptor that the caller closes, or -1. */

@@ -329,9 +329,9 @@ int sbk_stages_run(const sbk_stages *plans, size_t count, int output)
         return sbk_report(&error, SBK_EXIT_FAILED);
     fflush(stdout);
     sbk_plan_files files;
-    const int status = sbk_plan_files_claim(&files, plans, count, &error) == 0
-                           ? run_all(plans, count, &files, output, signals)
-                           : sbk_report(&error, SBK_EXIT_USAGE);
+    int status = sbk_plan_files_claim(&files, plans, count, &error);
+    status = status == SBK_EXIT_OK ? run_all(plans, count, &files, output, signals)
+                                   : sbk_report(&error, status);
     sbk_plan_files_release(&files);
     return status;
 }

@@ -62,8 +62,10 @@ static int divide(const sbk_command *command, sbk_texts sides[SIDES], sbk_error 
 
 static sbk_outfile *claim_page(const compare_options *options, sbk_error *error)
 {
-    return sbk_outfile_claim("html", options->html,
-                             (sbk_outfile_terms){.may_replace = options->replace}, error);
+    const sbk_outfile_terms terms = {.may_replace = options->replace};
+    sbk_outfile *page;
+    sbk_outfile_claim(&page, "html", options->html, terms, error);
+    return page;
 }
 
 /* The page is given up again, so that a signal while the streams are read leaves no empty file. */

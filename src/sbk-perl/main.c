@@ -24,8 +24,9 @@ static int report(const sbk_settings *settings, const sbk_publish_options *publi
     if (status != SBK_EXIT_OK)
         return sbk_report(&error, status);
     output_list outputs = {0};
-    if (outputs_claim(&outputs, settings, publish, &inputs, &error) != 0)
-        status = sbk_report(&error, SBK_EXIT_USAGE);
+    status = outputs_claim(&outputs, settings, publish, &inputs, &error);
+    if (status != SBK_EXIT_OK)
+        sbk_report(&error, status);
     else if (outputs_open(&outputs, settings, publish, &error) != 0)
         status = sbk_report(&error, SBK_EXIT_FAILED);
     else

@@ -17,18 +17,19 @@ int outputs_claim(output_list *list, const sbk_settings *settings,
     for (size_t i = 0; i < REPORT_FILES; i++) {
         if (!list->paths[i])
             continue;
-        list->files[i] = sbk_outfile_claim(options[i], list->paths[i], terms, error);
-        if (!list->files[i])
-            return -1;
+        const int status =
+            sbk_outfile_claim(&list->files[i], options[i], list->paths[i], terms, error);
+        if (status != SBK_EXIT_OK)
+            return status;
         count++;
     }
+    int result = 0;
     /* A launcher passes -replace on even if it was meant for -save. */
     if (given->replace && !given->locked && count == 0)
-        return sbk_fail(error, "-replace needs a report file");
-    for (size_t i = 0; i < inputs->count; i++)
-        if (sbk_outfiles_exclude("", inputs->items[i], error) != 0)
-            return -1;
-    return 0;
+        result = sbk_fail(error, "-replace needs a report file");
+    for (size_t i = 0; i < inputs->count && result == 0; i++)
+        result = sbk_outfiles_exclude("", inputs->items[i], error);
+    return result == 0 ? SBK_EXIT_OK : SBK_EXIT_USAGE;
 }
 
 /* Returns -1 for NULL, so that it can take the result of a constructor that may fail. */

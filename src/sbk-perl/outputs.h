@@ -21,7 +21,7 @@ typedef struct output_list {
     sbk_outfile *files[REPORT_FILES];
 } output_list;
 
-/* Claims the report files, none of which may be an input. A failure is bad usage. */
+/* Claims the report files, none of which may be an input. Returns an sbk_exit. */
 int outputs_claim(output_list *list, const sbk_settings *settings,
                   const sbk_publish_options *publish, const sbk_texts *inputs, sbk_error *error);
 int outputs_open(output_list *list, const sbk_settings *settings,

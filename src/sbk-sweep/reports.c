@@ -31,11 +31,10 @@ int reports_claim(sweep_reports *reports, const sweep *series, sbk_error *error)
     const sbk_outfile_terms terms = {.may_replace = settings->replace};
     if (settings->replace && !paths[REPORT_CSV] && !paths[REPORT_JSON] && !paths[REPORT_PAGE])
         return sbk_fail(error, "-replace needs a report file");
-    for (size_t i = 0; i < REPORT_FILES; i++) {
-        reports->files[i] = paths[i] ? sbk_outfile_claim(options[i], paths[i], terms, error) : NULL;
-        if (paths[i] && !reports->files[i])
+    for (size_t i = 0; i < REPORT_FILES; i++)
+        if (paths[i] && sbk_outfile_claim(&reports->files[i], options[i], paths[i], terms, error) !=
+                            SBK_EXIT_OK)
             return -1;
-    }
     return series->directory ? refuse_names_of_runs(series->directory, error) : 0;
 }
 
