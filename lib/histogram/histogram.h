@@ -44,7 +44,7 @@ void sbk_histogram_merge_encoded(sbk_histogram *into, sbk_cursor *cursor);
 /* Each figure of an empty histogram is 0. */
 double sbk_histogram_sum(const sbk_histogram *histogram);
 double sbk_histogram_mean(const sbk_histogram *histogram);
-/* Of the population, from the buckets, so that it is the same however the values were merged. */
+/* Of the population, from the values if they are kept, and else from the buckets. */
 double sbk_histogram_stddev(const sbk_histogram *histogram);
 
 typedef struct sbk_quantile {

@@ -40,14 +40,20 @@ double sbk_histogram_mean(const sbk_histogram *histogram)
     return histogram->count ? sbk_histogram_sum(histogram) / (double)histogram->count : 0;
 }
 
+static double squared_distance(uint64_t value, double mean)
+{
+    return ((double)value - mean) * ((double)value - mean);
+}
+
 double sbk_histogram_stddev(const sbk_histogram *histogram)
 {
     const double mean = sbk_histogram_mean(histogram);
+    const sbk_exact *exact = histogram->exact;
     double squares = 0;
-    for (sbk_bucket bucket = {0}; sbk_histogram_next(histogram, &bucket);) {
-        const double distance = (double)bucket.value - mean;
-        squares += distance * distance * (double)bucket.count;
-    }
+    for (size_t i = 0; exact && i < exact->capacity; i++)
+        squares += squared_distance(exact->slots[i].value, mean) * (double)exact->slots[i].count;
+    for (sbk_bucket bucket = {0}; !exact && sbk_histogram_next(histogram, &bucket);)
+        squares += squared_distance(bucket.value, mean) * (double)bucket.count;
     return histogram->count ? sqrt(squares / (double)histogram->count) : 0;
 }
 

@@ -111,6 +111,7 @@ void sbk_conductor_stop(sbk_conductor *conductor, uint64_t reason)
         return;
     conductor->stopped = true;
     conductor->stop.reason = reason;
+    sbk_departures_excuse(&conductor->merger->stream.departures);
     let_all_flow(conductor);
     for (size_t i = 0; i < conductor->count; i++)
         sbk_member_order(conductor->members[i], SBK_FRAME_STOP, &conductor->stop);
@@ -287,11 +288,11 @@ static void lead_to_cleanup(sbk_conductor *conductor)
 
 static bool ends_the_run(const sbk_conductor *conductor, const sbk_member *each)
 {
-    const bool failed = each->input->stream.failed;
     if (conductor->stage == RUNNING)
-        return failed && conductor->config.stop_on_failure;
+        return conductor->merger->failed && conductor->config.stop_on_failure;
     /* Another may yet take the place of a joiner. */
-    return (failed || !sbk_member_is_live(each)) && each->input->kind != SBK_INPUT_JOINER;
+    return (each->input->stream.failed || !sbk_member_is_live(each)) &&
+           each->input->kind != SBK_INPUT_JOINER;
 }
 
 uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)

@@ -78,6 +78,7 @@ static void start_input(sbk_input *input, const sbk_run_frame *run, uint64_t now
     if (input->kind != SBK_INPUT_JOINER && !input->conducted)
         sbk_skew_add_free_start(&merged->skew, run->wall_start_ns);
     merged->started = input->stream.started = true;
+    merged->first_connections += input->kind != SBK_INPUT_JOINER || merged->first_connections == 0;
 }
 
 static void take_whole_tick(sbk_input *input, const sbk_tick_frame *tick)
@@ -85,6 +86,9 @@ static void take_whole_tick(sbk_input *input, const sbk_tick_frame *tick)
     sbk_input_stream *stream = &input->stream;
     sbk_merged_stream *merged = &input->merger->stream;
     stream->connections = tick->connections;
+    if (!stream->ticked && input->kind != SBK_INPUT_JOINER && tick->max_connections > 1)
+        merged->first_connections += tick->max_connections - 1;
+    stream->ticked = true;
     merged->max_connections = SBK_MAX(merged->max_connections, tick->max_connections);
     reach(input, tick->time_ns);
     for (size_t i = 0; input->merger->config.reduce && i < stream->node_capacity; i++)
@@ -245,8 +249,10 @@ sbk_buffer *sbk_input_orders(sbk_input *input)
 
 void sbk_input_forget_stream(sbk_input *input)
 {
-    for (size_t i = 0; i < input->stream.node_capacity; i++)
+    for (size_t i = 0; i < input->stream.node_capacity; i++) {
         sbk_reducer_free(input->stream.nodes[i].reducer);
+        free(input->stream.nodes[i].attendance.name);
+    }
     free(input->stream.nodes);
     input->stream = (sbk_input_stream){0};
 }

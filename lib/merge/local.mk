@@ -2,6 +2,7 @@ lib_libsbk_la_SOURCES += \
     lib/cli/aggregate.c lib/cli/aggregate.h \
     lib/merge/conductor.c lib/merge/conductor.h \
     lib/merge/counts.h \
+    lib/merge/departures.c lib/merge/departures.h \
     lib/merge/hello.c lib/merge/hello.h \
     lib/merge/input.c \
     lib/merge/member.c lib/merge/member.h \

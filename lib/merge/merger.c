@@ -14,6 +14,7 @@
 static void begin_stream(sbk_merger *merger)
 {
     sbk_pairs_free(&merger->stream.end.failures);
+    sbk_departures_free(&merger->stream.departures);
     merger->stream = (sbk_merged_stream){.end.complete = 1};
     sbk_put_preamble(&merger->output);
 }
@@ -58,6 +59,7 @@ void sbk_merger_free(sbk_merger *merger)
         sbk_input_free(merger->inputs[merger->count - 1]);
     free(merger->inputs);
     sbk_pairs_free(&merger->stream.end.failures);
+    sbk_departures_free(&merger->stream.departures);
     sbk_buffer_free(&merger->output);
     sbk_buffer_free(&merger->scratch);
     free(merger);
@@ -279,6 +281,15 @@ static bool drain_inputs(sbk_merger *merger)
     return changed;
 }
 
+static void name_departures(sbk_merger *merger, bool run_is_over)
+{
+    for (char *text; (text = sbk_departures_next(&merger->stream.departures, run_is_over));) {
+        sbk_merger_notice(merger, "%s", text);
+        sbk_merger_fail_for(merger, SBK_REASON_STOP, "node-left", text);
+        free(text);
+    }
+}
+
 /* One pass over the inputs. Returns when the next is due. */
 static uint64_t take_step(sbk_merger *merger, uint64_t waited_ns)
 {
@@ -286,7 +297,10 @@ static uint64_t take_step(sbk_merger *merger, uint64_t waited_ns)
     if (stream->ended)
         return begin_next_stream(merger) ? merger->now_ns : SBK_NEVER;
     const survey all = survey_inputs(merger);
-    if (all.open == 0 && merger->sealed) {
+    const bool is_over = all.open == 0 && merger->sealed;
+    name_departures(merger, is_over);
+    stream->max_connections = SBK_MAX(stream->max_connections, stream->first_connections);
+    if (is_over) {
         end_stream(merger);
         return merger->now_ns;
     }

@@ -153,6 +153,7 @@ int sbk_nodes_take_frame(sbk_input *input, const sbk_frame *frame, sbk_message *
     sbk_merged_node *node = find_node(input, frame->node, error);
     if (!node || check_order(node, message, error) != 0)
         return -1;
+    sbk_departures_take(&merger->stream.departures, &node->attendance, input->kind, message);
     switch (frame->type) {
     case SBK_FRAME_OPERATIONS:
         return take_operations(input, node, *frame, error);

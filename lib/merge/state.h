@@ -2,6 +2,7 @@
 #ifndef SBK_MERGE_STATE_H
 #define SBK_MERGE_STATE_H
 
+#include "merge/departures.h"
 #include "merge/merger.h"
 #include "merge/reducer.h"
 #include "merge/skew.h"
@@ -11,6 +12,7 @@ typedef struct sbk_merged_node {
     bool started, ended;
     uint64_t series; /* how many it has named */
     sbk_reducer *reducer;
+    sbk_attendance attendance;
 } sbk_merged_node;
 
 /* What an input knows of the one stream that it is reading. */
@@ -19,6 +21,7 @@ typedef struct sbk_input_stream {
     bool failed;
     bool left_behind; /* windows do not wait for it until its time moves again */
     bool was_late;    /* it has sent operations whose time had already been passed */
+    bool ticked;      /* it has had a Tick of node 0 */
     bool placed;      /* shift_ns has been decided */
     uint64_t shift_ns, time_ns;
     uint64_t awaited_since_ns; /* 0 unless it is what holds the windows back */
@@ -56,9 +59,11 @@ typedef struct sbk_merged_stream {
     uint64_t due_ns;     /* follows real time, between the slowest input and the fastest */
     uint64_t origin_ns;  /* time 0 on the monotonic clock, for placing joiners */
     uint64_t max_connections;
-    sbk_tick_frame tick; /* the last one written */
+    uint64_t first_connections; /* of the inputs that start together, however soon they end */
+    sbk_tick_frame tick;        /* the last one written */
     sbk_end_frame end;
     sbk_skew skew;
+    sbk_departures departures;
 } sbk_merged_stream;
 
 struct sbk_merger {

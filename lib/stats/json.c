@@ -251,6 +251,8 @@ json_t *sbk_json_end(const sbk_results *results)
         set_named(counters, ending->counters[i].name, sbk_json_count(ending->counters[i].amount));
     json_t *object = json_pack("{sssbss}", "type", "end", "complete", ending->complete, "reason",
                                sbk_reason_name(ending->reason));
+    json_object_set_new(object, "whole", json_boolean(ending->whole));
+    json_object_set_new(object, "shortfalls", list_of(&ending->shortfalls, "code"));
     json_object_set_new(object, "findings", list_of(&ending->findings, "code"));
     json_object_set_new(object, "verdicts", verdicts_of(ending));
     json_object_set_new(object, "failures", list_of(&ending->failures, "cause"));

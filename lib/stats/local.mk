@@ -10,6 +10,7 @@ lib_libsbk_la_SOURCES += \
     lib/stats/notes.c lib/stats/notes.h \
     lib/stats/row.c lib/stats/row.h \
     lib/stats/settings.c lib/stats/settings.h \
+    lib/stats/shortfalls.c lib/stats/shortfalls.h \
     lib/stats/stats.c lib/stats/stats.h \
     lib/stats/steady.c lib/stats/steady.h \
     lib/stats/table.c lib/stats/table.h \

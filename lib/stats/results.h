@@ -87,10 +87,12 @@ typedef struct sbk_verdict {
 } sbk_verdict;
 
 typedef struct sbk_ending {
-    bool complete;
+    bool complete; /* nothing failed, and no results are missing */
+    bool whole;    /* complete, and without a shortfall: the run that was asked for */
     sbk_reason reason;
-    sbk_pairs failures; /* cause and text, the first one first */
-    sbk_pairs findings; /* code and text */
+    sbk_pairs failures;   /* cause and text, the first one first */
+    sbk_pairs shortfalls; /* code and text; only of a complete run */
+    sbk_pairs findings;   /* code and text */
     sbk_counter *counters;
     size_t counter_count;
     sbk_examples slowest, first_failed;
@@ -107,6 +109,7 @@ typedef struct sbk_results {
     uint64_t clock_error_ns; /* bounds the error of end-to-end latency between nodes */
     sbk_period window;       /* the one just closed */
     /* The rest is ready at the end. */
+    bool has_format_1_0; /* a node's End lacks the fields of later formats */
     sbk_period total;
     sbk_rows by_endpoint, by_node; /* totals, if an output wants_breakdown */
     sbk_ending ending;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "stats/notes.h"
+#include "stats/shortfalls.h"
 #include "stats/verdicts.h"
 #include "stats/windows.h"
 
@@ -12,6 +13,7 @@ typedef struct engine {
     sbk_visitor visitor;
     sbk_windows windows;
     sbk_notes notes;
+    sbk_shortfalls shortfalls;
     uint64_t flushed_ns, unchecked;
     bool goal_missed;
 } engine;
@@ -193,6 +195,7 @@ static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *me
     sbk_node *node = &self->books.nodes[message->node];
     sbk_loads_take(&state->windows.loads, message, self->books.origin_ns);
     sbk_notes_take(&state->notes, &state->windows.results, &self->books, message);
+    sbk_shortfalls_take(&state->shortfalls, message);
     switch (message->type) {
     case SBK_FRAME_RUN:
         return take_run(state, &message->run, error);
@@ -206,6 +209,8 @@ static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *me
         return take_tick(state, message, error);
     case SBK_FRAME_END:
         state->flushed_ns = SBK_MAX(state->flushed_ns, message->end.flushed_ns);
+        state->windows.results.has_format_1_0 |= node->name && message->end.complete &&
+                                                 message->end.shortfall == SBK_SHORTFALL_UNDECLARED;
         return 0;
     default:
         return 0;
@@ -219,6 +224,7 @@ static void reset(engine *state)
     sbk_pairs_free(&results->run.facts);
     sbk_verdicts_free(&results->ending);
     sbk_notes_free(&state->notes, &results->ending);
+    sbk_shortfalls_free(&state->shortfalls, &results->ending);
     sbk_windows_free(&state->windows);
     state->windows =
         (sbk_windows){.results.settings = results->settings, .outputs = state->windows.outputs};
@@ -237,6 +243,7 @@ static int finish(sbk_visitor *self, sbk_error *error)
     results->ending.reason = self->books.reason;
     results->ending.failures = self->books.failures;
     sbk_notes_finish(&state->notes, results, &self->books);
+    sbk_shortfalls_finish(&state->shortfalls, results, &self->books);
     state->goal_missed |= !sbk_verdicts_reach(results);
     result |= SBK_TELL(&state->windows, end, error);
     reset(state);

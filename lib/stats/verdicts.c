@@ -1,7 +1,6 @@
 #include "stats/verdicts.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/memory.h"
 
@@ -12,17 +11,17 @@ static void add(sbk_ending *ending, sbk_verdict verdict)
 }
 
 /* What keeps every goal from passing, or NULL. */
-static const char *spoiler(const sbk_ending *ending)
+static const char *obstacle(const sbk_ending *ending)
 {
-    if (!ending->complete)
-        return "the run is incomplete";
-    return sbk_pairs_get(&ending->findings, "target-missed") ? "the target rate was missed" : NULL;
+    if (ending->whole)
+        return NULL;
+    return ending->complete ? ending->shortfalls.items[0].value : "the run is incomplete";
 }
 
 static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, double value,
                   const char *figure)
 {
-    const char *reason = spoiler(ending);
+    const char *reason = obstacle(ending);
     const bool met = value < goal->limit   ? goal->below
                      : value > goal->limit ? goal->above
                                            : goal->equal;
@@ -37,33 +36,27 @@ static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, doub
 }
 
 /*
- * End-to-end time begins when a write is issued, so a stall that holds the writes back shows in
- * only a few. This is how much their schedule added to the same figure of the writes.
+ * In format 1.0, end-to-end time begins when a write is issued rather than when it was due, so a
+ * stall that holds paced writes back shows in only a few of them.
  */
-static double schedule_delay(const sbk_period *total, const sbk_metric *metric)
+static bool hides_stalls(const sbk_results *results, const sbk_row *row)
 {
-    double delay = 0;
-    for (size_t i = 0; i < total->by_op.count; i++) {
-        const sbk_row *row = total->by_op.items[i];
-        if (row->role == SBK_ROLE_WRITE && row->paced)
-            delay = fmax(delay, sbk_metric_time(metric, &row->done.response) -
-                                    sbk_metric_time(metric, &row->done.latency));
+    if (!results->has_format_1_0 || row->role != SBK_ROLE_END_TO_END || row->paced)
+        return false;
+    for (size_t i = 0; i < results->total.by_op.count; i++) {
+        const sbk_row *other = results->total.by_op.items[i];
+        if (other->role == SBK_ROLE_WRITE && other->paced)
+            return true;
     }
-    return delay;
+    return false;
 }
 
 /* Returns the value to judge, and appends the words for it. */
-static double measure_time(sbk_buffer *text, const sbk_period *total, const sbk_metric *metric,
-                           const sbk_row *row)
+static double measure_time(sbk_buffer *text, const sbk_metric *metric, const sbk_row *row)
 {
-    const bool follows_writes = row->role == SBK_ROLE_END_TO_END && !row->paced;
-    const double delay = follows_writes ? schedule_delay(total, metric) : 0;
-    const double value = sbk_metric_value(metric, row) + delay;
+    const double value = sbk_metric_value(metric, row);
     sbk_buffer_printf(text, "%s%s is %s", row->paced ? "response " : "",
                       sbk_metric_name(metric).text, sbk_show_duration(value).text);
-    if (delay > 0)
-        sbk_buffer_printf(text, ", of which the writes were %s behind schedule",
-                          sbk_show_duration(delay).text);
     if (metric->figure == SBK_FIGURE_PERCENTILE && !row->paced && row->lower + row->higher > 0)
         sbk_buffer_printf(text, ", without %" PRIu64 " latencies out of range",
                           row->lower + row->higher);
@@ -99,10 +92,19 @@ static void judge_row(sbk_results *results, const sbk_goal *goal, const sbk_row 
                                                      row->op, samples, needed)});
         return;
     }
+    if (is_time && hides_stalls(results, row)) {
+        add(ending, (sbk_verdict){.goal = goal->text,
+                                  .op = row->op,
+                                  .text = sbk_format(
+                                      "%s cannot be judged: a stream of format 1.0 leaves out how "
+                                      "late the writes were; set goals on the writes, or run again",
+                                      row->op)});
+        return;
+    }
     sbk_buffer figure = {0};
     sbk_buffer_printf(&figure, "%s ", row->op);
-    const double value = is_time ? measure_time(&figure, &results->total, metric, row)
-                                 : measure_amount(&figure, goal, row, attempts);
+    const double value =
+        is_time ? measure_time(&figure, metric, row) : measure_amount(&figure, goal, row, attempts);
     judge(ending, goal, row->op, value, sbk_buffer_text(&figure));
     sbk_buffer_free(&figure);
 }

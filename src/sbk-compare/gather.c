@@ -121,10 +121,11 @@ static bool is_repeat(sbk_names *seen, const sbk_results *results)
 
 static int take_run(sbk_output *output, const sbk_results *results, sbk_error *error)
 {
-    (void)error;
     gatherer *taker = (gatherer *)output;
     comparison *self = taker->into;
     const size_t side = taker->side;
+    if (results->ending.shortfalls.count > 0)
+        return sbk_fail(error, "%s: %s", taker->path, results->ending.shortfalls.items[0].value);
     if (is_repeat(&taker->seen, results)) {
         comparison_note(self, "%s repeats a run, which counts once.", taker->path);
         return 0;
@@ -154,7 +155,7 @@ int comparison_read(comparison *self, size_t side, const char *const *paths, siz
     for (size_t i = 0; i < count && status == SBK_EXIT_OK; i++) {
         taker.path = paths[i];
         if ((status = sbk_stats_read(&settings, &taker.output, &paths[i], 1)) != SBK_EXIT_OK)
-            sbk_diag("%s: only complete runs can be compared", paths[i]);
+            sbk_diag("%s: only whole runs can be compared", paths[i]);
     }
     sbk_names_free(&taker.seen);
     return status;

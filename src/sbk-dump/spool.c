@@ -275,7 +275,8 @@ int spool_end(spool *self, const char *failure, sbk_error *error)
         return -1;
     if (!self->started)
         return 0;
-    sbk_end_frame end = {.complete = 1, .time_ns = self->last_ns - self->origin_ns};
+    sbk_end_frame end = {
+        .complete = 1, .shortfall = SBK_SHORTFALL_NONE, .time_ns = self->last_ns - self->origin_ns};
     for (size_t i = 0; i < self->nodes_sent; i++) {
         end.totals = self->nodes[i].totals;
         sbk_put_message(&self->out, SBK_FRAME_END, (uint32_t)i + 1, &end);

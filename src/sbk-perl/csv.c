@@ -202,6 +202,20 @@ static void put_times(line *csv, const char *prefix, const sbk_histogram *times,
     put_percentiles(csv, quantiles);
 }
 
+static void put_outcome(line *csv, const sbk_ending *ending, bool applies)
+{
+    sbk_buffer codes = {0};
+    for (size_t i = 0; i < ending->shortfalls.count; i++)
+        sbk_buffer_printf(&codes, "%s%s", i ? " | " : "", ending->shortfalls.items[i].name);
+    csv->prefix = "";
+    csv->blank = !applies;
+    cell(csv, "Outcome",
+         ending->whole      ? "whole"
+         : ending->complete ? sbk_buffer_text(&codes)
+                            : "incomplete");
+    sbk_buffer_free(&codes);
+}
+
 static void put_line(format *self, bool is_header, const sbk_results *results,
                      const sbk_period *period, const sbk_row *row)
 {
@@ -217,6 +231,7 @@ static void put_line(format *self, bool is_header, const sbk_results *results,
     put_times(&csv, "Response", &row->done.response, row->paced);
     put_times(&csv, "FirstByte", &row->done.ttfb, row->done.ttfb.count > 0);
     put_times(&csv, "Failed", &row->failed, row->cause_count > 0);
+    put_outcome(&csv, &results->ending, period->is_total);
     self->out.data[self->out.size - 1] = '\n';
 }
 

@@ -24,6 +24,7 @@ static int on_begin(sbk_output *output, const sbk_results *results, sbk_error *e
     (void)error;
     format *self = (format *)output;
     self->runs++;
+    self->earlier_rows = self->rows;
     if (self->begin)
         self->begin(self, results);
     drain(self);

@@ -22,7 +22,8 @@ struct format {
     sbk_output output;
     FILE *file;
     sbk_buffer out;
-    uint64_t runs, rows; /* so far, counting the current one */
+    uint64_t runs, rows;   /* so far, counting the current one */
+    uint64_t earlier_rows; /* those of the runs before this one */
     /* A period calls row for each of its rows; at the end, end follows. Any may be NULL. */
     void (*begin)(format *self, const sbk_results *results);
     void (*row)(format *self, const sbk_results *results, const sbk_period *period,

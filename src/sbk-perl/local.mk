@@ -6,7 +6,8 @@ bin_sbk_perl_SOURCES = \
     src/sbk-perl/main.c \
     src/sbk-perl/outputs.c src/sbk-perl/outputs.h \
     src/sbk-perl/remarks.c src/sbk-perl/stop.c src/sbk-perl/system.c \
-    src/sbk-perl/text.c src/sbk-perl/text.h src/sbk-perl/text-ending.c \
+    src/sbk-perl/text.c src/sbk-perl/text.h src/sbk-perl/text-counters.c \
+    src/sbk-perl/text-ending.c \
     src/sbk-perl/text-layout.c src/sbk-perl/text-totals.c
 bin_sbk_perl_LDADD = lib/libsbk.la $(JANSSON_LIBS)
 
@@ -17,5 +18,6 @@ bin_sbk_perl_SOURCES += src/sbk-perl/json.c
 endif
 
 TESTS += tests/report/assert.sh tests/report/damage.sh tests/report/figures.sh \
-    tests/report/formats.sh tests/report/live.sh tests/report/windows.sh
+    tests/report/formats.sh tests/report/live.sh tests/report/redis.sh \
+    tests/report/whole.sh tests/report/windows.sh
 man_MANS += man/sbk-perl.1

@@ -62,15 +62,11 @@ static void put_clients(sbk_buffer *out, const sbk_results *results)
         text_facts(out, &results->run.facts, true);
 }
 
-static void put_counters(sbk_buffer *out, const sbk_ending *ending)
+static void put_acknowledged(sbk_buffer *out, const sbk_results *results)
 {
-    sbk_buffer line = {0};
-    for (size_t i = 0; i < ending->counter_count; i++)
-        sbk_buffer_printf(&line, "%s %s %" PRIu64, i ? "," : "", ending->counters[i].name,
-                          ending->counters[i].amount);
-    if (line.size)
-        text_line(out, 4, "Counters:%s", sbk_buffer_text(&line));
-    sbk_buffer_free(&line);
+    const char *reached = sbk_pairs_get(&results->run.facts, "acknowledged");
+    if (reached && results->total.load[SBK_ROLE_WRITE].gauges.max_workers > 0)
+        text_line(out, 4, "An acknowledged write has reached: %s", reached);
 }
 
 static void put_detail(sbk_buffer *line, const char *lead, const char *text)
@@ -112,10 +108,17 @@ static void put_steady(sbk_buffer *out, const sbk_results *results)
                   percent, seconds);
 }
 
-static void put_outcome(sbk_buffer *out, const sbk_ending *ending)
+static void put_outcome(sbk_buffer *out, const sbk_ending *ending, bool had_load)
 {
-    text_line(out, 4, "%s (reason: %s)", ending->complete ? "Complete" : "INCOMPLETE",
-              sbk_reason_name(ending->reason));
+    const char *outcome = ending->whole      ? "Complete"
+                          : ending->complete ? "FELL SHORT"
+                                             : "INCOMPLETE";
+    if (had_load || !ending->whole)
+        text_line(out, 4, "%s (reason: %s)", outcome, sbk_reason_name(ending->reason));
+    else
+        text_line(out, 4, "%s", outcome);
+    for (size_t i = 0; i < ending->shortfalls.count; i++)
+        text_line(out, 4, "  %s", ending->shortfalls.items[i].value);
     for (size_t i = 0; i < ending->failures.count; i++)
         text_line(out, 4, "  %s%s", i ? "then " : "", ending->failures.items[i].value);
     if (ending->findings.count > 0)
@@ -130,15 +133,26 @@ static void put_outcome(sbk_buffer *out, const sbk_ending *ending)
     }
 }
 
+/* A run that only cleans up has neither rows nor workers. */
+static bool has_load(const sbk_period *total)
+{
+    return total->by_op.count > 0 || total->load[SBK_ROLE_WRITE].gauges.max_workers > 0 ||
+           total->load[SBK_ROLE_READ].gauges.max_workers > 0;
+}
+
 void text_ending(sbk_buffer *out, const sbk_results *results)
 {
+    const bool had_load = has_load(&results->total);
     put_examples(out, results, "Slowest operations", &results->ending.slowest);
     put_examples(out, results, "First failures", &results->ending.first_failed);
     sbk_buffer_append_text(out, "\n");
-    put_clients(out, results);
+    if (had_load)
+        put_clients(out, results);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         put_load(out, results, d);
-    put_counters(out, &results->ending);
+    put_acknowledged(out, results);
+    text_counters(out, &results->ending);
+    text_cleanup(out, &results->ending);
     put_steady(out, results);
-    put_outcome(out, &results->ending);
+    put_outcome(out, &results->ending, had_load);
 }

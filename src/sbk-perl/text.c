@@ -49,7 +49,6 @@ static void put_heading(format *self, const sbk_results *results)
     if (run->warmup_ns)
         text_line(&self->out, 4, "  Times count from the end of a warm-up of %s.",
                   sbk_show_duration((double)run->warmup_ns).text);
-    put_column_names(&self->out, results);
 }
 
 static sbk_shown show_time(const sbk_results *results, const sbk_period *period)
@@ -112,6 +111,8 @@ static void put_row(format *self, const sbk_results *results, const sbk_period *
 {
     char *label = text_label(row->op, row->node, row->endpoint);
     sbk_buffer line = {0};
+    if (self->rows == self->earlier_rows + 1)
+        put_column_names(&self->out, results);
     if (period->is_total && row == period->rows.items[0])
         sbk_buffer_append_text(&self->out, "\n");
     sbk_buffer_printf(&line, "%*s  %-*s", TIME_WIDTH, show_time(results, period).text, LABEL_WIDTH,
@@ -129,8 +130,10 @@ static void put_row(format *self, const sbk_results *results, const sbk_period *
 
 static void put_end(format *self, const sbk_results *results)
 {
-    if (results->node_count == 0)
+    if (results->node_count == 0) {
+        text_cleanup(&self->out, &results->ending);
         return;
+    }
     text_totals(&self->out, results);
     text_ending(&self->out, results);
 }

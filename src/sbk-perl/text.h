@@ -23,5 +23,8 @@ sbk_shown text_number(double number);
 /* What follows the table: each operation's totals, then how the run went. */
 void text_totals(sbk_buffer *out, const sbk_results *results);
 void text_ending(sbk_buffer *out, const sbk_results *results);
+/* Each appends one line, if it has something to say. */
+void text_cleanup(sbk_buffer *out, const sbk_ending *ending);
+void text_counters(sbk_buffer *out, const sbk_ending *ending);
 
 #endif

@@ -275,7 +275,9 @@ void sbk_journal_take(sbk_buffer *out, bool counters)
         if (each->unsent || !each->announced) {
             /* A name of several words, such as "retries after CAUSE", may quote a server. */
             char *name = strchr(each->name, ' ') ? scrubbed(each->name) : sbk_strdup(each->name);
-            put(SBK_FRAME_COUNTER, &(sbk_counter_frame){name, each->unsent});
+            /* Not held for the Run: a node that never starts still tells what it cleaned up. */
+            sbk_put_message(&journal.waiting, SBK_FRAME_COUNTER, SBK_THIS_NODE,
+                            &(sbk_counter_frame){name, each->unsent});
             free(name);
         }
         *each = (counter){each->name, 0, true};

@@ -70,9 +70,10 @@ static void add_notices(json_t *sections, const sweep_results *found)
     for (size_t i = 0; i < json_array_size(found->rows); i++) {
         if (!row_is_whole(json_array_get(found->rows, i))) {
             json_array_append_new(
-                sections, json_pack("{ss ss}", "text",
-                                    "Runs that failed or were stopped are left out of the curves.",
-                                    "tone", "warn"));
+                sections,
+                json_pack("{ss ss}", "text",
+                          "Runs that failed or were cut short are left out of the curves.", "tone",
+                          "warn"));
             break;
         }
     }

@@ -29,7 +29,8 @@ const char *row_text(const json_t *row, const char *member)
 bool row_is_whole(const json_t *row)
 {
     const char *outcome = row_text(row, "outcome");
-    return strcmp(outcome, "failed") != 0 && strcmp(outcome, "stopped") != 0;
+    return strcmp(outcome, "failed") != 0 && strcmp(outcome, "stopped") != 0 &&
+           strcmp(outcome, "short") != 0;
 }
 
 static bool rows_share_run(const json_t *a, const json_t *b)
@@ -108,7 +109,7 @@ static json_t *make_row(const run_record *run, json_t *total, const json_t *end)
         json_object_set_new(row, "target_rate", sbk_json_real(run->target_rate));
     json_object_set_new(row, "outcome", json_string(run->outcome));
     json_object_update_missing(row, total);
-    static const char *const from_end[] = {"findings", "verdicts"};
+    static const char *const from_end[] = {"findings", "verdicts", "shortfalls"};
     for (size_t i = 0; i < SBK_COUNT_OF(from_end); i++) {
         json_t *list = json_object_get(end, from_end[i]);
         json_object_set_new(row, from_end[i], list ? json_incref(list) : json_array());
@@ -137,12 +138,39 @@ static bool fell_behind(const json_t *totals, bool misses_allowed)
     return false;
 }
 
+/*
+ * Whether the run fell short in a way that says nothing of its rate. A rate that was missed is a
+ * result, and so is one at which a trial does not become steady.
+ */
+static bool was_cut_short(const json_t *end, bool is_trial)
+{
+    const json_t *shortfalls = json_object_get(end, "shortfalls");
+    for (size_t i = 0; i < json_array_size(shortfalls); i++) {
+        const char *code = row_text(json_array_get(shortfalls, i), "code");
+        if (strcmp(code, "target-missed") != 0 && !(is_trial && strcmp(code, "unsteady") == 0))
+            return true;
+    }
+    return false;
+}
+
+static const char *judge_run(const run_record *run, const json_t *totals, const json_t *end)
+{
+    const bool is_trial = run->target_rate > 0;
+    if (strcmp(run->outcome, "stopped") == 0 || strcmp(run->outcome, "failed") == 0)
+        return run->outcome;
+    if (was_cut_short(end, is_trial))
+        return "short";
+    if (strcmp(run->outcome, "ok") == 0 && json_is_false(json_object_get(end, "whole")))
+        return "behind";
+    if (is_trial && strcmp(run->outcome, "met") == 0 && fell_behind(totals, run->misses_allowed))
+        return "behind";
+    return run->outcome;
+}
+
 void results_add_run(sweep_results *found, run_record *run)
 {
     json_t *totals = json_array(), *end = read_report(run->report, totals);
-    if (run->target_rate > 0 && strcmp(run->outcome, "met") == 0 &&
-        fell_behind(totals, run->misses_allowed))
-        run->outcome = "behind";
+    run->outcome = judge_run(run, totals, end);
     if (json_array_size(totals) == 0)
         json_array_append_new(totals, json_object());
     for (size_t i = 0; i < json_array_size(totals); i++)
@@ -155,6 +183,12 @@ static double counted_rate(const json_t *row)
 {
     const char *op = row_text(row, "op");
     return strcmp(op, "sync") == 0 || strcmp(op, "end-to-end") == 0 ? 0 : row_number(row, "rate");
+}
+
+bool results_last_was_short(const sweep_results *found)
+{
+    const json_t *last = json_array_get(found->rows, json_array_size(found->rows) - 1);
+    return strcmp(row_text(last, "outcome"), "short") == 0;
 }
 
 double results_last_rate(const sweep_results *found)

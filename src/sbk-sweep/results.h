@@ -28,9 +28,11 @@ void results_free(sweep_results *found);
 
 /*
  * Adds the totals of sbk-perl's JSON report, or one row without figures if there are none. A trial
- * that met its goals without keeping up gets the outcome "behind".
+ * that met its goals without keeping up gets the outcome "behind", and so does a run without goals
+ * that missed its rate. A run that was cut short gets "short".
  */
 void results_add_run(sweep_results *found, run_record *run);
+bool results_last_was_short(const sweep_results *found);
 /* The operations per second of the run just added, without its sync and end-to-end rows. */
 double results_last_rate(const sweep_results *found);
 void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
@@ -41,7 +43,7 @@ void results_arrange(sweep_results *found, bool mark_medians);
 double row_number(const json_t *row, const char *member);
 /* Empty if absent. */
 const char *row_text(const json_t *row, const char *member);
-/* Whether its run went to its end without failing. */
+/* Whether its run went to the end that was asked for, without failing. */
 bool row_is_whole(const json_t *row);
 /* Response time if the run was paced, or else latency; NULL if nothing succeeded. */
 const json_t *row_time(const json_t *row, const char *percentile);

@@ -109,7 +109,7 @@ static int run_once(sweep *series, const point *at, size_t index, size_t number,
     free(rate_text);
     free(report);
     free(stream);
-    return strcmp(run.outcome, "behind") == 0 ? SBK_EXIT_VERDICT : status;
+    return rate > 0 && strcmp(run.outcome, "behind") == 0 ? SBK_EXIT_VERDICT : status;
 }
 
 /* Below this rate a run has too few samples for the goals, so slowing down cannot help. */
@@ -160,6 +160,11 @@ static int find_rate(sweep *series, const point *at, size_t index)
         const int status = run_once(series, at, index, ++runs, rate);
         if (must_stop(status))
             return status;
+        if (results_last_was_short(&series->found)) {
+            sbk_diag("the search ends without a rate: a trial that is cut short says nothing of "
+                     "the storage; give it more data, or a shorter -seconds");
+            return SBK_EXIT_FAILED;
+        }
         worst = sbk_exit_combine(worst, status);
         search_record(&state, rate, status == SBK_EXIT_OK);
     }

@@ -93,8 +93,9 @@ static void append(board_run *run, entry *fresh, const json_t *record)
 {
     const char *type = text_of(record, "type");
     if (strcmp(type, "end") == 0)
-        run->outcome =
-            json_is_true(json_object_get(record, "complete")) ? "completed" : "incomplete";
+        run->outcome = !json_is_true(json_object_get(record, "complete")) ? "incomplete"
+                       : json_is_false(json_object_get(record, "whole"))  ? "fell short"
+                                                                          : "completed";
     if (strcmp(type, "window") == 0)
         fresh->start = number_of(record, "start");
     else if (run->last)

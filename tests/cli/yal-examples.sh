@@ -15,7 +15,7 @@ expect_json phases.json 'map(select(.type == "total")) |
 
 # So short a run has too few samples for p99.
 expect_exit 3 sbk-yal -f "$examples/release-gate.yml" -filesize 4M -warmup 0.1 -seconds 0.2 -json
-expect_json out '[ending.verdicts[].goal] | unique == ["errors=0", "write.p99<50ms"]'
+expect_json out '[ending.verdicts[].goal] | unique == ["errors=0", "sync.p99<50ms", "write.p99<50ms"]'
 
 need_driver s3
 need_feature OPENSSL

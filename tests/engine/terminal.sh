@@ -25,7 +25,7 @@ for program in sbk sbk-run; do
     expect_exit 0 interrupt_at 'running: \d+%, about \d+:\d\d:\d\d left' \
         $program -class null -delay-us 10000 -records 3000
     expect_text out 'Total +write'
-    expect_text out 'Complete \(reason: stop\)'
+    expect_text out 'FELL SHORT \(reason: stop\)'
 done
 
 case_of 'there is no progress line in a log'

@@ -46,6 +46,13 @@ expect_json report 'ending.complete == false and
     any(.type == "total" and .node == "127.0.0.2" and .records > 0)'
 wait_until is_gone "$survivor"
 
+case_of "a node that is stopped on its own is named, and stops the run"
+start_load -nodes "$two" -heartbeat-seconds 30
+kill -TERM "$(node_pid 127.0.0.2)"
+expect_load_exit 1
+expect_text load.err '127.0.0.2 was stopped on its own'
+expect_json report 'ending | .complete == false and (.failures | map(.cause) == ["node-left"])'
+
 case_of "a frozen node is given up"
 start_load -nodes "$two" -heartbeat-seconds 3
 frozen=$(node_pid 127.0.0.2)

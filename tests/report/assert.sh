@@ -24,16 +24,14 @@ verdict 3 'get.p99<5ms,get.errors<0.15%' 'FAIL get.errors<0.15%: get errors is 0
 case_of "on a paced run percentiles mean response time"
 verdict 3 'p99<5ms' 'FAIL p99<5ms: put response p99 is 10.0 ms'
 
-case_of "a stall that holds paced writes back counts against end-to-end time"
+case_of "format 1.0 leaves the writers' delay out of end-to-end time, which then passes no goal"
 script stall.sbk <<'END'
 n = Node(); w = n.series(paced=1); e = n.series("end-to-end", END_TO_END)
 n.add(w, range(150), latency=1000); n.add(w, range(50), latency=1000, wait=2 * SECOND)
 n.add(e, range(200), latency=3 * MS); n.end(); end()
 END
-verdict 0 'end-to-end.p50<5ms' 'end-to-end p50 is 3.00 ms$' stall.sbk
-verdict 3 'end-to-end.p99<5ms' 'p99 is 2.00 s, of which the writes were 2.00 s behind' stall.sbk
-expect_exit 3 sbk-perl -json -assert 'end-to-end.mean<5ms' stall.sbk
-expect_json out 'ending.verdicts[0].value == 503e6'
+verdict 3 'end-to-end.p99<5ms' 'end-to-end cannot be judged' stall.sbk
+verdict 0 'write.p50<5ms,end-to-end.records=200' PASS stall.sbk
 
 case_of "a verdict owns up to the latencies that it leaves out"
 script tail.sbk <<'END'

@@ -66,7 +66,7 @@ expect_json out '.[0].settings == [{name: "-size", base: "4k", new: "8k"}]'
 case_of "bad input"
 head -c -1 joined.sbk >cut.sbk
 expect_exit 1 sbk-compare base-* -vs cut.sbk
-expect_text err 'only complete runs'
+expect_text err 'only whole runs'
 expect_exit 2 sbk-compare base-*
 expect_exit 2 sbk-compare base-* -vs
 expect_exit 2 sbk-compare base-* -vs same-* -metrics errors

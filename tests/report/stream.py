@@ -8,7 +8,7 @@ SECOND = 10**9
 WRITE, READ, SYNC, END_TO_END = range(4)
 OK, ERROR, MISS, OVERDUE = range(4)
 FULL_LOAD, DRAIN = 2, 3
-END_OF_DATA, SECONDS = 0, 2
+END_OF_DATA, SECONDS, STOP = 0, 2, 4
 
 
 def varint(value: int) -> bytes:
@@ -48,10 +48,11 @@ def end() -> None:
 
 class Node:
     def __init__(self, number: int = 1, name: str = "one", warmup: int = 0, rate: float = 0.0,
-                 clock_error: int = 0, options: dict | None = None, title: str = "Test") -> None:
+                 clock_error: int = 0, options: dict | None = None, title: str = "Test",
+                 facts: dict | None = None) -> None:
         self.number, self.series_count, self.totals = number, 0, [0, 0, 0]
         frame(1, number, name, "test", title, "sbk -class test", 1800000000 * SECOND, warmup, 0, 1,
-              rate, 0.0, 0.0, 0.0, clock_error, options or {}, {"engine": "scripted"})
+              rate, 0.0, 0.0, 0.0, clock_error, options or {}, facts or {"engine": "scripted"})
 
     def series(self, op: str = "write", role: int = WRITE, outcome: int = OK, paced: int = 0,
                endpoint: str = "", cause: str = "") -> int:
@@ -89,6 +90,8 @@ class Node:
     def finding(self, code: str, text: str) -> None:
         frame(9, self.number, code, text)
 
-    def end(self, flushed: int = 0, failures: dict | None = None, reason: int = SECONDS) -> None:
+    def end(self, flushed: int = 0, failures: dict | None = None, reason: int = SECONDS,
+            shortfall: int = 0) -> None:
+        """Without a shortfall, the frame is of format 1.0."""
         frame(10, self.number, 7 if failures else reason, int(not failures), 0, flushed,
-              *self.totals, failures or {})
+              *self.totals, failures or {}, *([shortfall, 0] if shortfall else []))

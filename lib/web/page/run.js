@@ -31,6 +31,7 @@ export class Run {
     if (record.type === 'end') {
       this.end = record;
       this.state = record.complete ? 'completed' : 'incomplete';
+      if (record.shortfalls?.length) this.state = 'fell short';
     }
   }
 

@@ -18,7 +18,13 @@ import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
  */
 
 /** @type {Record<State, Tone|'live'>} */
-const STATE_TONES = { active: 'live', completed: 'good', incomplete: 'bad', abandoned: 'warn' };
+const STATE_TONES = {
+  active: 'live',
+  completed: 'good',
+  'fell short': 'warn',
+  incomplete: 'bad',
+  abandoned: 'warn',
+};
 
 /** @type {Record<string, string>} */
 const ENDINGS = {
@@ -36,6 +42,7 @@ const ENDINGS = {
 export function runHeading(run) {
   const { name, started_ms, command } = run.head;
   const seconds = spanOf(run.windows)[1];
+  const reached = run.head.facts.acknowledged;
   const facts = [
     started_ms ? formatDate(started_ms) : '',
     seconds ? format(seconds < 60 ? seconds : Math.round(seconds), 'seconds') : '',
@@ -45,6 +52,9 @@ export function runHeading(run) {
   return [
     html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
     html('p', { class: 'subtitle' }, [facts.join('  ·  ')]),
+    ...(reached
+      ? [html('p', { class: 'subtitle' }, [`An acknowledged write has reached: ${reached}`])]
+      : []),
     ...(command ? [html('pre', { class: 'command' }, [command])] : []),
   ];
 }
@@ -152,6 +162,7 @@ export function runNotices({ end, state }) {
   return [
     ...(unexplained ? [notice('bad', 'incomplete', 'Some results are missing.')] : []),
     ...end.failures.map(({ cause, text }) => notice('bad', cause || 'failed', text)),
+    ...(end.shortfalls ?? []).map(({ text }) => notice('bad', 'fell short', text)),
     ...end.verdicts.map(({ goal, passed, text }) =>
       notice(passed ? 'good' : 'bad', `${goal} ${passed ? 'passed' : 'failed'}`, text),
     ),

@@ -105,6 +105,7 @@
  * @property {boolean} complete
  * @property {string} reason
  * @property {{cause: string, text: string}[]} failures
+ * @property {{code: string, text: string}[]} [shortfalls]
  * @property {{code: string, text: string}[]} findings
  * @property {{goal: string, passed: boolean, text: string}[]} verdicts
  * @property {Record<string, number>} counters
@@ -114,7 +115,7 @@
  */
 
 /** @typedef {RunRecord|WindowRecord|TotalRecord|EndRecord} ReportRecord */
-/** @typedef {'active'|'completed'|'incomplete'|'abandoned'} State */
+/** @typedef {'active'|'completed'|'fell short'|'incomplete'|'abandoned'} State */
 /** @typedef {{id: string, name: string, started_ms: number, state: State}} Listing */
 
 export {};

@@ -74,6 +74,7 @@ static int log_end(sbk_output *output, const sbk_results *results, sbk_error *er
     (void)error;
     add_rows(self, LOG_NOTICE, results, &results->total);
     add_notes(self, LOG_WARNING, &ending->findings);
+    add_notes(self, LOG_WARNING, &ending->shortfalls);
     add_notes(self, LOG_ERR, &ending->failures);
     for (size_t i = 0; i < ending->verdict_count; i++)
         if (!ending->verdicts[i].passed)

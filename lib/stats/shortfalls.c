@@ -1,0 +1,105 @@
+#include "stats/shortfalls.h"
+
+#include "base/memory.h"
+#include "options/options.h"
+
+/* A node of format 1.0 declares no shortfall, so it is worked out from these and its reason. */
+typedef struct sbk_node_limits {
+    bool time_or_count, once, exhausted;
+} node_limits;
+
+static bool has_time_or_count(const sbk_pairs *options)
+{
+    static const char *const names[] = {"seconds", "records", "totalrecords", "bytes"};
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
+        const char *value = sbk_pairs_get(options, names[i]);
+        if (value && strpbrk(value, "123456789"))
+            return true;
+    }
+    return false;
+}
+
+static sbk_shortfall implied_shortfall(const node_limits *limits, uint64_t reason)
+{
+    const bool ran_dry = limits->exhausted || (reason == SBK_REASON_END_OF_DATA && !limits->once);
+    if (ran_dry && limits->time_or_count)
+        return SBK_SHORTFALL_RAN_DRY;
+    if (reason == SBK_REASON_STOP && (limits->time_or_count || limits->once))
+        return SBK_SHORTFALL_STOPPED;
+    return SBK_SHORTFALL_NONE;
+}
+
+static void take_end(sbk_shortfalls *found, uint32_t node, const sbk_end_frame *end)
+{
+    uint64_t kind = end->shortfall;
+    if (kind == SBK_SHORTFALL_UNDECLARED)
+        kind = implied_shortfall(&found->limits[node], end->reason);
+    if (kind >= SBK_SHORTFALL_KINDS) /* a later version's */
+        kind = SBK_SHORTFALL_STOPPED;
+    if (found->by_kind[kind].count++ == 0)
+        found->by_kind[kind].first = node;
+}
+
+void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_message *message)
+{
+    if (message->node >= found->capacity)
+        found->limits =
+            sbk_grow(found->limits, &found->capacity, message->node + 1, sizeof(node_limits));
+    node_limits *limits = &found->limits[message->node];
+    if (message->type == SBK_FRAME_RUN) {
+        limits->time_or_count = has_time_or_count(&message->run.options);
+        limits->once = sbk_options_true(&message->run.options, "once");
+    } else if (message->type == SBK_FRAME_FINDING) {
+        limits->exhausted |= strcmp(message->finding.code, "targets-exhausted") == 0;
+    } else if (message->type == SBK_FRAME_END) {
+        take_end(found, message->node, &message->end);
+    }
+}
+
+/* Names the nodes, unless the same befell all of them. */
+static void add_for_nodes(sbk_pairs *list, const struct sbk_short_nodes *nodes,
+                          const sbk_books *books, const char *code, const char *what)
+{
+    if (nodes->count == 0)
+        return;
+    const char *name = books->nodes[nodes->first].name;
+    char *text = nodes->count >= books->started || !name ? sbk_format("the load %s", what)
+                 : nodes->count == 1
+                     ? sbk_format("the load of %s %s", name, what)
+                     : sbk_format("the load of %s and %zu more %s", name, nodes->count - 1, what);
+    sbk_pairs_add(list, code, text);
+    free(text);
+}
+
+static bool missed_steady_state(const sbk_shortfalls *found, const sbk_results *results)
+{
+    if (results->settings->steady_band > 0)
+        return !results->ending.steady;
+    return found->by_kind[SBK_SHORTFALL_UNSTEADY].count > 0 &&
+           results->ending.reason != SBK_REASON_STEADY;
+}
+
+void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
+                           const sbk_books *books)
+{
+    sbk_ending *ending = &results->ending;
+    sbk_pairs *list = &ending->shortfalls;
+    if (!ending->complete)
+        return;
+    add_for_nodes(list, &found->by_kind[SBK_SHORTFALL_STOPPED], books, "stopped",
+                  "was stopped before its end");
+    add_for_nodes(list, &found->by_kind[SBK_SHORTFALL_RAN_DRY], books, "ran-dry",
+                  "ran out of data before its time or count");
+    if (sbk_pairs_get(&ending->findings, "target-missed"))
+        sbk_pairs_add(list, "target-missed", "the target rate was missed");
+    if (missed_steady_state(found, results))
+        sbk_pairs_add(list, "unsteady", "the run never became steady");
+    ending->whole = list->count == 0;
+}
+
+void sbk_shortfalls_free(sbk_shortfalls *found, sbk_ending *ending)
+{
+    sbk_pairs_free(&ending->shortfalls);
+    free(found->limits);
+    *found = (sbk_shortfalls){0};
+}
