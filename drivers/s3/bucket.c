@@ -10,6 +10,7 @@ int s3_store_connect(s3_store *store, sbk_error *error)
         return -1;
     store->session.untimed = true;
     store->call = s3_call_new(&store->session, &store->service.endpoints[0], error);
+    store->prover = s3_prover_new(store->call, &store->layout);
     return store->call ? 0 : -1;
 }
 
@@ -75,20 +76,21 @@ void s3_bucket_ask_create(s3_call *call, const char *bucket, sbk_buffer *documen
 
 static int create_bucket(s3_store *store, sbk_error *error)
 {
+    s3_call *call = store->call;
+    if (store->job->host->stopping())
+        return sbk_fail(error, "stopped before the run began");
     sbk_buffer document = {0};
-    s3_bucket_ask_create(store->call, store->options.bucket, &document);
-    const int result = s3_call_run(store->call, NULL, error);
+    s3_bucket_ask_create(call, store->options.bucket, &document);
+    /* If a stop did not wait for the reply, the bucket could appear after its removal. */
+    store->session.grace_ns = S3_START_GRACE_NS;
+    const int result = s3_call_run(call, NULL, error);
+    store->session.grace_ns = 0;
+    store->session.gave_up = false;
     sbk_buffer_free(&document);
-    /* Another client may have been quicker. */
-    return strcmp(store->call->reply.code, "BucketAlreadyOwnedByYou") == 0 ? 0 : result;
-}
-
-static int recreate_bucket(s3_store *store, sbk_error *error)
-{
-    if (s3_remove_everything(store, error))
-        return -1;
-    s3_call_begin(store->call, "DELETE", store->options.bucket, NULL);
-    return s3_call_run(store->call, NULL, error) ? -1 : create_bucket(store, error);
+    /* Another client was quicker, unless this is the answer to a second attempt. */
+    const bool exists = strcmp(call->reply.code, "BucketAlreadyOwnedByYou") == 0;
+    store->made_bucket |= exists ? call->repeated : call->reply.status / 100 != 4;
+    return exists ? 0 : result;
 }
 
 static int enable_versioning(s3_store *store, sbk_error *error)
@@ -120,11 +122,24 @@ int s3_bucket_set_up(s3_store *store, bool may_change, sbk_error *error)
                         store->service.endpoints[0].url, store->options.bucket);
     if (!found && create_bucket(store, error))
         return -1;
-    store->made_bucket = !found;
-    if (found && writes && job->uses[S3_PUT] && job->recreate && recreate_bucket(store, error))
+    if (found && writes && job->recreate && s3_remove_everything(store, error))
         return -1;
-    if (writes && store->options.versioning_enabled && enable_versioning(store, error))
+    if (found && may_change && s3_guard_keys(store, error))
         return -1;
     store->checked = true;
-    return 0;
+    if (!writes || !store->options.versioning_enabled || enable_versioning(store, error) == 0)
+        return 0;
+    return s3_reply_lacks_bucket(&store->call->reply) ? s3_bucket_restore(store, error) : -1;
+}
+
+int s3_bucket_restore(s3_store *store, sbk_error *error)
+{
+    if (!store->job->uses[S3_PUT])
+        return -1;
+    pthread_mutex_lock(&store->lock);
+    int result = create_bucket(store, error);
+    if (result == 0 && store->options.versioning_enabled)
+        result = enable_versioning(store, error);
+    pthread_mutex_unlock(&store->lock);
+    return result;
 }

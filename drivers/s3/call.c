@@ -1,9 +1,8 @@
-#include "s3/call.h"
-
+/* Sends a request, and tries it again. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
-#include "base/text.h"
+#include "s3/call-private.h"
 #include "s3/encode.h"
 
 #define SCRATCH_BYTES (64 * SBK_KIB)
@@ -11,15 +10,12 @@
 #define DIGEST_SLICE_BYTES SBK_MIB
 #define MAX_STALE_CONNECTIONS 16
 #define LONGEST_BACKOFF_MS UINT64_C(86400000)
+#define UNTIMED_ATTEMPTS 8
+#define FIRST_CONTACT_ATTEMPTS 3
 
 static const sbk_host *host_of(const s3_call *call)
 {
     return call->session->service->host;
-}
-
-static bool is_success(const s3_reply *reply)
-{
-    return reply->status >= 200 && reply->status < 300;
 }
 
 /* Sending */
@@ -34,13 +30,13 @@ static void send_attempt(s3_call *call)
                           call->header_count};
     s3_sign(call->session->signer, &message, time(NULL), &call->lines);
     s3_reply_clear(&call->reply, 0);
-    call->failed = false;
+    call->failed = call->parsing = false;
     call->xml_problem = NULL;
     call->attempts++;
     http_start(call->transfer,
                &(http_request){call->method, origin, message.target, (char *)call->lines.data,
                                call->body.present, call->body.data, call->body.size,
-                               call->expected_size});
+                               call->expected_size, call->session->untimed});
 }
 
 static void on_fill(void *context, uint64_t position, void *into, size_t size)
@@ -103,7 +99,7 @@ static void proceed(void *context)
     send_attempt(call);
 }
 
-void s3_call_start(s3_call *call, s3_call_handler *done, void *owner)
+static void prepare_start(s3_call *call, s3_call_handler *done, void *owner)
 {
     const bool sign_payload = call->session->service->options->sign_payload;
     call->done = done;
@@ -115,112 +111,36 @@ void s3_call_start(s3_call *call, s3_call_handler *done, void *owner)
         s3_digest_begin(&call->checksum_digest, call->body.checksum);
         s3_digest_begin(&call->signed_digest, second_digest ? S3_SHA256 : S3_NO_CHECKSUM);
     }
+}
+
+void s3_call_start(s3_call *call, s3_call_handler *done, void *owner)
+{
+    prepare_start(call, done, owner);
     proceed(call);
 }
 
-/* Receiving */
+/* Retrying */
 
-static bool expects_xml(const s3_call *call)
+/*
+ * An untimed call is not bound by the options for timed ones. It is given less patience where the
+ * address may simply be wrong, and where each attempt takes a whole timeout.
+ */
+static uint64_t most_attempts(const s3_call *call)
 {
-    return call->reading->root || !is_success(&call->reply);
-}
-
-static bool holds_error(const s3_call *call)
-{
-    return expects_xml(call) && strcmp(s3_xml_root(call->xml), "Error") == 0;
-}
-
-static void on_element(void *context, unsigned depth, const char *name, char *text)
-{
-    s3_call *call = context;
-    if (holds_error(call))
-        s3_reply_take_error(&call->reply, call->session->service, name, text);
-    else if (call->reading->element && is_success(&call->reply))
-        call->reading->element(call, depth, name, text);
-}
-
-static void on_status(void *context, int status)
-{
-    s3_call *call = context;
-    s3_reply_clear(&call->reply, status);
-    if (!expects_xml(call))
-        return;
-    if (call->xml)
-        s3_xml_reset(call->xml);
-    else
-        call->xml = s3_xml_new(on_element, call);
-}
-
-static void on_header(void *context, const char *line, size_t size)
-{
-    s3_reply_take_header(&((s3_call *)context)->reply, line, size);
-}
-
-static bool on_body(void *context, const char *data, size_t size)
-{
-    s3_call *call = context;
-    s3_reply *reply = &call->reply;
-    const bool first = reply->received == 0;
-    reply->received += size;
-    if (call->reading->data && is_success(reply)) {
-        call->reading->data(call, data, size);
-        return true;
-    }
-    if (expects_xml(call)) {
-        if (first)
-            snprintf(reply->opening, sizeof reply->opening, "%.*s", (int)size, data);
-        call->xml_problem = s3_xml_feed(call->xml, data, size, false);
-        if (is_success(reply))
-            return !call->xml_problem;
-    }
-    /* A body that nobody wants is read, within reason, so that the connection can be used again. */
-    if (reply->received > SBK_MIB)
-        call->xml_problem = "it goes on for more than 1 MiB";
-    return reply->received <= SBK_MIB;
-}
-
-static void fail_by_reply(s3_call *call)
-{
-    const s3_reply *reply = &call->reply;
-    call->failed = true;
-    snprintf(call->cause, sizeof call->cause, "%d%s%s", reply->status, reply->code[0] ? " " : "",
-             reply->code);
-    s3_reply_explain(reply, call->session->service, call->reason, sizeof call->reason);
-}
-
-static void check_document(s3_call *call)
-{
-    const char *problem = s3_xml_feed(call->xml, "", 0, true);
-    if (problem)
-        s3_call_fail(call, "bad reply", "not the XML of S3: %s", problem);
-    else if (strcmp(s3_xml_root(call->xml), call->reading->root) != 0)
-        s3_call_fail(call, "bad reply", "<%s> came instead of <%s>", s3_xml_root(call->xml),
-                     call->reading->root);
-}
-
-/* Returns whether it failed in a way that another attempt might not. */
-static bool judge(s3_call *call, const http_result *result)
-{
-    if (call->reply.status && (!is_success(&call->reply) || holds_error(call))) {
-        fail_by_reply(call);
-        return s3_reply_is_transient(&call->reply);
-    }
-    if (call->xml_problem) {
-        s3_call_fail(call, "bad reply", "not the XML of S3: %s", call->xml_problem);
-    } else if (result->cause) {
-        s3_call_fail(call, result->cause, "%s", result->detail);
-        return result->transient;
-    } else if (!call->reply.status) {
-        s3_call_fail(call, "bad reply", "it has no final status");
-    } else if (call->reading->root) {
-        check_document(call);
-    }
-    return false;
+    const s3_session *session = call->session;
+    const uint64_t asked = session->service->options->retry_max_attempts;
+    if (!session->untimed)
+        return asked;
+    if (strcmp(call->cause, "timeout") == 0)
+        return session->replies && !host_of(call)->stopping() ? 2 : 1;
+    return SBK_MAX(asked, session->replies ? UNTIMED_ATTEMPTS : FIRST_CONTACT_ATTEMPTS);
 }
 
 static uint64_t backoff_ns(s3_call *call)
 {
     const s3_options *options = call->session->service->options;
+    if (call->session->untimed)
+        return s3_session_backoff_ns(call->session, call->attempts);
     uint64_t ms = options->retry_backoff_ms;
     if (options->retry_strategy == S3_RETRY_EXPONENTIAL)
         ms <<= SBK_MIN(call->attempts - 1, 30);
@@ -230,13 +150,21 @@ static uint64_t backoff_ns(s3_call *call)
     return options->retry_jitter ? sbk_random_below(&call->session->random, ns + 1) : ns;
 }
 
-static void retry(s3_call *call)
+static void count_retry(s3_call *call)
 {
     char counter[sizeof call->cause + 16];
     snprintf(counter, sizeof counter, "retries after %s", call->cause);
     host_of(call)->count("retries", 1);
     host_of(call)->count(counter, 1);
     call->retries++;
+}
+
+static void retry(s3_call *call)
+{
+    if (call->session->untimed)
+        host_of(call)->count("untimed retries", 1);
+    else
+        count_retry(call);
     call->repeated = true;
     if (call->reading->restart)
         call->reading->restart(call);
@@ -250,7 +178,8 @@ static void on_done(void *context, const http_result *result)
         host_of(call)->count("connections", result->connections);
     const bool resend = result->stale && call->stale_connections++ < MAX_STALE_CONNECTIONS;
     if (result->resends || resend) {
-        host_of(call)->count("resent on a new connection", result->resends + resend);
+        if (!call->session->untimed)
+            host_of(call)->count("resent on a new connection", result->resends + resend);
         call->repeated = true;
     }
     if (resend) {
@@ -260,43 +189,23 @@ static void on_done(void *context, const http_result *result)
     }
     call->first_byte_ns = result->first_byte_ns;
     call->completed_ns = result->completed_ns;
-    if (judge(call, result) && call->attempts < call->session->service->options->retry_max_attempts)
+    call->session->replies += !result->cause;
+    const bool transient = s3_call_judge(call, result);
+    if (transient && call->attempts < most_attempts(call)) {
         retry(call);
-    else
-        call->done(call);
-}
-
-void s3_call_fail(s3_call *call, const char *cause, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(call->reason, sizeof call->reason, format, arguments);
-    va_end(arguments);
-    sbk_text_copy(call->cause, sizeof call->cause, cause);
-    call->failed = true;
-}
-
-int s3_call_error(const s3_call *call, sbk_error *error)
-{
-    const char *target = (const char *)call->target.data, *id = call->reply.request_id;
-    const int shown = (int)SBK_MIN(strcspn(target, "?"), 200);
-    sbk_fail(error, "%s %s%.*s: %s", call->method, (const char *)call->origin.data, shown, target,
-             call->cause);
-    if (call->reason[0])
-        sbk_fail(error, "%s: %s", error->text, call->reason);
-    if (call->attempts > 1)
-        sbk_fail(error, "%s (after %u attempts)", error->text, call->attempts);
-    if (*id)
-        sbk_fail(error, "%s (request id %s)", error->text, id);
-    return -1;
+        return;
+    }
+    /* A clean-up does not wait for a dead server once for each thing that it would remove. */
+    call->session->gave_up |= transient && result->cause && call->session->grace_ns;
+    call->done(call);
 }
 
 /* The life of a call */
 
 s3_call *s3_call_new(s3_session *session, const s3_endpoint *endpoint, sbk_error *error)
 {
-    static const http_handlers handlers = {on_status, on_header, on_body,
-                                           on_fill,   on_done,   proceed};
+    static const http_handlers handlers = {
+        s3_call_take_status, s3_call_take_header, s3_call_take_body, on_fill, on_done, proceed};
     s3_call *call = sbk_alloc(1, sizeof *call);
     call->session = session;
     call->endpoint = endpoint;
@@ -335,11 +244,28 @@ static void end_wait(s3_call *call)
 int s3_call_run(s3_call *call, void *owner, sbk_error *error)
 {
     call->busy = 1;
-    s3_call_start(call, end_wait, owner);
+    if (call->delay_ns || call->session->gave_up) {
+        prepare_start(call, end_wait, owner);
+        http_sleep(call->transfer, call->delay_ns);
+        call->delay_ns = 0;
+    } else {
+        s3_call_start(call, end_wait, owner);
+    }
     if (s3_session_wait(call->session, &call->busy, error)) {
         s3_call_abandon(call);
         s3_reply_clear(&call->reply, 0);
         return -1;
     }
     return call->failed ? s3_call_error(call, error) : 0;
+}
+
+int s3_delete(s3_call *call, const char *bucket, const char *key, const char *id_name,
+              const char *id, sbk_error *error)
+{
+    s3_call_begin(call, "DELETE", bucket, key);
+    s3_call_query(call, id_name, id);
+    if (s3_call_run(call, NULL, error) && call->reply.status != 404)
+        return -1;
+    host_of(call)->progress(NULL, 0, 0);
+    return 0;
 }

@@ -16,6 +16,8 @@ typedef struct s3_reading {
     void (*element)(s3_call *call, unsigned depth, const char *name, char *text);
     void (*data)(s3_call *call, const char *data, size_t size);
     s3_call_handler *restart; /* before a retry: forget what was read */
+    uint64_t enough;          /* the reply is cut off after more than this many bytes; 0: never */
+    bool needs_etag;          /* nothing else confirms that the request's body is stored */
 } s3_reading;
 
 typedef struct s3_body {
@@ -34,6 +36,7 @@ struct s3_call {
     s3_body body;
     const s3_reading *reading;
     uint64_t expected_size;
+    uint64_t delay_ns; /* the next s3_call_run waits for this long first */
 
     /* For the handlers. */
     void *owner;
@@ -56,6 +59,7 @@ struct s3_call {
     s3_header headers[HTTP_MAX_HEADERS];
     size_t header_count;
     s3_xml *xml;
+    bool parsing; /* `xml` holds this reply */
     const char *xml_problem;
     s3_digest checksum_digest, signed_digest;
     uint64_t digested;
@@ -83,6 +87,9 @@ void s3_call_start(s3_call *call, s3_call_handler *done, void *owner);
 void s3_call_abandon(s3_call *call);
 /* For untimed steps: starts the call and waits for its success. */
 int s3_call_run(s3_call *call, void *owner, sbk_error *error);
+/* The same for a DELETE with at most one parameter. What is gone already needs no removing. */
+int s3_delete(s3_call *call, const char *bucket, const char *key, const char *id_name,
+              const char *id, sbk_error *error);
 
 /* Marks a reply that came whole as wrong. */
 SBK_PRINTF(3, 4) void s3_call_fail(s3_call *call, const char *cause, const char *format, ...);

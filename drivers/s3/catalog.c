@@ -4,7 +4,7 @@
 
 #define CLAIMED (UINT32_C(1) << 31)
 
-static bool falls_to_this_node(const s3_layout *layout, const char *key)
+bool s3_falls_to_this_node(const s3_layout *layout, const char *key)
 {
     const sbk_job *job = layout->job;
     if (!layout->options->partition_by_prefix)
@@ -39,7 +39,7 @@ static void keep_spare(s3_catalog *catalog, const char *key, const char *version
 bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
                       const char *version, uint64_t size)
 {
-    if (!falls_to_this_node(layout, key)) {
+    if (!s3_falls_to_this_node(layout, key)) {
         if (catalog->count == 0 && (!catalog->shared || size > catalog->spare_size))
             keep_spare(catalog, key, version, size);
         catalog->shared = true;

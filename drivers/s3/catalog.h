@@ -32,6 +32,7 @@ typedef struct s3_catalog {
     s3_claims *claims;
 } s3_catalog;
 
+bool s3_falls_to_this_node(const s3_layout *layout, const char *key);
 /* Adds the object if it falls to this node. Returns false once the catalog is full. */
 bool s3_catalog_offer(s3_catalog *catalog, const s3_layout *layout, const char *key,
                       const char *version, uint64_t size);

@@ -107,6 +107,8 @@ void s3_slot_choose(s3_slot *slot, sbk_request *request)
         choose_existing(slot, request);
     else if (request->op == S3_PUT)
         choose_new_key(slot, request);
+    slot->absent = request->op == S3_DELETE && store->job->dataset &&
+                   !s3_presence_take(&slot->worker->store->presence, request->index);
     if (slot->exhausted)
         return;
     if (flags & SBK_OP_SENDS || (flags & SBK_OP_RECEIVES && store->job->wants_data))

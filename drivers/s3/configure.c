@@ -35,7 +35,18 @@ bool s3_store_uses_bucket(const s3_store *store)
     return uses[S3_PUT] || uses[S3_LIST] ||
            s3_store_uses(store, SBK_OP_EXISTING, SBK_OP_EXISTING) ||
            (uses[S3_BUCKET_STAT] && !s3_given(options->bucket_targets)) ||
-           (options->warmup_requests && options->warmup_operation != S3_WARM_CONNECTION);
+           s3_store_warms_with_objects(store);
+}
+
+bool s3_store_changes_objects(const s3_store *store)
+{
+    const bool *uses = store->job->uses;
+    return uses[S3_UPDATE] || uses[S3_DELETE] || uses[S3_TAG_SET] || uses[S3_TAG_DELETE];
+}
+
+bool s3_store_warms_with_objects(const s3_store *store)
+{
+    return store->options.warmup_requests && store->options.warmup_operation != S3_WARM_CONNECTION;
 }
 
 void s3_names_add(s3_names *names, const char *name)
@@ -216,7 +227,7 @@ static int size_connections(s3_store *store, sbk_job *job, sbk_error *error)
         limit_depth(store, job, "http-max-requests-per-host", options->http_max_requests_per_host,
                     (workers + hosts - 1) / hosts, error))
         return -1;
-    const uint64_t requests = workers * job->depth * store->parts_in_flight;
+    const uint64_t requests = workers * SBK_MAX(job->depth, 1) * store->parts_in_flight;
     store->service.http.large_buffer_bytes =
         (size_t)SBK_MIN(ALL_BUFFERS_BYTES / requests, LARGEST_BUFFER_BYTES);
     return 0;
@@ -230,7 +241,8 @@ int s3_store_configure(s3_store *store, sbk_job *job, sbk_error *error)
     if (s3_service_configure(&store->service, options, job, error) || check_buckets(store, error) ||
         s3_layout_configure(&store->layout, options, job, error) || read_tags(store, error) ||
         check_parts(store, error) || check_reads(store, error) || check_sources(store, error) ||
-        s3_check_manifest(store, error) || size_connections(store, job, error))
+        s3_refuse_idle_options(store, error) || s3_check_manifest(store, error) ||
+        size_connections(store, job, error))
         return -1;
     if (s3_given(options->object_file))
         return s3_read_object_file(&store->catalog, &store->layout, options->object_file, error);
@@ -239,6 +251,8 @@ int s3_store_configure(s3_store *store, sbk_job *job, sbk_error *error)
 
 void s3_store_free(s3_store *store)
 {
+    s3_prover_free(store->prover);
+    s3_presence_free(&store->presence);
     s3_call_free(store->call);
     s3_session_close(&store->session);
     s3_catalog_free(&store->catalog);

@@ -45,18 +45,21 @@ static int open_store(void *state, sbk_target *target, sbk_error *error)
     if (s3_bucket_set_up(store, false, error) || s3_workers_create(store, error) ||
         s3_warm_up(store, error))
         return -1;
+    if (store->job->writes)
+        store->job->host->fact("acknowledged",
+                               "the server's store; S3 cannot be asked if that is disk");
     return s3_discover(store, target, error);
 }
 
 static int open_worker(void *state, sbk_worker_info *info, void **result, sbk_error *error)
 {
+    (void)error;
     s3_store *store = state;
     const bool is_reader = store->job->readers && !info->writes;
     s3_worker *worker = &store->workers[info->number + (is_reader ? store->job->writers : 0)];
     worker->follows = is_reader && store->published;
     *result = worker;
-    /* By now the engine has made its own checks too. */
-    return worker == store->workers ? s3_write_manifest(store, error) : 0;
+    return 0;
 }
 
 static int probe(void *state, uint64_t index, sbk_error *error)
@@ -92,6 +95,7 @@ static void describe(void *worker, const sbk_request *request, sbk_description *
     const char *name = s3_given(slot->key) ? slot->key : slot->bucket;
     sbk_text_copy(description->key, sizeof description->key, name ? name : "");
     sbk_text_copy(description->request_id, sizeof description->request_id, slot->request_id);
+    s3_service_hide_secrets(&slot->worker->store->service, description->request_id);
 }
 
 static int close_worker(void *worker, sbk_error *error)
@@ -104,26 +108,19 @@ static int close_worker(void *worker, sbk_error *error)
 static int cleanup(void *state, sbk_error *error)
 {
     s3_store *store = state;
-    if (!store->checked)
+    if (!store->checked && !store->job->cleanup_only)
         return 0;
-    store->session.tearing_down = true;
-    const int result = s3_remove_own_objects(store, error);
-    store->made_bucket &= result == 0; /* spares a dead server's second timeout */
-    return result;
+    return s3_store_connect(store, error) ? -1 : s3_clean_up(store, error);
 }
 
 static int close_store(void *state, sbk_error *error)
 {
     s3_store *store = state;
+    /* A run that never started leaves an earlier manifest as it was. */
+    int result = s3_workers_started(store) ? s3_write_manifest(store, error) : 0;
     s3_workers_free(store);
-    store->session.tearing_down = true;
-    int result = s3_remove_open_uploads(store, error);
     sbk_error later;
-    if ((store->options.cleanup_created_buckets || store->job->cleanup) &&
-        s3_remove_made_buckets(store, result ? &later : error))
-        result = -1;
-    /* Here and not in cleanup, which a run that ends during its start-up does not reach. */
-    if (store->job->cleanup && s3_remove_own_bucket(store, result ? &later : error))
+    if (store->call && s3_remove_leftovers(store, result ? &later : error))
         result = -1;
     s3_store_free(store);
     return result;

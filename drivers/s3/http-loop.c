@@ -193,7 +193,7 @@ static void end_silent_transfers(const http_lane *lane, uint64_t now)
         http_transfer *transfer = lane->transfers[i];
         if (transfer->state != HTTP_RUNNING)
             continue;
-        if (transfer->heard)
+        if (transfer->heard && !(transfer->request.bounded && transfer->heard_ns))
             transfer->heard_ns = now;
         transfer->heard = false;
         const uint64_t patience_ns = http_transfer_patience_ns(transfer);
@@ -263,6 +263,7 @@ void http_start(http_transfer *transfer, const http_request *request)
     }
     transfer->state = HTTP_RUNNING;
     transfer->heard = true;
+    transfer->heard_ns = 0;
     if (curl_multi_add_handle(lane->multi, transfer->easy) == CURLM_OK)
         drive(lane, CURL_SOCKET_TIMEOUT, 0);
     else

@@ -237,7 +237,8 @@ static void explain(http_transfer *transfer, CURLcode code)
 
     char reason[CURL_ERROR_SIZE];
     if (code == CURLE_OPERATION_TIMEDOUT && !transfer->detail[0])
-        snprintf(reason, sizeof reason, "the server was silent for %s",
+        snprintf(reason, sizeof reason, "the server %s %s",
+                 transfer->request.bounded ? "did not finish its reply in" : "was silent for",
                  sbk_show_duration((double)http_transfer_patience_ns(transfer)).text);
     else if (code == CURLE_COULDNT_CONNECT)
         /* libcurl records no errno when it cannot even make the socket. */
@@ -285,13 +286,13 @@ static bool has_part(CURLU *url, CURLUPart part, const char *harmless)
 
 static int check_origin(CURLU *url, const char *text, sbk_error *error)
 {
-    /* The URL is not repeated until it is known to hold no password. */
+    /* No message repeats the URL, since whatever is wrong with it may be a secret. */
     if (strchr(text, '@'))
         return sbk_fail(error, "a URL cannot hold a login; use -key and -secret");
     if (curl_url_set(url, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME) != CURLUE_OK)
-        return sbk_fail(error, "'%s' is not a URL like http://host:9000", text);
+        return sbk_fail(error, "it is not a URL like http://host:9000");
     if (has_part(url, CURLUPART_SCHEME, "http") && has_part(url, CURLUPART_SCHEME, "https"))
-        return sbk_fail(error, "'%s' is neither http:// nor https://", text);
+        return sbk_fail(error, "it is neither http:// nor https://");
     if (has_part(url, CURLUPART_PATH, "/") || has_part(url, CURLUPART_QUERY, "") ||
         has_part(url, CURLUPART_FRAGMENT, ""))
         return sbk_fail(error, "a URL must end after the host and port; use -bucket and -prefix");

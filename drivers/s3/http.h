@@ -28,6 +28,7 @@ typedef struct http_request {
     const void *body; /* or NULL, to have it from the fill handler */
     uint64_t body_size;
     uint64_t expected_size; /* of the reply; a guess will do */
+    bool bounded;           /* the limit on silence is on the whole request, however it trickles */
 } http_request;
 
 typedef struct http_result {

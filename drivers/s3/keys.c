@@ -10,6 +10,8 @@
 #define DATASET_NAME "sbk-dataset."
 #define COPY_ENDING ".copy"
 #define INDEX_DIGITS 12
+/* Random ids are above this. One that a person types, or takes from a clock, may be a word. */
+#define SMALLEST_UNIQUE_RUN (UINT64_C(1) << 44)
 #define LONGEST_ENDING 64 /* hashed folders, the writer, the partition and the number */
 
 static const char decimal[] = "0123456789";
@@ -32,7 +34,8 @@ int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_
                     as_folder(options->prefix),
                     as_folder(options->copy_prefix),
                     .run_name = sbk_buffer_text(&run_name),
-                    .hashed = options->fs_access || options->key_distribution == S3_KEYS_HASHED};
+                    .hashed = options->fs_access || options->key_distribution == S3_KEYS_HASHED,
+                    .unique_run = job->run_id >= SMALLEST_UNIQUE_RUN};
     layout->stem = sbk_format("%s-%s-", options->bucket, layout->run_name);
     layout->partition_folder = options->partition_by_prefix
                                    ? sbk_format("partition-%" PRIu32 "/", job->partition_index)
@@ -107,11 +110,25 @@ void s3_dataset_key(const s3_layout *layout, uint64_t index, sbk_buffer *key)
     s3_append_number(key, number, 10);
 }
 
-char *s3_run_prefix(const s3_layout *layout, bool copy)
+/* The inverse of sbk_mix: each step is undone, the products by their modular inverses. */
+static uint64_t unmix(uint64_t x)
 {
-    const bool in_folders = layout->hashed || layout->options->partition_by_prefix;
-    return sbk_format("%s%s", copy ? layout->copy_folder : layout->folder,
-                      in_folders ? "" : layout->stem);
+    x = (x ^ x >> 31 ^ x >> 62) * UINT64_C(0x319642B2D24D8EC3);
+    x = (x ^ x >> 27 ^ x >> 54) * UINT64_C(0x96DE1B173F119089);
+    return x ^ x >> 30 ^ x >> 60;
+}
+
+bool s3_dataset_index(const s3_layout *layout, const char *key, uint64_t *index)
+{
+    const char *slash = strrchr(key, '/');
+    *index = slash ? strtoull(slash + 1, NULL, 10) : 0;
+    if (layout->options->key_distribution == S3_KEYS_RANDOM)
+        *index = unmix(*index) - SBK_GOLDEN;
+    sbk_buffer made = {0};
+    s3_dataset_key(layout, *index, &made);
+    const bool same = strcmp(sbk_buffer_text(&made), key) == 0;
+    sbk_buffer_free(&made);
+    return same;
 }
 
 /* The parsers below take a position and return the next, or NULL, which they pass on. */
@@ -141,6 +158,17 @@ static bool is_run_name(const char *bucket, const char *name, uint64_t *run)
     return errno == 0;
 }
 
+static bool is_warmup_name(const char *name, uint64_t *run)
+{
+    const char *run_at = after_text(name, S3_WARMUP_NAME), *at = after_number(run_at, base36);
+    for (int numbers = 0; numbers < 3; numbers++)
+        at = after_number(after_text(at, "-"), decimal);
+    if (!run_at || !at || *at)
+        return false;
+    *run = strtoull(run_at, NULL, 36);
+    return true;
+}
+
 static bool is_dataset_key(const char *key, const char *name)
 {
     const size_t digits = strspn(name, decimal);
@@ -160,9 +188,73 @@ s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run)
     const char *slash = strrchr(key, '/'), *name = slash ? slash + 1 : key;
     if (is_run_name(bucket, name, run))
         return S3_RUN_KEY;
-    if (after_text(name, S3_WARMUP_NAME))
+    if (is_warmup_name(name, run))
         return S3_WARMUP_KEY;
     return is_dataset_key(key, name) ? S3_DATASET_KEY : S3_FOREIGN_KEY;
+}
+
+static bool is_of_this_run(const s3_layout *layout, const char *key)
+{
+    uint64_t run = 0;
+    const s3_key_kind kind = s3_classify_key(layout->options->bucket, key, &run);
+    return (kind == S3_RUN_KEY || kind == S3_WARMUP_KEY) && run == layout->job->run_id;
+}
+
+bool s3_key_proves_itself(const s3_layout *layout, const char *key)
+{
+    return layout->unique_run && is_of_this_run(layout, key);
+}
+
+s3_scope s3_scope_of(const s3_layout *layout, s3_scope_kind kind)
+{
+    const bool in_folders = layout->hashed || layout->options->partition_by_prefix;
+    const char *folder = kind == S3_THE_COPIES ? layout->copy_folder : layout->folder;
+    switch (kind) {
+    case S3_THE_DATASET:
+        return (s3_scope){kind, sbk_strdup(layout->dataset_folder)};
+    case S3_THE_RUN:
+    case S3_THE_COPIES:
+        return (s3_scope){kind, sbk_format("%s%s", folder, in_folders ? "" : layout->stem)};
+    case S3_THE_WARMUP:
+        return (s3_scope){kind, sbk_format("%s" S3_WARMUP_NAME "%s-", folder, layout->run_name)};
+    case S3_THIS_NODES_WARMUP:
+        return (s3_scope){kind, sbk_format("%s" S3_WARMUP_NAME "%s-%" PRIu32 "-", folder,
+                                           layout->run_name, layout->job->partition_index)};
+    default:
+        return (s3_scope){kind, sbk_strdup(folder)};
+    }
+}
+
+/* Whether `rest` has no folders but the partition's and the hashed ones, unlike a deeper -prefix.
+ */
+static bool is_directly_within(const s3_layout *layout, const char *rest)
+{
+    unsigned folders = 0;
+    for (; *rest; rest++)
+        folders += *rest == '/';
+    return folders == layout->options->partition_by_prefix + 2U * layout->hashed;
+}
+
+bool s3_in_scope(const s3_layout *layout, const s3_scope *scope, const char *key)
+{
+    const char *rest = after_text(key, scope->prefix);
+    uint64_t run;
+    if (!rest)
+        return false;
+    switch (scope->kind) {
+    case S3_EVERYTHING:
+        return true;
+    case S3_ONE_KEY:
+        return !*rest;
+    case S3_THE_DATASET:
+        return s3_classify_key(layout->options->bucket, key, &run) == S3_DATASET_KEY;
+    case S3_THE_RUN:
+    case S3_THE_COPIES:
+        return is_of_this_run(layout, key) && s3_is_copy(key) == (scope->kind == S3_THE_COPIES) &&
+               is_directly_within(layout, rest);
+    default:
+        return is_of_this_run(layout, key);
+    }
 }
 
 bool s3_is_copy(const char *key)

@@ -199,7 +199,7 @@ void s3_list_free(s3_list *list)
         sbk_buffer_free(buffers[i]);
 }
 
-static int visit_page(const s3_list *list, s3_list_visitor *visit, void *context, sbk_error *error)
+static int unpack_page(const s3_list *list, s3_entry *entries, sbk_error *error)
 {
     for (size_t at = 0; at < list->page.size;) {
         stored_entry stored;
@@ -210,12 +210,19 @@ static int visit_page(const s3_list *list, s3_list_visitor *visit, void *context
         if (!*key || (list->encoded && !s3_decode(key)))
             return sbk_fail(error, "the server listed a key that is empty or holds a NUL");
         const bool has_id = *id && list->query.kind != S3_LIST_OBJECTS;
-        const int result = visit(
-            context, &(s3_entry){key, has_id ? id : NULL, stored.size, stored.is_object}, error);
-        if (result)
-            return result;
+        *entries++ = (s3_entry){key, has_id ? id : NULL, stored.size, stored.is_object};
     }
-    return visit(context, NULL, error);
+    return 0;
+}
+
+static int visit_page(const s3_list *list, s3_list_visitor *visit, void *context, sbk_error *error)
+{
+    const size_t count = (size_t)list->count;
+    s3_entry *entries = sbk_alloc(count + 1, sizeof *entries);
+    const int result =
+        unpack_page(list, entries, error) ? -1 : visit(context, entries, count, error);
+    free(entries);
+    return result;
 }
 
 int s3_list_all(s3_call *call, const s3_list_query *query, s3_list_visitor *visit, void *context,

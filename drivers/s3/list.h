@@ -17,11 +17,21 @@ typedef struct s3_list_query {
     bool owners, metadata;
 } s3_list_query;
 
+/* What owner.h has found out about an object. */
+typedef enum s3_owner {
+    S3_UNPROVED,
+    S3_OWN,
+    S3_FOREIGN,
+    S3_UNREADABLE,
+    S3_ABSENT
+} s3_owner;
+
 typedef struct s3_entry {
     const char *key;
     const char *id; /* of the version or upload; NULL for a plain object */
     uint64_t size;
     bool is_object; /* not a delete marker or a common prefix */
+    s3_owner owner;
 } s3_entry;
 
 /* A zeroed one is ready for s3_list_begin. */
@@ -46,8 +56,8 @@ void s3_list_free(s3_list *list);
 void s3_list_page(s3_list *list, s3_call *call, uint64_t max_entries, s3_call_handler *done,
                   void *owner);
 
-/* Gets each entry, and then NULL at the end of its page. Returns 0, 1 to stop early, or -1. */
-typedef int s3_list_visitor(void *context, const s3_entry *entry, sbk_error *error);
+/* Gets each page, whose entries it may rearrange. Returns 0, 1 to stop early, or -1. */
+typedef int s3_list_visitor(void *context, s3_entry *entries, size_t count, sbk_error *error);
 /* For untimed steps. The visitor may use the call. */
 int s3_list_all(s3_call *call, const s3_list_query *query, s3_list_visitor *visit, void *context,
                 sbk_error *error);

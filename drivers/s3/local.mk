@@ -7,8 +7,11 @@ modules_s3_la_SOURCES = \
     drivers/s3/bucket.c \
     drivers/s3/call.c drivers/s3/call.h \
     drivers/s3/call-build.c \
+    drivers/s3/call-judge.c \
+    drivers/s3/call-private.h \
     drivers/s3/catalog.c drivers/s3/catalog.h \
     drivers/s3/choose.c \
+    drivers/s3/cleanup.c \
     drivers/s3/configure.c \
     drivers/s3/crc.c drivers/s3/crc.h \
     drivers/s3/credentials.c drivers/s3/credentials.h \
@@ -16,10 +19,12 @@ modules_s3_la_SOURCES = \
     drivers/s3/discover.c \
     drivers/s3/driver.c \
     drivers/s3/encode.c drivers/s3/encode.h \
+    drivers/s3/guard.c \
     drivers/s3/http.h \
     drivers/s3/http-loop.c \
     drivers/s3/http-private.h \
     drivers/s3/http-transfer.c \
+    drivers/s3/idle-options.c \
     drivers/s3/keys.c drivers/s3/keys.h \
     drivers/s3/list.c drivers/s3/list.h \
     drivers/s3/manifest.c \
@@ -27,13 +32,17 @@ modules_s3_la_SOURCES = \
     drivers/s3/object-file.c drivers/s3/object-file.h \
     drivers/s3/operations.c \
     drivers/s3/options.c drivers/s3/options.h \
+    drivers/s3/owner.c drivers/s3/owner.h \
     drivers/s3/poller.c drivers/s3/poller.h \
-    drivers/s3/remove.c \
+    drivers/s3/presence.c drivers/s3/presence.h \
     drivers/s3/reply.c drivers/s3/reply.h \
     drivers/s3/service.c drivers/s3/service.h \
     drivers/s3/session.c drivers/s3/session.h \
     drivers/s3/sign.c drivers/s3/sign.h \
     drivers/s3/store.h \
+    drivers/s3/survey.c \
+    drivers/s3/sweep.c \
+    drivers/s3/uploads.c \
     drivers/s3/warmup.c \
     drivers/s3/worker.c drivers/s3/worker.h \
     drivers/s3/xml.c drivers/s3/xml.h
@@ -50,5 +59,6 @@ endif
 
 TESTS += tests/s3/operations.sh tests/s3/tls.sh tests/s3/garage.sh tests/s3/catalog.sh \
     tests/s3/safety.sh tests/s3/login.sh tests/s3/faults.sh tests/s3/requests.sh \
-    tests/s3/object-file.sh tests/conformance/s3.sh
+    tests/s3/object-file.sh tests/s3/ownership.sh tests/s3/together.sh tests/s3/untimed.sh \
+    tests/s3/options.sh tests/conformance/s3.sh
 LONG_TESTS += tests/s3/huge.sh

@@ -1,7 +1,9 @@
 /* -run-manifest: the settings of a run, fit to be published with its results. */
 #include <errno.h>
 #include <jansson.h>
+#include <libgen.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -39,16 +41,42 @@ static json_t *describe_run(const s3_store *store)
                      options);
 }
 
+static bool is_manifest(const char *path)
+{
+    json_t *earlier = json_load_file(path, 0, NULL), *operations, *options;
+    int schema;
+    const char *class_name, *run;
+    const bool matches =
+        earlier && json_unpack(earlier, "{si ss ss so so}", "schema", &schema, "class", &class_name,
+                               "run", &run, "operations", &operations, "options", &options) == 0;
+    json_decref(earlier);
+    return matches;
+}
+
+static int check_folder(const char *path, sbk_error *error)
+{
+    char *copy = sbk_strdup(path);
+    const int code = access(dirname(copy), W_OK | X_OK) == 0 ? 0 : errno;
+    free(copy);
+    return code ? sbk_fail_errno(error, code, "-run-manifest %s", path) : 0;
+}
+
 int s3_check_manifest(const s3_store *store, sbk_error *error)
 {
     const char *path = store->options.run_manifest;
     struct stat status;
-    if (!s3_given(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+    if (!s3_given(path))
         return 0;
-    json_t *earlier = json_load_file(path, 0, NULL);
-    const bool is_manifest = json_object_get(earlier, "operations") != NULL;
-    json_decref(earlier);
-    return is_manifest ? 0 : sbk_fail(error, "-run-manifest %s would replace another file", path);
+    if (stat(path, &status) != 0)
+        return check_folder(path, error);
+    if (access(path, W_OK) != 0)
+        return sbk_fail_errno(error, errno, "-run-manifest %s", path);
+    if (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode) ||
+        (S_ISREG(status.st_mode) && (!status.st_size || is_manifest(path))))
+        return 0;
+    return sbk_fail(
+        error, "-run-manifest %s would replace something that is not a manifest; name another file",
+        path);
 }
 
 int s3_write_manifest(const s3_store *store, sbk_error *error)
@@ -56,6 +84,9 @@ int s3_write_manifest(const s3_store *store, sbk_error *error)
     const char *path = store->options.run_manifest;
     if (!s3_given(path))
         return 0;
+    /* Something else, such as a report of this run, may have taken the name meanwhile. */
+    if (s3_check_manifest(store, error))
+        return -1;
     FILE *file = fopen(path, "w");
     if (!file)
         return sbk_fail_errno(error, errno, "-run-manifest %s", path);

@@ -213,6 +213,8 @@ static void take_id(s3_call *call, unsigned depth, const char *name, char *text)
 static void on_created(s3_call *call)
 {
     s3_upload *upload = call->owner;
+    if (s3_slot_restart_in_new_bucket(upload->slot, call))
+        return;
     if (!call->failed && upload->id.size == 0)
         s3_call_fail(call, "bad reply", "it names no UploadId");
     /* An attempt whose reply was lost may have opened an upload that only a listing can find. */

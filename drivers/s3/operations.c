@@ -30,14 +30,34 @@ void s3_add_object_headers(const s3_slot *slot)
     const s3_store *store = store_of(slot);
     if (store->options.sse_enabled)
         s3_call_header(slot->call, "x-amz-server-side-encryption", "AES256");
-    if (store->options.tagging_enabled && slot->request->op != S3_COPY)
+    if (store->options.tagging_enabled)
         s3_call_header(slot->call, "x-amz-tagging", (const char *)store->tag_header.data);
+    /* A copy may hold anyone's content. */
+    if (slot->request->op == S3_COPY || slot->request->size < SBK_MARK_BYTES)
+        s3_mark_as_own(slot->call);
+}
+
+bool s3_slot_restart_in_new_bucket(s3_slot *slot, const s3_call *call)
+{
+    sbk_error ignored;
+    if (!call->failed || slot->request->op != S3_PUT || slot->operations || slot->restored_bucket ||
+        !s3_reply_lacks_bucket(&call->reply))
+        return false;
+    slot->restored_bucket = true;
+    if (s3_bucket_restore(store_of(slot), &ignored))
+        return false;
+    store_of(slot)->job->host->count("retries", 1);
+    store_of(slot)->job->host->count("retries after 404 NoSuchBucket", 1);
+    s3_slot_start(slot, slot->request);
+    return true;
 }
 
 void s3_slot_stored(s3_slot *slot, uint64_t size)
 {
     if (!slot->call->failed) {
         slot->request->bytes = size;
+        if (slot->request->op == S3_PUT)
+            s3_presence_add(&store_of(slot)->presence, slot->request->index);
         /* An update leaves a version that the catalog names as it was. */
         if (slot->request->op == S3_UPDATE && slot->object && !slot->version)
             atomic_store_explicit(&slot->object->size, size, memory_order_relaxed);
@@ -56,12 +76,15 @@ void s3_check_encryption(const s3_slot *slot, const s3_call *call)
 static void on_put(s3_call *call)
 {
     s3_slot *slot = call->owner;
+    if (s3_slot_restart_in_new_bucket(slot, call))
+        return;
     s3_check_encryption(slot, call);
     s3_slot_stored(slot, slot->request->size);
 }
 
 static void start_put(s3_slot *slot)
 {
+    static const s3_reading reading = {.needs_etag = true};
     const sbk_request *request = slot->request;
     if (s3_needs_parts(slot, request->size)) {
         s3_upload_start(slot, request->size);
@@ -72,6 +95,7 @@ static void start_put(s3_slot *slot)
     slot->call->body =
         (s3_body){true, request->buffer, request,
                   0,    request->size,   (s3_algorithm)store_of(slot)->options.checksum};
+    slot->call->reading = &reading;
     s3_call_start(slot->call, on_put, slot);
 }
 
@@ -80,6 +104,13 @@ static void on_copy(s3_call *call)
     s3_slot *slot = call->owner;
     s3_check_encryption(slot, call);
     s3_slot_stored(slot, slot->object_size);
+}
+
+/* Without these a copy takes the metadata or the tags of its source, and not those sent with it. */
+static void ask_to_replace(const s3_slot *slot, const char *directive)
+{
+    if (!sbk_pairs_get(&store_of(slot)->service.extra_text, directive))
+        s3_call_header(slot->call, directive, "REPLACE");
 }
 
 static void start_copy(s3_slot *slot)
@@ -91,6 +122,9 @@ static void start_copy(s3_slot *slot)
     }
     s3_call_begin(slot->call, "PUT", slot->bucket, slot->key);
     s3_call_header(slot->call, "x-amz-copy-source", sbk_buffer_text(&slot->source));
+    ask_to_replace(slot, "x-amz-metadata-directive");
+    if (store_of(slot)->options.tagging_enabled)
+        ask_to_replace(slot, "x-amz-tagging-directive");
     s3_add_object_headers(slot);
     slot->call->reading = &reading;
     s3_call_start(slot->call, on_copy, slot);
@@ -144,7 +178,7 @@ static void check_range(s3_slot *slot)
         s3_call_fail(slot->call, "wrong range",
                      "the reply is not the %" PRIu64 " bytes at offset %" PRIu64, expected,
                      slot->range_start);
-    else if (slot->object && reply->object_size != S3_UNKNOWN_SIZE)
+    else if ((slot->object || slot->worker->follows) && reply->object_size != S3_UNKNOWN_SIZE)
         check_size(slot, reply->object_size);
 }
 
@@ -262,6 +296,14 @@ static void start_bucket_create(s3_slot *slot)
     s3_call_start(slot->call, on_bucket_create, slot);
 }
 
+/* The answer to a HEAD has no body, so only its type can show that it stands for an <Error>. */
+static void on_stat(s3_call *call)
+{
+    if (!call->failed && !call->reply.etag[0] && call->reply.type != S3_OTHER_TYPE)
+        s3_call_fail(call, "bad reply", "it describes a document without an ETag, not an object");
+    finish(call);
+}
+
 /* The operations that are one request and no more. */
 static void start_simple(s3_slot *slot)
 {
@@ -283,7 +325,7 @@ static void start_simple(s3_slot *slot)
     slot->call->reading = &simple[op].reading;
     if (op == S3_TAG_SET)
         s3_call_document(slot->call, &store_of(slot)->tag_document);
-    s3_call_start(slot->call, finish, slot);
+    s3_call_start(slot->call, op == S3_STAT ? on_stat : finish, slot);
 }
 
 void s3_slot_start(s3_slot *slot, sbk_request *request)
@@ -296,6 +338,11 @@ void s3_slot_start(s3_slot *slot, sbk_request *request)
     slot->request_id[0] = '\0';
     request->bytes = 0;
     if (slot->exhausted) {
+        s3_slot_finish(slot, NULL);
+    } else if (slot->absent) {
+        store_of(slot)->job->host->fail(request, "miss", "there is no %s/%s to delete",
+                                        slot->bucket, slot->key);
+        request->status = SBK_MISSING;
         s3_slot_finish(slot, NULL);
     } else if (starters[request->op]) {
         starters[request->op](slot);

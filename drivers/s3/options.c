@@ -66,7 +66,8 @@ const sbk_option s3_option_table[] = {
      .flags = SBK_OPT_OUTPUT | SBK_OPT_EMPTY_IS_NONE},
 
     {"prefix", SBK_TEXT, AT(prefix), "FOLDER", NULL, "Write and look for objects under FOLDER/."},
-    {"copy-prefix", SBK_TEXT, AT(copy_prefix), "FOLDER", "sbk-copy", "Where copies go."},
+    {"copy-prefix", SBK_TEXT, AT(copy_prefix), "FOLDER", S3_DEFAULT_COPY_PREFIX,
+     "Where copies go."},
     {"key-distribution", SBK_CHOICE, AT(key_distribution), "sequential|hashed|random", "sequential",
      "New keys count up, count up within hashed folders, or end at random."},
     {"fs-access", SBK_BOOL, AT(fs_access), NULL, NULL,
@@ -117,7 +118,7 @@ const sbk_option s3_option_table[] = {
      "Parts of one object in flight together; 0 means 1.", .max = 1024},
     {"checksum", SBK_CHOICE, AT(checksum), S3_CHECKSUM_CHOICES, "none",
      "Have the server check each upload against this checksum."},
-    {"tagging-enabled", SBK_BOOL, AT(tagging_enabled), NULL, NULL, "Tag objects as they are put."},
+    {"tagging-enabled", SBK_BOOL, AT(tagging_enabled), NULL, NULL, "Tag new objects and copies."},
     {"tagging-tags", SBK_TEXT, AT(tagging_tags), "NAME=VALUE,...", NULL,
      "The tags for that, and for tag-set.", .flags = SBK_OPT_LIST},
     {"versioning-enabled", SBK_BOOL, AT(versioning_enabled), NULL, NULL,
@@ -129,7 +130,7 @@ const sbk_option s3_option_table[] = {
 
     {"bucket-targets", SBK_TEXT, AT(bucket_targets), "NAME,...", NULL,
      "The buckets for bucket-delete and bucket-stat.", .flags = SBK_OPT_LIST},
-    {"bucket-prefix", SBK_TEXT, AT(bucket_prefix), "TEXT", "sbk-benchmark",
+    {"bucket-prefix", SBK_TEXT, AT(bucket_prefix), "TEXT", S3_DEFAULT_BUCKET_PREFIX,
      "How the names from bucket-create begin."},
     {"cleanup-created-buckets", SBK_BOOL, AT(cleanup_created_buckets), NULL, "true",
      "Afterwards remove the buckets that bucket-create made."},

@@ -11,6 +11,9 @@
 #define S3_MAX_PART_BYTES (5 * SBK_GIB) /* also the most that one PUT or copy takes */
 #define S3_MAX_PARTS 10000
 #define S3_PAGE_ENTRIES 1000
+#define S3_DEFAULT_CATALOG_OBJECTS 1000000
+#define S3_DEFAULT_COPY_PREFIX "sbk-copy"
+#define S3_DEFAULT_BUCKET_PREFIX "sbk-benchmark"
 
 /* In the order of s3_operations. */
 typedef enum s3_op {

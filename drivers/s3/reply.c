@@ -11,7 +11,8 @@ void s3_reply_clear(s3_reply *reply, int status)
     reply->status = status;
     reply->received = 0;
     reply->length = reply->range_start = reply->object_size = S3_UNKNOWN_SIZE;
-    reply->encrypted = false;
+    reply->type = S3_OTHER_TYPE;
+    reply->encrypted = reply->marked = false;
     reply->request_id[0] = reply->etag[0] = reply->version[0] = reply->region[0] = '\0';
     reply->code[0] = reply->message[0] = reply->opening[0] = '\0';
 }
@@ -48,6 +49,12 @@ void s3_reply_take_header(s3_reply *reply, const char *line, size_t size)
         reply->object_size = number_after(value, '/');
     } else if (take(line, size, "x-amz-server-side-encryption:", value, sizeof value)) {
         reply->encrypted = true;
+    } else if (take(line, size, S3_MARK_HEADER ":", value, sizeof value)) {
+        reply->marked = strcmp(value, S3_MARK_VALUE) == 0;
+    } else if (take(line, size, "content-type:", value, sizeof value)) {
+        reply->type = strstr(value, "/html")  ? S3_HTML
+                      : strstr(value, "/xml") ? S3_XML
+                                              : S3_OTHER_TYPE;
     } else {
         take(line, size, "etag:", reply->etag, sizeof reply->etag);
         take(line, size, "x-amz-request-id:", reply->request_id, sizeof reply->request_id);
@@ -58,10 +65,10 @@ void s3_reply_take_header(s3_reply *reply, const char *line, size_t size)
 
 void s3_reply_take_error(s3_reply *reply, const s3_service *service, const char *name, char *text)
 {
+    s3_service_hide_secrets(service, text);
     if (strcmp(name, "Code") == 0) {
         sbk_text_copy(reply->code, sizeof reply->code, text);
     } else if (strcmp(name, "Message") == 0) {
-        s3_service_hide_secrets(service, text);
         sbk_text_copy(reply->message, sizeof reply->message, text);
     } else if (strcmp(name, "Region") == 0) {
         sbk_text_copy(reply->region, sizeof reply->region, text);
@@ -75,12 +82,27 @@ static bool has_code(const s3_reply *reply, const char *code)
     return strcmp(reply->code, code) == 0;
 }
 
+bool s3_code_is_transient(const char *code)
+{
+    static const char *const codes[] = {"RequestTimeout", "InternalError", "ServiceUnavailable",
+                                        "OperationAborted"};
+    for (size_t i = 0; i < SBK_COUNT_OF(codes); i++)
+        if (strcmp(code, codes[i]) == 0)
+            return true;
+    /* MinIO also says SlowDownRead and SlowDownWrite. */
+    return strncmp(code, "SlowDown", 8) == 0;
+}
+
 bool s3_reply_is_transient(const s3_reply *reply)
 {
-    /* The codes are for errors that come as a 400, or inside a 200. */
-    return reply->status == 429 || reply->status >= 500 || has_code(reply, "RequestTimeout") ||
-           has_code(reply, "InternalError") || has_code(reply, "SlowDown") ||
-           has_code(reply, "ServiceUnavailable");
+    /* The codes are for errors that come as a 400 or 409, or inside a 200. */
+    return reply->status == 429 || (reply->status >= 500 && reply->status != 501) ||
+           s3_code_is_transient(reply->code);
+}
+
+bool s3_reply_lacks_bucket(const s3_reply *reply)
+{
+    return has_code(reply, "NoSuchBucket");
 }
 
 bool s3_reply_is_miss(const s3_reply *reply)

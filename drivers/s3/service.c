@@ -10,7 +10,9 @@
 #include "common/settings.h"
 #include "s3/encode.h"
 
-/* Anything shorter would be starred out of ordinary words. */
+/* A shorter secret could be an ordinary word, which the words around a gap would give away. */
+#define SHORTEST_STARRED 16
+/* Anything shorter is in most sentences, and is no secret. */
 #define SHORTEST_HIDDEN 4
 
 static const char *default_url(const char *class_name)
@@ -103,7 +105,7 @@ int s3_parse_pairs(sbk_pairs *pairs, const char *option, const char *text, sbk_e
         if (has_control(pair->name) || has_control(pair->value))
             return sbk_fail(error, "-%s: item %zu holds a control character", option, i + 1);
         if (sbk_pairs_get(pairs, pair->name) != pair->value)
-            return sbk_fail(error, "-%s names '%s' twice", option, pair->name);
+            return sbk_fail(error, "-%s: the name of item %zu is given twice", option, i + 1);
     }
     return 0;
 }
@@ -125,7 +127,8 @@ static bool is_set_by_driver(const s3_options *options, const char *name)
                                         "x-amz-copy-source",
                                         "x-amz-date",
                                         "x-amz-content-sha256",
-                                        "x-amz-security-token"};
+                                        "x-amz-security-token",
+                                        S3_MARK_HEADER};
     for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
         if (strcmp(name, names[i]) == 0)
             return true;
@@ -139,13 +142,15 @@ static int add_extra_header(s3_service *service, size_t number, sbk_error *error
     char *name = service->extra_text.items[number].name;
     char *value = service->extra_text.items[number].value;
     s3_lower_case(name);
-    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~")] || !*value)
+    if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~")] ||
+        !value[strspn(value, "=")])
         return sbk_fail(error, "-extra-headers: item %zu is not a header's NAME=VALUE", number + 1);
     if (is_set_by_driver(service->options, name))
         return sbk_fail(error, "-extra-headers cannot set %s, which is the driver's", name);
     for (size_t i = 0; i < number; i++)
         if (strcmp(service->extra[i].name, name) == 0)
-            return sbk_fail(error, "-extra-headers names '%s' twice", name);
+            return sbk_fail(error, "-extra-headers: the name of item %zu is given twice",
+                            number + 1);
     for (char *spaces; (spaces = strstr(value, "  "));)
         memmove(spaces, spaces + 1, strlen(spaces));
     /* The others stay unsigned, since proxies are free to change them. */
@@ -166,6 +171,32 @@ static int read_extra_headers(s3_service *service, sbk_error *error)
         if (add_extra_header(service, i, error))
             return -1;
     return 0;
+}
+
+static void add_secret(s3_service *service, const char *secret)
+{
+    if (!secret || strlen(secret) < SHORTEST_HIDDEN)
+        return;
+    sbk_buffer encoded = {0};
+    s3_append_encoded(&encoded, secret, false);
+    sbk_pairs_add(&service->secrets, "", secret);
+    if (encoded.size != strlen(secret))
+        sbk_pairs_add(&service->secrets, "", sbk_buffer_text(&encoded));
+    sbk_buffer_free(&encoded);
+}
+
+static void collect_secrets(s3_service *service)
+{
+    add_secret(service, service->login.token);
+    add_secret(service, service->login.secret);
+    add_secret(service, service->login.key);
+    for (size_t i = 0; i < service->extra_text.count; i++) {
+        const char *value = service->extra[i].value;
+        add_secret(service, value);
+        /* Of "Bearer TOKEN" or "session=TOKEN", a server may repeat only the token. */
+        for (const char *at = value; (at = strpbrk(at, " =:")); at++)
+            add_secret(service, at + 1);
+    }
 }
 
 static uint64_t timeout_ns(uint64_t given_ms, const sbk_job *job)
@@ -190,9 +221,10 @@ int s3_service_configure(s3_service *service, const s3_options *options, const s
                                     .keepalive_seconds = options->http_keepalive_seconds};
     const char *urls = s3_given(options->url) ? options->url : default_url(job->class_name);
     if (http_start_library(error) || read_endpoints(service, urls, error) ||
-        read_login(service, error))
+        read_login(service, error) || read_extra_headers(service, error))
         return -1;
-    return read_extra_headers(service, error);
+    collect_secrets(service);
+    return 0;
 }
 
 void s3_service_free(s3_service *service)
@@ -203,24 +235,28 @@ void s3_service_free(s3_service *service)
     }
     free(service->endpoints);
     sbk_pairs_free(&service->extra_text);
+    sbk_pairs_free(&service->secrets);
 }
 
+/* A short secret takes the whole text with it, unless it is only a part of a longer word. */
 static void hide(char *text, const char *secret)
 {
-    const size_t length = secret ? strlen(secret) : 0;
-    if (length < SHORTEST_HIDDEN)
-        return;
-    for (char *at = text; (at = strstr(at, secret)); at += 3) {
-        memset(at, '*', 3);
-        memmove(at + 3, at + length, strlen(at + length) + 1);
+    const size_t length = strlen(secret);
+    for (char *at = text; (at = strstr(at, secret)); at++) {
+        const bool is_word =
+            (at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]);
+        if (length >= SHORTEST_STARRED) {
+            memset(at, '*', 3);
+            memmove(at + 3, at + length, strlen(at + length) + 1);
+        } else if (is_word || length >= SHORTEST_STARRED / 2) {
+            memcpy(text, "***", 4);
+            return;
+        }
     }
 }
 
 void s3_service_hide_secrets(const s3_service *service, char *text)
 {
-    hide(text, service->login.token);
-    hide(text, service->login.secret);
-    hide(text, service->login.key);
-    for (size_t i = 0; i < service->extra_text.count; i++)
-        hide(text, service->extra[i].value);
+    for (size_t i = 0; i < service->secrets.count; i++)
+        hide(text, service->secrets.items[i].value);
 }

@@ -8,6 +8,9 @@
 #include "s3/sign.h"
 
 #define S3_MAX_EXTRA_HEADERS 32
+/* The metadata of SBK's objects whose content cannot show whose they are. */
+#define S3_MARK_HEADER "x-amz-meta-written-by-sbk"
+#define S3_MARK_VALUE "1"
 
 typedef struct s3_endpoint {
     char *url, *host;
@@ -22,6 +25,7 @@ typedef struct s3_service {
     s3_login login;
     sbk_pairs extra_text;
     s3_header extra[S3_MAX_EXTRA_HEADERS]; /* as many as extra_text has */
+    sbk_pairs secrets; /* its values are every spelling of them that a server could send back */
     http_settings http;
 } s3_service;
 
@@ -32,7 +36,7 @@ void s3_service_free(s3_service *service);
 
 /* Reads the NAME=VALUE,... of an option, which may be NULL. Errors never show a value. */
 int s3_parse_pairs(sbk_pairs *pairs, const char *option, const char *text, sbk_error *error);
-/* Stars out the login and the extra headers' values in text that a server sent. */
+/* Takes the login and the extra headers' values out of text that a server sent. */
 void s3_service_hide_secrets(const s3_service *service, char *text);
 
 #endif

@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
+#include "base/memory.h"
+#include "base/random.h"
+
+#define FIRST_BACKOFF_NS (80 * SBK_MILLISECOND)
+#define LONGEST_BACKOFF_NS (2 * SBK_SECOND)
 
 int s3_session_open(s3_session *session, const s3_service *service, uint64_t seed, sbk_error *error)
 {
@@ -25,10 +29,23 @@ void s3_session_close(s3_session *session)
 
 int s3_session_wait(s3_session *session, const uint32_t *busy, sbk_error *error)
 {
-    while (*busy) {
-        if (!session->tearing_down && session->service->host->stopping())
+    const sbk_host *host = session->service->host;
+    uint64_t replies = session->replies, since_ns = host->now();
+    while (*busy && !session->gave_up) {
+        const bool stopping = host->stopping();
+        if (stopping && !session->grace_ns)
             return sbk_fail(error, "stopped before the run began");
+        if (!stopping || session->replies != replies)
+            since_ns = host->now();
+        replies = session->replies;
+        session->gave_up = stopping && host->now() - since_ns > session->grace_ns;
         http_wait(session->http, 100 * SBK_MILLISECOND);
     }
-    return 0;
+    return *busy ? sbk_fail(error, "the server has stopped answering") : 0;
+}
+
+uint64_t s3_session_backoff_ns(s3_session *session, uint32_t attempts)
+{
+    const uint64_t ns = SBK_MIN(FIRST_BACKOFF_NS << SBK_MIN(attempts - 1, 20), LONGEST_BACKOFF_NS);
+    return ns / 2 + sbk_random_below(&session->random, ns / 2);
 }

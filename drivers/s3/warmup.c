@@ -9,7 +9,7 @@
 typedef struct warmup {
     s3_store *store;
     uint32_t busy;
-    bool failed;
+    bool failed, lacks_bucket;
     sbk_error error; /* the first, so that a failed removal cannot hide its cause */
 } warmup;
 
@@ -19,7 +19,7 @@ typedef struct warmer {
     s3_call *call;
     char *key;
     uint64_t left;
-    bool stored; /* the key may exist */
+    bool stored; /* its object exists */
     char version[sizeof((s3_reply *)0)->version];
 } warmer;
 
@@ -27,8 +27,12 @@ static void start_round(warmer *share);
 
 static void note_failure(const warmer *share)
 {
+    /* A request that failed or went twice may have left an object, or a version of one. */
+    if (share->call->failed || share->call->repeated)
+        share->all->store->warmup_left_objects = s3_store_warms_with_objects(share->all->store);
     if (share->call->failed && !share->all->failed) {
         share->all->failed = true;
+        share->all->lacks_bucket = share->call->reply.status == 404;
         s3_call_error(share->call, &share->all->error);
     }
 }
@@ -74,7 +78,7 @@ static void on_put(s3_call *call)
 {
     warmer *share = call->owner;
     note_failure(share);
-    share->stored = call->reply.status / 100 != 4;
+    share->stored = !call->failed;
     sbk_text_copy(share->version, sizeof share->version, call->reply.version);
     if (call->failed || share->all->store->options.warmup_operation == S3_WARM_PUT)
         start_round(share);
@@ -84,8 +88,11 @@ static void on_put(s3_call *call)
 
 static void put_object(warmer *share)
 {
+    static const s3_reading reading = {.needs_etag = true};
     const s3_store *store = share->all->store;
     begin(share, "PUT");
+    s3_mark_as_own(share->call);
+    share->call->reading = &reading;
     if (store->options.sse_enabled)
         s3_call_header(share->call, "x-amz-server-side-encryption", "AES256");
     share->call->body = (s3_body){true, .size = SBK_MIN(store->job->size, LARGEST_OBJECT_BYTES)};
@@ -125,14 +132,15 @@ static void start_round(warmer *share)
 
 static void warm_worker(warmup *all, uint32_t position)
 {
-    const s3_store *store = all->store;
+    s3_store *store = all->store;
     const sbk_job *job = store->job;
     s3_worker *worker = &store->workers[position];
     const uint64_t slots = (uint64_t)store->worker_count * job->depth;
     const uint64_t requests = store->options.warmup_requests;
     warmer *shares = sbk_alloc(job->depth, sizeof *shares);
     /* A stop ends the rounds, but not the wait for the removal of their objects. */
-    worker->session.untimed = worker->session.tearing_down = true;
+    worker->session.untimed = true;
+    worker->session.grace_ns = s3_store_warms_with_objects(store) ? S3_START_GRACE_NS : 0;
     all->busy = job->depth;
     for (uint32_t i = 0; i < job->depth; i++) {
         const uint64_t turn = (uint64_t)i * store->worker_count + position;
@@ -141,17 +149,32 @@ static void warm_worker(warmup *all, uint32_t position)
         shares[i] = (warmer){all, worker->slots[i].call, key, sbk_portion(requests, slots, turn)};
         start_round(&shares[i]);
     }
-    s3_session_wait(&worker->session, &all->busy, &all->error);
-    worker->session.untimed = worker->session.tearing_down = false;
-    for (uint32_t i = 0; i < job->depth; i++)
+    sbk_error reason;
+    if (s3_session_wait(&worker->session, &all->busy, all->failed ? &reason : &all->error)) {
+        all->failed = true;
+        store->warmup_left_objects = s3_store_warms_with_objects(store);
+    }
+    worker->session.untimed = worker->session.gave_up = false;
+    worker->session.grace_ns = 0;
+    for (uint32_t i = 0; i < job->depth; i++) {
+        s3_call_abandon(shares[i].call);
         free(shares[i].key);
+    }
     free(shares);
 }
 
-int s3_warm_up(s3_store *store, sbk_error *error)
+static warmup warm_workers(s3_store *store)
 {
     warmup all = {store};
     for (uint32_t i = 0; i < store->worker_count && i < store->options.warmup_requests; i++)
         warm_worker(&all, i);
+    return all;
+}
+
+int s3_warm_up(s3_store *store, sbk_error *error)
+{
+    warmup all = warm_workers(store);
+    if (all.lacks_bucket && s3_bucket_restore(store, error) == 0)
+        all = warm_workers(store);
     return all.failed ? sbk_fail(error, "warm-up: %s", all.error.text) : 0;
 }

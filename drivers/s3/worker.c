@@ -68,6 +68,17 @@ void s3_workers_free(s3_store *store)
     free(store->workers);
 }
 
+bool s3_workers_started(const s3_store *store)
+{
+    for (uint32_t i = 0; i < store->worker_count; i++)
+        for (uint32_t at = 0; store->workers[i].slots && at < store->job->depth; at++) {
+            const s3_slot *slot = &store->workers[i].slots[at];
+            if (slot->request || slot->operations || slot->failures)
+                return true;
+        }
+    return false;
+}
+
 uint32_t s3_worker_reap(s3_worker *worker, sbk_request **done, uint64_t timeout_ns)
 {
     uint64_t (*const now)(void) = worker->store->job->host->now;

@@ -14,6 +14,7 @@ typedef struct s3_slot {
 
     /* What the operation is on, chosen before it is timed. */
     bool exhausted; /* there was nothing left */
+    bool absent;    /* the object to delete is not there */
     const char *bucket, *key, *version;
     s3_object *object; /* if it is from the catalog */
     uint64_t object_size;
@@ -25,6 +26,7 @@ typedef struct s3_slot {
     s3_list list;
     uint64_t listed;
     s3_upload *upload;
+    bool restored_bucket;
     char request_id[sizeof((s3_reply *)0)->request_id];
     uint64_t operations, bytes, failures, retries; /* for -endpoint-metrics */
 } s3_slot;
@@ -45,6 +47,8 @@ struct s3_worker {
 /* worker.c. s3_workers_free follows either way. */
 int s3_workers_create(s3_store *store, sbk_error *error);
 void s3_workers_free(s3_store *store);
+/* Whether any operation was issued. */
+bool s3_workers_started(const s3_store *store);
 uint32_t s3_worker_reap(s3_worker *worker, sbk_request **done, uint64_t timeout_ns);
 /* Abandons what is in flight, and reports the worker's counters. */
 void s3_worker_stop(s3_worker *worker);
@@ -58,6 +62,8 @@ void s3_slot_choose(s3_slot *slot, sbk_request *request);
 
 /* operations.c */
 void s3_slot_start(s3_slot *slot, sbk_request *request);
+/* Starts a first put again if `call` found the bucket gone, and it could be made again. */
+bool s3_slot_restart_in_new_bucket(s3_slot *slot, const s3_call *call);
 /* The headers that describe a new object. */
 void s3_add_object_headers(const s3_slot *slot);
 /* Raises a finding if the reply does not confirm the encryption that those asked for. */

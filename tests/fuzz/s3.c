@@ -6,6 +6,7 @@
 #include "fuzz.h"
 #include "options/options.h"
 #include "replay.h"
+#include "workload/payload.h"
 #include "workload/plan.h"
 
 #define MOST_COMMANDS 64
@@ -66,17 +67,24 @@ static void progress(const char *step, uint64_t done, uint64_t total)
     (void)step, (void)done, (void)total;
 }
 
+static void cleaned(const char *things, uint64_t removed, uint64_t left)
+{
+    (void)things, (void)removed, (void)left;
+}
+
 static const sbk_host host = {now,
                               fail,
                               fill,
                               receive,
                               discard,
+                              .is_ours = sbk_payload_is_ours,
                               .count = count,
                               .fact = note,
                               .finding = note,
                               .progress = progress,
                               .stopping = replay_exhausted,
-                              .cancelled = replay_exhausted};
+                              .cancelled = replay_exhausted,
+                              .cleaned = cleaned};
 
 static void add_scenario(char *line)
 {
@@ -95,6 +103,7 @@ static void add_scenario(char *line)
 int LLVMFuzzerInitialize(int *argc, char ***argv)
 {
     (void)argc, (void)argv;
+    sbk_payload_start();
     driver = sbk_driver_entry();
     FILE *file = fopen("commands", "r");
     assert(file);

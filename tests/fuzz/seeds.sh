@@ -69,7 +69,7 @@ seed_replies() {
     background scripted.log python3 "$SBK_SRCDIR/tests/s3/scripted.py" port requests
     wait_until test -s port
     login='-key scripted-key -secret scripted-secret'
-    sed "s/^/-class minio $login -records 2 -retry-backoff-ms 1 /" >commands <<'END'
+    sed "s/^/-class minio $login -records 2 /" >commands <<'END'
 -bucket plain -size 100 -checksum crc32 -warmup-requests 1 -cleanup
 -bucket plain -size 11M -part-size 5M -mpu-concurrent-parts 1
 -bucket lostcreate-1 -size 6M -part-size 5M -retry-max-attempts 2

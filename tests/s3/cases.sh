@@ -105,9 +105,10 @@ check_keys() {
     expect_equal "$(client keys "$bucket" | cut -d / -f 1 | uniq -c | xargs)" "$# sbk-copy"
 
     client put "$bucket" 12345 "$@"
+    run 0 "$bucket" -records 1 -recreate true -region "${s3_region:-us-east-1}"
     run 0 "$bucket" -records 1 -recreate true -prefix "$1" -region "${s3_region:-us-east-1}"
-    client keys "$bucket" >left
-    expect_equal "$(wc -l <left) $(cut -d / -f 1 left)" "1 $1"
+    expect_count "$bucket" 2
+    expect_count "$bucket" 1 "$1/"
 }
 
 check_odd_keys() {

@@ -84,6 +84,13 @@ def damage(bucket: str, key: str, offset: str) -> None:
     s3.put_object(Bucket=bucket, Key=key, Body=bytes(body))
 
 
+def strip(bucket: str) -> None:
+    """Stores every object again, without its metadata."""
+    for entry in listed("list_objects_v2", ["Contents"], Bucket=bucket):
+        body = s3.get_object(Bucket=bucket, Key=entry["Key"])["Body"].read()
+        s3.put_object(Bucket=bucket, Key=entry["Key"], Body=body)
+
+
 def begin(bucket: str, *names: str) -> None:
     for name in names:
         s3.create_multipart_upload(Bucket=bucket, Key=name)
@@ -103,6 +110,6 @@ def temporary() -> None:
           "AWS_SESSION_TOKEN={SessionToken}".format(**login["Credentials"]))
 
 
-COMMANDS = [buckets, keys, versions, uploads, objects, create, put, copy, damage, begin, size,
-            temporary]
+COMMANDS = [buckets, keys, versions, uploads, objects, create, put, copy, damage, strip, begin,
+            size, temporary]
 {each.__name__: each for each in COMMANDS}[command](*arguments)

@@ -53,6 +53,26 @@ expect_cause copy "bad reply"
 run 0 hidden-1 -records 1 -write-operation copy -retry-max-attempts 2
 expect_total copy 1 1000
 
+case_of "no operation takes an <Error> or a web page for success"
+echo a,1000 >one.csv
+for bucket in errorbody portal; do
+    for words in put 'put -size 6M -part-size 5M' "bucket-delete -bucket-targets $bucket" \
+        "bucket-create -bucket-prefix $bucket -cleanup-created-buckets false"; do
+        # shellcheck disable=SC2086 # a list of words
+        run 1 "$bucket" -records 1 -write-operation $words
+        expect_json out "total(\"${words%% *}\") | .records == 0 and .errors == 1"
+    done
+    for op in update copy tag-set tag-delete get range-get stat tag-get; do
+        run 1 "$bucket" -records 1 -mix "$op=1" -object-file one.csv -tagging-enabled true \
+            -tagging-tags a=b
+        expect_json out "total(\"$op\") | .records == 0 and .errors == 1"
+    done
+    run 1 "$bucket" -records 1 -write-operation delete -overwrite true
+    expect_json out 'total("delete") | .records == 0 and .errors == 1'
+done
+run 1 noetag -records 1
+expect_cause put "bad reply"
+
 case_of "a body cut short"
 run 1 cut -readers 1 -records 1
 expect_cause get "body cut short"
@@ -101,7 +121,6 @@ for fault in 'stuck:same page' 'nocursor:where it goes on' html:DOCTYPE 'endless
 done
 
 case_of "a read whose object a delete takes is not a miss, but is named"
-echo a,1000 >one.csv
 run 0 gone -object-file one.csv -mix get=1,delete=1 -records 2 -async-depth 2
 expect_total delete 1 0
 expect_json out 'finding("targets-exhausted")'
@@ -129,5 +148,5 @@ expect_requests "$aborted and last.method == \"DELETE\""
 
 case_of "a login that may not list uploads can clean up after its own run"
 run 0 restricted -records 1 -cleanup true
-run 1 restricted -records 1 -cleanup true -dataset set
+run 1 restricted -records 1 -cleanup true -dataset set -overwrite true
 expect_error 'cannot remove unfinished uploads.*AccessDenied'

@@ -21,7 +21,7 @@ expect_json out 'finding("sse-ignored")'
 run 0 odd -records 1 -write-operation copy -region "$s3_region" -sse-enabled true
 expect_json out 'finding("sse-ignored")'
 client begin objects sbk-dataset.set/000000000007 theirs
-run 0 objects -readers 1 -records 5 -dataset set -cleanup true -region "$s3_region"
+run 0 objects -readers 1 -records 5 -dataset set -cleanup true -overwrite true -region "$s3_region"
 expect_count objects 1
 expect_equal "$(client uploads objects)" theirs
 

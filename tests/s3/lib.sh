@@ -51,3 +51,24 @@ expect_requests() {
     expect_json requests "$1"
     : >requests
 }
+
+# expect_cleaned THINGS REMOVED LEFT
+expect_cleaned() {
+    expect_json out "ending.counters | (.[\"cleanup removed $1\"] // 0) == $2 and
+        (.[\"cleanup left $1\"] // 0) == $3"
+}
+
+# start_proxy: sets $proxy_url, which leads to the server at $s3_url.
+# shellcheck disable=SC2034 # for the caller
+start_proxy() {
+    background proxy.log python3 "$SBK_SRCDIR/tests/s3/proxy.py" port "${s3_url##*:}"
+    wait_until test -s port
+    proxy_url=http://127.0.0.1:$(cat port)
+    rm port
+}
+
+# fault NAME PATTERN: see proxy.py.
+fault() {
+    rm -f struck released
+    echo "$*" >fault
+}

@@ -37,7 +37,7 @@ expect_json manifest '.[0] | .operations == ["put"] and .options.checksum == "cr
     .options.bucket == "first" and .extra_header_names == ["x-emc-namespace"]'
 expect_no_text manifest "$key|$secret|tenant-nine|127.0.0.1"
 expect_hidden "$key" "$secret" tenant-nine
-run 1 first -records 1 -run-manifest absent/manifest
+run 2 first -records 1 -run-manifest absent/manifest
 expect_error 'absent/manifest'
 run 0 first -records 1 -run-manifest manifest
 cp stream saved

@@ -18,7 +18,7 @@ run 0 shared -seconds 60 -write-operation delete
 expect_total delete 4 0
 run 0 shared -records 4 -write-mix put=1,copy=1 -key-distribution hashed -cleanup true
 run 0 shared -records 4 -dataset set -cleanup true
-run 0 shared -readers 1 -records 1 -recreate true -versioning-enabled true -cleanup true
+run 0 shared -readers 1 -records 1 -versioning-enabled true
 run 2 shared -records 1 -write-operation delete -recreate true
 client objects shared >found
 expect_json found "length == 3 and all(.size == ${#precious} and .tags == {})"
@@ -42,7 +42,7 @@ run 0 kept -records 4 -dataset one.b -key-distribution hashed
 run 0 kept -records 5 -cleanup true
 expect_count kept 9
 client begin kept sbk-dataset.one/000000000009 theirs
-run 0 kept -readers 1 -records 1 -dataset one -cleanup true
+run 0 kept -readers 1 -records 1 -dataset one -cleanup true -overwrite true
 expect_count kept 6
 expect_equal "$(client uploads kept)" theirs
 

@@ -94,7 +94,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 "headers": {name.lower(): value for name, value in self.headers.items()},
                 "size": len(self.body), "time": time.monotonic(),
                 "server": self.server.server_port, "client": self.client_address[1]}), file=log)
-        if not self.key:
+        if self.is_load() and self.pretend():
+            pass
+        elif not self.key:
             self.serve_bucket()
         elif not self.fail_object():
             self.serve_object()
@@ -102,6 +104,21 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.close_connection = True
 
     do_GET = do_PUT = do_POST = do_HEAD = do_DELETE = serve
+
+    def is_load(self) -> bool:
+        return bool(self.key) or self.command in ("PUT", "DELETE")
+
+    def pretend(self) -> bool:
+        """Answers with status 200, as something in front of the real server might."""
+        if self.strikes("errorbody"):
+            self.reply(200, " \n" + error("InternalError"), Content_Type="application/xml")
+        elif self.strikes("portal"):
+            self.reply(200, "<!DOCTYPE html><p>Log in", Content_Type="text/html")
+        elif self.strikes("noetag"):
+            self.reply(200)
+        else:
+            return False
+        return True
 
     def serve_bucket(self) -> None:
         token = self.query.get("continuation-token", "")
@@ -148,6 +165,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.reply(400, error("RequestTimeout"))
         elif self.strikes("denied"):
             self.reply(403, error("AccessDenied", "no &#x9b;31m " + self.headers["Authorization"]))
+        elif self.strikes("echo"):
+            token = self.headers["x-token"].split()[-1]
+            quoted = urllib.parse.quote(token, safe="")
+            self.reply(403, error(token, f"no entry for {token}, or {quoted}"),
+                       x_amz_request_id=token)
         elif self.command == "GET" and self.strikes("gone"):
             self.reply(404, error("NoSuchKey"))
         elif self.strikes("endlesserror"):
@@ -169,7 +191,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.conclude("CopyObjectResult")
         elif self.command == "PUT":
             objects[self.key] = self.body
-            self.reply(200)
+            self.reply(200, ETag='"object"')
         elif self.command == "GET":
             self.serve_data(objects.get(self.key, bytes(OBJECT_BYTES)))
         else:

@@ -84,7 +84,12 @@ START_TEST(every_layout_is_recognised)
         s3_run_key(&layout, i % 7 == 0, i, (uint64_t)i * 29, &key);
         ck_assert_int_eq(s3_classify_key(options.bucket, sbk_buffer_text(&key), &run), S3_RUN_KEY);
         ck_assert(run == job.run_id);
-        s3_dataset_key(&layout, sbk_random(&seed) >> i % 64, &key);
+        s3_scope scope = s3_scope_of(&layout, i % 7 == 0 ? S3_THE_COPIES : S3_THE_RUN);
+        ck_assert(s3_in_scope(&layout, &scope, sbk_buffer_text(&key)));
+        free(scope.prefix);
+        uint64_t index = sbk_random(&seed) >> i % 64, found;
+        s3_dataset_key(&layout, index, &key);
+        ck_assert(s3_dataset_index(&layout, sbk_buffer_text(&key), &found) && found == index);
         ck_assert_int_eq(s3_classify_key(options.bucket, sbk_buffer_text(&key), &run),
                          S3_DATASET_KEY);
         s3_layout_free(&layout);
@@ -102,6 +107,7 @@ START_TEST(near_misses_are_foreign)
                                        "b-run-1-1.txt",
                                        "b-run-1-1/file",
                                        "ab-run-1-1",
+                                       "sbk-warmup.notes",
                                        "000000000001",
                                        "other/000000000001",
                                        "sbk-dataset.x/1",
