@@ -96,7 +96,7 @@ refused 'auth-version' -auth-version 2
 refused 'needs a host name' -addressing virtual
 refused 'too long' -prefix "$(printf %01000d 0)"
 refused 'UTF-8' -prefix "$(printf 'caf\351')"
-refused 'one.csv' -object-file one.csv -run-manifest ./one.csv
+refused 'one.csv' -readers 1 -object-file one.csv -run-manifest ./one.csv
 refused 'memory' -async-depth 1024 -size 4M
 (s3_url=http://user:hunter2@${first_url#*//} && refused 'cannot hold a login')
 (s3_url=$first_url/bucket && refused 'use -bucket')

@@ -9,7 +9,7 @@ precious='precious data that is longer than any mark'
 case_of "foreign objects, one of them named like SBK's"
 client put shared "$precious" report.txt shared-logfiles-2024-12 sbk-dataset.set/notes
 for op in update delete tag-set tag-delete; do
-    run 1 shared -records 1 -write-operation "$op" -tagging-tags a=b
+    run 1 shared -records 1 -write-operation "$op" -tagging-tags a=b -tagging-enabled true
     expect_error 'written by SBK.*-overwrite'
 done
 run 0 shared -records 4

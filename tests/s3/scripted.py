@@ -110,11 +110,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def pretend(self) -> bool:
         """Answers with status 200, as something in front of the real server might."""
-        if self.strikes("errorbody"):
+        if "errorbody" in self.words:
             self.reply(200, " \n" + error("InternalError"), Content_Type="application/xml")
-        elif self.strikes("portal"):
+        elif "portal" in self.words:
             self.reply(200, "<!DOCTYPE html><p>Log in", Content_Type="text/html")
-        elif self.strikes("noetag"):
+        elif "noetag" in self.words:
             self.reply(200)
         else:
             return False

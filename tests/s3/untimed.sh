@@ -51,6 +51,7 @@ expect_count byid 3
 # interrupt SECONDS BUCKET OPTION...: once the fault strikes, SIGTERM ends the run in that time.
 interrupt() {
     limit=$1
+    rm -f struck
     shift
     background log sbk-run -class minio -url "$proxy_url" -records 1 -stall-seconds 0 -bucket "$@"
     wait_until test -s struck

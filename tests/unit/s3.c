@@ -1,4 +1,5 @@
 /* The S3 driver's arithmetic and names. */
+#include <stdlib.h>
 #include <zlib.h>
 
 #include "base/random.h"
