@@ -121,6 +121,7 @@ static int check_requests(const s3_store *store, sbk_error *error)
         {"retry-jitter", options->retry_jitter, waits, "-retry-backoff-ms"},
         {"warmup-operation", options->warmup_operation != S3_WARM_CONNECTION,
          options->warmup_requests, "-warmup-requests"},
+        {"replace", options->replace, s3_given(options->run_manifest), "-run-manifest"},
         {"session-token", s3_given(options->session_token), signs, "an access key"},
         {"sign-payload", options->sign_payload, signs, "an access key"}};
     return apply(rules, SBK_COUNT_OF(rules), error);

@@ -72,11 +72,13 @@ int s3_check_manifest(const s3_store *store, sbk_error *error)
     if (access(path, W_OK) != 0)
         return sbk_fail_errno(error, errno, "-run-manifest %s", path);
     if (S_ISCHR(status.st_mode) || S_ISFIFO(status.st_mode) ||
-        (S_ISREG(status.st_mode) && (!status.st_size || is_manifest(path))))
+        (S_ISREG(status.st_mode) &&
+         (!status.st_size || store->options.replace || is_manifest(path))))
         return 0;
-    return sbk_fail(
-        error, "-run-manifest %s would replace something that is not a manifest; name another file",
-        path);
+    return sbk_fail(error,
+                    "-run-manifest %s would replace something that is not a manifest; name another "
+                    "file, or give -replace true",
+                    path);
 }
 
 int s3_write_manifest(const s3_store *store, sbk_error *error)

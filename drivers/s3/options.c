@@ -64,6 +64,8 @@ const sbk_option s3_option_table[] = {
     {"run-manifest", SBK_TEXT, AT(run_manifest), "FILE", NULL,
      "Save the run's settings as JSON, without URLs, keys or headers.",
      .flags = SBK_OPT_OUTPUT | SBK_OPT_EMPTY_IS_NONE},
+    {"replace", SBK_BOOL, AT(replace), NULL, NULL,
+     "Let -run-manifest replace a file that is not a manifest."},
 
     {"prefix", SBK_TEXT, AT(prefix), "FOLDER", NULL, "Write and look for objects under FOLDER/."},
     {"copy-prefix", SBK_TEXT, AT(copy_prefix), "FOLDER", S3_DEFAULT_COPY_PREFIX,

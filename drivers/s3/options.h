@@ -74,7 +74,7 @@ typedef struct s3_options {
     const char *url, *bucket, *region, *key, *secret, *session_token, *profile, *cacert;
     const char *extra_headers, *run_manifest;
     int addressing, auth_version, endpoint_preflight;
-    bool insecure, sign_payload, endpoint_metrics;
+    bool insecure, sign_payload, endpoint_metrics, replace;
 
     const char *prefix, *copy_prefix, *object_file;
     int key_distribution, mixed_read_source;

@@ -70,6 +70,11 @@ echo '{"operations": []}' >other.json
 run 2 plain -records 1 -run-manifest other.json
 expect_error 'would replace'
 expect_equal "$(cat other.json)" '{"operations": []}'
+for replace in true false; do
+    expect_exit 0 sbk -class s3 -url "$s3_url" -bucket plain -records 1 -run-manifest other.json \
+        -replace "$replace"
+    expect_json other.json '.[0].operations == ["put"]'
+done
 run 0 plain -records 1 -run-manifest manifest
 cp manifest earlier
 run 1 plain -records 9 -write-operation delete -overwrite true -run-manifest manifest

@@ -48,18 +48,23 @@ run 0 byid -records 3 -run-id 8
 run 0 byid -run-id 7 -cleanup only
 expect_count byid 3
 
-# interrupt SECONDS BUCKET OPTION...: once the fault strikes, SIGTERM ends the run in that time.
-interrupt() {
-    limit=$1
-    rm -f struck
-    shift
-    background log sbk-run -class minio -url "$proxy_url" -records 1 -stall-seconds 0 -bucket "$@"
-    wait_until test -s struck
+# stop_within SECONDS: SIGTERM ends the run in the background, with the driver's help.
+stop_within() {
     before=$(date +%s)
     kill "$pid"
     wait "$pid" || :
-    [ $(($(date +%s) - before)) -le "$limit" ] || fail "it went on for more than $limit s"
+    [ $(($(date +%s) - before)) -le "$1" ] || fail "it went on for more than $1 s"
     ! grep -aq 'gave up on' log || fail "the engine had to give up on the driver"
+}
+
+# interrupt SECONDS BUCKET OPTION...: the same for a new run, once the fault strikes it.
+interrupt() {
+    limit=$1
+    shift
+    rm -f struck
+    background log sbk-run -class minio -url "$proxy_url" -seconds 60 -stall-seconds 0 -bucket "$@"
+    wait_until test -s struck
+    stop_within "$limit"
 }
 
 case_of "a stop while the bucket is being made leaves none"
@@ -77,5 +82,11 @@ fault drip '^GET /byid/sbk-warmup'
 interrupt 15 byid -warmup-requests 1 -warmup-operation get
 expect_count byid 3
 fault drip '^POST'
-interrupt 25 byid -cleanup true
+background log sbk-run -class minio -url "$proxy_url" -bucket dripping -rate 0.1 -seconds 60 \
+    -stall-seconds 0 -cleanup true
+has_object() {
+    [ -n "$(client keys dripping)" ]
+}
+wait_until has_object
+stop_within 25
 grep -aq '1 objects are left' log || fail "it does not say what is left"
