@@ -146,6 +146,8 @@ static int plan_stages(const router *route)
     sbk_stages *plan = route->plan;
     plan->save = given(route, "save");
     plan->may_replace = sbk_options_true(route->options, "replace");
+    if (plan->may_replace && given(route, "run-manifest") && *given(route, "run-manifest"))
+        sbk_pairs_add(&plan->load, "replace", "true");
     plan->reports = true;
     if (given(route, "listen")) {
         plan_cluster_metrics(route);
