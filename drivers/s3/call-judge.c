@@ -23,7 +23,7 @@ static void on_element(void *context, unsigned depth, const char *name, char *te
 {
     s3_call *call = context;
     if (has_root(call, "Error"))
-        s3_reply_take_error(&call->reply, call->session->service, name, text);
+        s3_reply_take_error(&call->reply, name, text);
     else if (call->reading->element && is_success(&call->reply))
         call->reading->element(call, depth, name, text);
 }
@@ -103,9 +103,7 @@ void s3_call_fail(s3_call *call, const char *cause, const char *format, ...)
 int s3_call_error(const s3_call *call, sbk_error *error)
 {
     const char *target = (const char *)call->target.data;
-    char id[sizeof call->reply.request_id];
-    sbk_text_copy(id, sizeof id, call->reply.request_id);
-    s3_service_hide_secrets(call->session->service, id);
+    const char *id = call->reply.request_id;
     const int shown = (int)SBK_MIN(strcspn(target, "?"), 200);
     sbk_fail(error, "%s %s%.*s: %s", call->method, (const char *)call->origin.data, shown, target,
              call->cause);
@@ -121,7 +119,6 @@ int s3_call_error(const s3_call *call, sbk_error *error)
 static void fail_by_reply(s3_call *call)
 {
     s3_reply *reply = &call->reply;
-    s3_service_hide_secrets(call->session->service, reply->region);
     call->failed = true;
     snprintf(call->cause, sizeof call->cause, "%d%s%s", reply->status, reply->code[0] ? " " : "",
              reply->code);

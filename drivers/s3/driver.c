@@ -95,7 +95,6 @@ static void describe(void *worker, const sbk_request *request, sbk_description *
     const char *name = s3_given(slot->key) ? slot->key : slot->bucket;
     sbk_text_copy(description->key, sizeof description->key, name ? name : "");
     sbk_text_copy(description->request_id, sizeof description->request_id, slot->request_id);
-    s3_service_hide_secrets(&slot->worker->store->service, description->request_id);
 }
 
 static int close_worker(void *worker, sbk_error *error)

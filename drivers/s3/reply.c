@@ -63,9 +63,8 @@ void s3_reply_take_header(s3_reply *reply, const char *line, size_t size)
     }
 }
 
-void s3_reply_take_error(s3_reply *reply, const s3_service *service, const char *name, char *text)
+void s3_reply_take_error(s3_reply *reply, const char *name, const char *text)
 {
-    s3_service_hide_secrets(service, text);
     if (strcmp(name, "Code") == 0) {
         sbk_text_copy(reply->code, sizeof reply->code, text);
     } else if (strcmp(name, "Message") == 0) {

@@ -29,7 +29,7 @@ typedef struct s3_reply {
 void s3_reply_clear(s3_reply *reply, int status);
 void s3_reply_take_header(s3_reply *reply, const char *line, size_t size);
 /* For the children of an <Error>. */
-void s3_reply_take_error(s3_reply *reply, const s3_service *service, const char *name, char *text);
+void s3_reply_take_error(s3_reply *reply, const char *name, const char *text);
 
 bool s3_code_is_transient(const char *code);
 bool s3_reply_is_transient(const s3_reply *reply);

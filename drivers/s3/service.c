@@ -10,11 +10,6 @@
 #include "common/settings.h"
 #include "s3/encode.h"
 
-/* A shorter secret could be an ordinary word, which the words around a gap would give away. */
-#define SHORTEST_STARRED 16
-/* Anything shorter is in most sentences, and is no secret. */
-#define SHORTEST_HIDDEN 4
-
 static const char *default_url(const char *class_name)
 {
     if (strcmp(class_name, "cephs3") == 0)
@@ -173,32 +168,6 @@ static int read_extra_headers(s3_service *service, sbk_error *error)
     return 0;
 }
 
-static void add_secret(s3_service *service, const char *secret)
-{
-    if (!secret || strlen(secret) < SHORTEST_HIDDEN)
-        return;
-    sbk_buffer encoded = {0};
-    s3_append_encoded(&encoded, secret, false);
-    sbk_pairs_add(&service->secrets, "", secret);
-    if (encoded.size != strlen(secret))
-        sbk_pairs_add(&service->secrets, "", sbk_buffer_text(&encoded));
-    sbk_buffer_free(&encoded);
-}
-
-static void collect_secrets(s3_service *service)
-{
-    add_secret(service, service->login.token);
-    add_secret(service, service->login.secret);
-    add_secret(service, service->login.key);
-    for (size_t i = 0; i < service->extra_text.count; i++) {
-        const char *value = service->extra[i].value;
-        add_secret(service, value);
-        /* Of "Bearer TOKEN" or "session=TOKEN", a server may repeat only the token. */
-        for (const char *at = value; (at = strpbrk(at, " =:")); at++)
-            add_secret(service, at + 1);
-    }
-}
-
 static uint64_t timeout_ns(uint64_t given_ms, const sbk_job *job)
 {
     return given_ms ? given_ms * SBK_MILLISECOND : job->stall_ns;
@@ -223,7 +192,6 @@ int s3_service_configure(s3_service *service, const s3_options *options, const s
     if (http_start_library(error) || read_endpoints(service, urls, error) ||
         read_login(service, error) || read_extra_headers(service, error))
         return -1;
-    collect_secrets(service);
     return 0;
 }
 
@@ -235,28 +203,4 @@ void s3_service_free(s3_service *service)
     }
     free(service->endpoints);
     sbk_pairs_free(&service->extra_text);
-    sbk_pairs_free(&service->secrets);
-}
-
-/* A short secret takes the whole text with it, unless it is only a part of a longer word. */
-static void hide(char *text, const char *secret)
-{
-    const size_t length = strlen(secret);
-    for (char *at = text; (at = strstr(at, secret)); at++) {
-        const bool is_word =
-            (at == text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[length]);
-        if (length >= SHORTEST_STARRED) {
-            memset(at, '*', 3);
-            memmove(at + 3, at + length, strlen(at + length) + 1);
-        } else if (is_word || length >= SHORTEST_STARRED / 2) {
-            memcpy(text, "***", 4);
-            return;
-        }
-    }
-}
-
-void s3_service_hide_secrets(const s3_service *service, char *text)
-{
-    for (size_t i = 0; i < service->secrets.count; i++)
-        hide(text, service->secrets.items[i].value);
 }

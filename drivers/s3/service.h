@@ -25,7 +25,6 @@ typedef struct s3_service {
     s3_login login;
     sbk_pairs extra_text;
     s3_header extra[S3_MAX_EXTRA_HEADERS]; /* as many as extra_text has */
-    sbk_pairs secrets; /* its values are every spelling of them that a server could send back */
     http_settings http;
 } s3_service;
 
@@ -36,7 +35,5 @@ void s3_service_free(s3_service *service);
 
 /* Reads the NAME=VALUE,... of an option, which may be NULL. Errors never show a value. */
 int s3_parse_pairs(sbk_pairs *pairs, const char *option, const char *text, sbk_error *error);
-/* Takes the login and the extra headers' values out of text that a server sent. */
-void s3_service_hide_secrets(const s3_service *service, char *text);
 
 #endif

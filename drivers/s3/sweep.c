@@ -44,7 +44,6 @@ typedef struct sweep {
 static void take_refusal(s3_call *call, unsigned depth, const char *name, char *text)
 {
     sweep *work = call->owner;
-    s3_service_hide_secrets(call->session->service, text);
     if (depth == 3 && strcmp(name, "Key") == 0) {
         sbk_text_copy(work->refused_key, sizeof work->refused_key, text);
     } else if (depth == 3 && strcmp(name, "Code") == 0) {

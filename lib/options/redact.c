@@ -39,18 +39,37 @@ static void decode_percents(char *text)
     *out = '\0';
 }
 
-/* Also notes the secret, both as typed and as a server would see it. */
-static void hide_secret(redaction *walk, const char *start, const char *end)
+static void note_encoded(sbk_pairs *notes, const char *start, const char *end)
 {
-    hide(walk, start, end);
-    if (!walk->secrets || start >= end)
+    sbk_buffer encoded = {0};
+    for (const char *at = start; at < end; at++) {
+        const bool is_plain = isalnum((unsigned char)*at) || strchr("-._~", *at);
+        sbk_buffer_printf(&encoded, is_plain ? "%c" : "%%%02X", (unsigned char)*at);
+    }
+    const char *text = sbk_buffer_text(&encoded);
+    if (encoded.size != (size_t)(end - start))
+        sbk_scrub_note_secret(notes, text, text + encoded.size);
+    sbk_buffer_free(&encoded);
+}
+
+/* Notes a secret as it was typed, and as a server may repeat it: percent-decoded or encoded. */
+static void note_spellings(sbk_pairs *notes, const char *start, const char *end)
+{
+    if (!notes || start >= end)
         return;
-    sbk_scrub_note_secret(walk->secrets, start, end);
+    sbk_scrub_note_secret(notes, start, end);
+    note_encoded(notes, start, end);
     char *decoded = sbk_strndup(start, (size_t)(end - start));
     decode_percents(decoded);
     if (strlen(decoded) != (size_t)(end - start))
-        sbk_scrub_note_secret(walk->secrets, decoded, decoded + strlen(decoded));
+        sbk_scrub_note_secret(notes, decoded, decoded + strlen(decoded));
     free(decoded);
+}
+
+static void hide_secret(redaction *walk, const char *start, const char *end)
+{
+    hide(walk, start, end);
+    note_spellings(walk->secrets, start, end);
 }
 
 /* A library may cut an address at punctuation within the secret, and complain of one piece. */
@@ -197,6 +216,20 @@ static void hide_in_addresses(redaction *walk, const char *at)
     }
 }
 
+/* Of "Bearer TOKEN" or "session=TOKEN", a server may repeat only the token. */
+static void hide_secret_setting(redaction *walk, const char *start, const char *end)
+{
+    const ptrdiff_t shortest_token = 4;
+    hide_secret(walk, start, end);
+    const char *token = end;
+    while (token > start && token[-1] == '=')
+        token--;
+    while (token > start && !strchr(" =:", token[-1]))
+        token--;
+    if (token > start && end - token >= shortest_token)
+        note_spellings(walk->secrets, token, end);
+}
+
 static void hide_settings(redaction *walk, const char *at)
 {
     /* Scrubbing a value such as "1" or "all" from other text would only garble that text. */
@@ -207,7 +240,7 @@ static void hide_settings(redaction *walk, const char *at)
         const char *value = name_end + 1 < end && name_end[1] != '=' ? name_end + 1 : at;
         value += strspn(value, SPACES);
         if (end - value >= shortest_scrubbed || sbk_names_a_secret(at, name_end))
-            hide_secret(walk, value, end);
+            hide_secret_setting(walk, value, end);
         else
             hide(walk, value, end);
         at = end + (*end != '\0');

@@ -5,6 +5,7 @@
  * not become three stars and "la" and three stars. So a secret that could be there by chance, being
  * short or a part of something public, is hidden only where it stands as a token of its own and
  * the public text does not account for it. Any other secret is hidden wherever it occurs.
+ * One that reads as a word of a server's sentence takes the words around it along.
  */
 #include "options/scrub.h"
 
@@ -167,13 +168,46 @@ static size_t hidden_length(const char *text, const char *at, const sbk_pairs *n
     return longest;
 }
 
+static bool reads_as_word(const match *found)
+{
+    const size_t length = (size_t)(found->end - found->start);
+    return strspn(found->start, "abcdefghijklmnopqrstuvwxyz") == length &&
+           length < SHORTEST_STUMP && !is_given_as_secret(found);
+}
+
+static bool is_prose(char c)
+{
+    return c == ' ' || isalpha((unsigned char)c);
+}
+
+/* Takes in the neighbouring words, up to any digit or punctuation and not back beyond `limit`. */
+static void widen_to_phrase(match *found, const char *limit, const sbk_pairs *notes)
+{
+    while (found->start > limit && is_prose(found->start[-1]))
+        found->start--;
+    while (is_prose(*found->end) && !hidden_length(found->text, found->end, notes))
+        found->end++;
+    found->start += strspn(found->start, " ");
+    while (found->end[-1] == ' ')
+        found->end--;
+}
+
 char *sbk_options_scrub(const char *text, const sbk_pairs *secrets)
 {
     sbk_buffer clean = {0};
+    const char *copied = text;
     for (const char *at = text; *at;) {
-        const size_t length = hidden_length(text, at, secrets);
-        sbk_buffer_append(&clean, length ? SBK_HIDDEN : at, length ? strlen(SBK_HIDDEN) : 1);
-        at += length ? length : 1;
+        match found = {text, at, at + hidden_length(text, at, secrets)};
+        if (found.end == at) {
+            at++;
+            continue;
+        }
+        if (reads_as_word(&found))
+            widen_to_phrase(&found, copied, secrets);
+        sbk_buffer_append(&clean, copied, (size_t)(found.start - copied));
+        sbk_buffer_append_text(&clean, SBK_HIDDEN);
+        copied = at = found.end;
     }
+    sbk_buffer_append_text(&clean, copied);
     return sbk_buffer_text(&clean);
 }

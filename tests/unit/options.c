@@ -185,6 +185,8 @@ static const char *const scrubbings[][4] = {
     {"secret", "test", "wrong password 'test', test.", "wrong password '***', ***."},
     {"secret", "test", "Credential=test/2027/s3", "Credential=***/2027/s3"},
     {"secret", "main", "cannot open /data/main/latest in main", NULL},
+    {"secret", "entry", "403: no entry for you, sorry", "403: ***, sorry"},
+    {"headers", "x-auth=Bearer a+b/1", "got a+b/1 as a%2Bb%2F1", "got *** as ***"},
     {"secret", "main", "bad token: main", "bad token: ***"},
     {"secret", "size", "the size is wrong, and so is 'size'", "the size is wrong, and so is '***'"},
     {"secret", "Xy7/long+enough", "/aXy7/long+enoughb", "/a***b"},
