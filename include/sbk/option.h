@@ -39,7 +39,8 @@ enum sbk_option_flag {
     SBK_OPT_OUTPUT = 1 << 5,   /* a file that is written */
     SBK_OPT_LIST = 1 << 6,     /* a comma-separated list; a YAML sequence may give it */
     SBK_OPT_REQUIRED = 1 << 7,
-    SBK_OPT_EMPTY_IS_NONE = 1 << 8 /* an empty file name is passed on, and not refused */
+    SBK_OPT_EMPTY_IS_NONE = 1 << 8, /* an empty file name is passed on, and not refused */
+    SBK_OPT_IMPLIED = 1 << 9        /* a launcher derives it, so a command is shown without it */
 };
 
 /* A table ends with an entry whose name is NULL. */

@@ -29,6 +29,8 @@ char *sbk_options_show(const char *program, const sbk_pairs *options,
     sbk_buffer_append_text(&line, program);
     for (size_t i = 0; i < options->count; i++) {
         const sbk_option *option = sbk_option_find_in(groups, options->items[i].name);
+        if (option && option->flags & SBK_OPT_IMPLIED)
+            continue;
         char *value = sbk_option_redact(option ? option : &unknown, options->items[i].value);
         const bool looks_like_option = value[0] == '-' && isalpha((unsigned char)value[1]);
         sbk_buffer_printf(&line, looks_like_option ? " --%s=" : " -%s ", options->items[i].name);

@@ -54,6 +54,7 @@ case_of "a steady state that never came, also in the saved stream"
 set -- -class null -delay-us 1 -seconds 0.6 -steady 0.000001 -steady-seconds 0.5
 expect_exit 3 sbk "$@" -assert errors=0 -save unsteady.sbk
 expect_text out 'but the run never became steady'
+expect_no_text out until-steady
 falls_short unsteady unsteady.sbk
 
 case_of "streams of format 1.0 are judged by their options and reasons"
