@@ -54,6 +54,7 @@ produce() {
     shift
     rm -f "$name"
     mkfifo "$name"
+    # shellcheck disable=SC2094 # the node only has the name of the pipe
     sbk-run -class null -delay-us 1 -rate 200 -node-name "$name" "$@" >"$name" &
     pid=$!
     at_exit "end_child $pid"
