@@ -90,6 +90,7 @@ static int create_bucket(s3_store *store, sbk_error *error)
     /* Another client was quicker, unless this is the answer to a second attempt. */
     const bool exists = strcmp(call->reply.code, "BucketAlreadyOwnedByYou") == 0;
     store->made_bucket |= exists ? call->repeated : call->reply.status / 100 != 4;
+    store->made_bucket_ns = store->job->host->now();
     return exists ? 0 : result;
 }
 

@@ -3,6 +3,12 @@
 
 #include "s3/store.h"
 
+/*
+ * MinIO can lose a put that it acknowledges while it removes the empty bucket. So a bucket is kept
+ * for this long, by when any run that started together with this one has stored something in it.
+ */
+#define SHORTEST_BUCKET_LIFE_NS SBK_SECOND
+
 /* Each step is tried whatever became of those before it, and the first failure is reported. */
 typedef struct account {
     s3_removal objects, uploads, buckets;
@@ -85,6 +91,8 @@ static void remove_made_buckets(s3_store *store, account *sum)
 /* The server refuses if another run has put anything there, but would drop its uploads. */
 static void remove_own_bucket(s3_store *store, account *sum)
 {
+    const uint64_t age_ns = store->job->host->now() - store->made_bucket_ns;
+    store->call->delay_ns = age_ns < SHORTEST_BUCKET_LIFE_NS ? SHORTEST_BUCKET_LIFE_NS - age_ns : 0;
     if (s3_bucket_has_uploads(store)) {
         sum->buckets.left++;
     } else if (s3_delete(store->call, store->options.bucket, NULL, NULL, NULL, next_error(sum))) {

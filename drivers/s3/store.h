@@ -28,6 +28,7 @@ typedef struct s3_store {
     s3_call *call;
     s3_prover *prover;
     bool checked, made_bucket, warmup_left_objects;
+    uint64_t made_bucket_ns;
 
     s3_catalog catalog;
     bool published;       /* readers follow this run's puts */
