@@ -15,10 +15,12 @@ for path in "$SBK_BUILDDIR"/bin/sb*; do
     expect_no_text err hunter2
 done
 
-# sbk could not tell which stage such an option is for. Only -reduce means the same to two.
+# sbk could not tell which stage such an option is for. Only -reduce and -replace mean the same
+# to two.
 for class in $(sbk -help=names | grep -v '^-'); do
     case_of "no option of $class is also another stage's"
-    expect_equal "$(sbk -class "$class" -help=names | cut -f 1 | sort | uniq -d)" -reduce
+    expect_equal "$(sbk -class "$class" -help=names | cut -f 1 | sort | uniq -d |
+        grep -vx -e -replace)" -reduce
     expect_exit 0 sbk -class "$class" -help
     expect_no_text out '.{101}'
 done
