@@ -3,10 +3,13 @@ noinst_LTLIBRARIES += drivers/common/libcommon.la
 drivers_common_libcommon_la_CPPFLAGS = $(DRIVER_CPPFLAGS)
 drivers_common_libcommon_la_LIBADD = lib/libbase.la
 drivers_common_libcommon_la_SOURCES = \
+    drivers/common/cache.c drivers/common/cache.h \
+    drivers/common/census.c drivers/common/census.h \
     drivers/common/claim.c drivers/common/claim.h \
     drivers/common/directory.c drivers/common/directory.h \
     drivers/common/embedded.c drivers/common/embedded.h \
     drivers/common/key.c drivers/common/key.h \
+    drivers/common/lease.c drivers/common/lease.h \
     drivers/common/pipeline.c drivers/common/pipeline.h \
     drivers/common/settings.c drivers/common/settings.h \
     drivers/common/sql-locks.c drivers/common/sql-locks.h \

@@ -1,34 +1,12 @@
 /* memcached, through libmemcached. */
-#include <stdatomic.h>
+#include "memcached/driver.h"
 
-#include <libmemcached/memcached.h>
+#include <strings.h>
 
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "common/settings.h"
-#include "common/store.h"
-#include "common/url.h"
-
-/* The server cannot list its keys, so removal ends after this many absent ones in a row. */
-#define REMOVAL_GAP 10000
-
-typedef struct cache_store {
-    sbk_store store;
-    const char *address, *user, *password, *settings_text;
-    uint64_t port, ttl;
-    sbk_url url;
-    sbk_buffer configuration;     /* in libmemcached's own language */
-    _Atomic uint64_t written_end; /* one past the highest index that this process wrote */
-} cache_store;
-
-typedef struct cache_session {
-    sbk_session session;
-    memcached_st *client;
-    memcached_result_st result;
-    uint64_t written_end;
-} cache_session;
 
 #define AT(field) offsetof(cache_store, field)
 
@@ -47,127 +25,66 @@ static const sbk_option options[] = {
      .flags = SBK_OPT_SETTINGS | SBK_OPT_LIST},
     {0}};
 
-static sbk_status judge(cache_session *self, memcached_return_t code)
+static sbk_status claim(sbk_session *session)
 {
-    sbk_session *const session = &self->session;
-    if (code == MEMCACHED_SUCCESS)
-        return SBK_OK;
-    if (code == MEMCACHED_TIMEOUT)
-        return sbk_session_stalled(session);
-    const char *const cause = memcached_strerror(NULL, code);
-    const int system_error = memcached_last_error_errno(self->client);
-    /* The library shuns a server for a while after a fault, so the client is replaced. */
-    return sbk_session_lose(session, cause, "%s%s%s", cause, system_error ? ": " : "",
-                            system_error ? strerror(system_error) : "");
-}
-
-static sbk_status read_value(sbk_session *session, sbk_request *request)
-{
-    cache_session *const self = (cache_session *)session;
-    const char *const key = session->key.text;
-    memcached_return_t code = memcached_mget(self->client, &key, &session->key.size, 1);
-    if (code != MEMCACHED_SUCCESS)
-        return judge(self, code);
-    const bool found = memcached_fetch_result(self->client, &self->result, &code) != NULL;
-    if (found) {
-        sbk_session_deliver(session, request, memcached_result_value(&self->result),
-                            memcached_result_length(&self->result));
-        memcached_fetch_result(self->client, &self->result, &code);
-    }
-    if (code != MEMCACHED_END && code != MEMCACHED_NOTFOUND)
-        return judge(self, code);
-    return found ? SBK_OK : SBK_MISSING;
-}
-
-static sbk_status write_value(sbk_session *session, const sbk_request *request)
-{
-    cache_session *const self = (cache_session *)session;
-    self->written_end = SBK_MAX(self->written_end, request->index + 1);
-    return judge(self, memcached_set(self->client, session->key.text, session->key.size,
-                                     request->buffer, (size_t)request->size,
-                                     (time_t)((cache_store *)session->store)->ttl, 0));
-}
-
-static memcached_return_t log_in(memcached_st *client, const cache_store *store)
-{
-    const char *const user = store->user ? store->user : store->url.user;
-    const char *const password = store->password ? store->password : store->url.password;
-    if (!user)
-        return MEMCACHED_SUCCESS;
-    return memcached_set_sasl_auth_data(client, user, password ? password : "");
-}
-
-static sbk_status connect_client(sbk_session *session)
-{
-    cache_session *const self = (cache_session *)session;
-    const cache_store *const store = (cache_store *)session->store;
-    self->client = memcached((const char *)store->configuration.data, store->configuration.size);
-    if (!self->client)
-        return sbk_session_lose(session, "memory", "out of memory");
-    memcached_result_create(self->client, &self->result);
-    memcached_return_t code = log_in(self->client, store);
-    if (code == MEMCACHED_SUCCESS)
-        code = memcached_server_add(self->client, store->url.host, store->url.port);
-    /* The library connects at the first command, which must not be a timed one. */
-    return code == MEMCACHED_SUCCESS ? read_value(session, NULL) : judge(self, code);
-}
-
-static void disconnect_client(sbk_session *session)
-{
-    cache_session *const self = (cache_session *)session;
     cache_store *const store = (cache_store *)session->store;
-    uint64_t known = store->written_end;
-    while (known < self->written_end &&
-           !atomic_compare_exchange_weak(&store->written_end, &known, self->written_end))
-        continue;
-    if (!self->client)
-        return;
-    /* Its farewell must not wait once more for a server that has stalled. */
-    memcached_behavior_set(self->client, MEMCACHED_BEHAVIOR_POLL_TIMEOUT, 1);
-    memcached_result_free(&self->result);
-    memcached_free(self->client);
+    return sbk_lease_take(&store->lease, session,
+                          store->cache.memory.full && session->store->job->cleanup_only);
 }
 
-static sbk_status remove_keys(sbk_session *session)
+static sbk_status release(sbk_session *session)
 {
-    cache_session *const self = (cache_session *)session;
-    uint64_t end = ((cache_store *)session->store)->written_end + REMOVAL_GAP;
-    for (uint64_t index = 0; index < end; index++) {
-        sbk_key_set(&session->key, index);
-        const memcached_return_t code =
-            memcached_delete(self->client, session->key.text, session->key.size, 0);
-        if (code == MEMCACHED_SUCCESS)
-            end = SBK_MAX(end, index + 1 + REMOVAL_GAP);
-        else if (code != MEMCACHED_NOTFOUND)
-            return judge(self, code);
-        if (index % 1000 == 0)
-            session->host->progress("removing keys", index, 0);
-    }
-    return SBK_OK;
-}
-
-static sbk_status prepare(sbk_session *session)
-{
-    const sbk_job *const job = session->store->job;
-    return job->recreate && job->writes ? remove_keys(session) : SBK_OK;
+    return sbk_lease_release(&((cache_store *)session->store)->lease, session);
 }
 
 static const sbk_backend backend = {
     .session_size = sizeof(cache_session),
     .max_value = SBK_GIB,
-    .connect = connect_client,
-    .disconnect = disconnect_client,
-    .write = write_value,
-    .read = read_value,
-    .prepare = prepare,
-    .remove_keys = remove_keys,
+    .connect = cache_connect,
+    .disconnect = cache_disconnect,
+    .write = cache_write,
+    .read = cache_read,
+    .prepare = cache_prepare,
+    .remove_keys = cache_remove_keys,
+    .things = "keys",
+    .claim = claim,
+    .release = release,
+    .leases = true,
 };
+
+/* These add servers, which would escape every check, or choose among several. */
+static bool is_for_many_servers(const char *setting)
+{
+    static const char *const names[] = {"configure-file",
+                                        "distribution",
+                                        "hash",
+                                        "hash-with-namespace",
+                                        "number-of-replicas",
+                                        "pool-max",
+                                        "pool-min",
+                                        "randomize-replica-read",
+                                        "remove-failed-servers",
+                                        "retry-timeout",
+                                        "server",
+                                        "server-failure-limit",
+                                        "socket",
+                                        "sort-hosts"};
+    for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
+        if (strcasecmp(setting, names[i]) == 0)
+            return true;
+    return false;
+}
 
 /* Appends " --NAME=VALUE", or " --NAME" for true. */
 static int add_setting(sbk_buffer *configuration, const sbk_pair *setting, sbk_error *error)
 {
     if (strcmp(setting->value, "false") == 0)
         return 0;
+    if (is_for_many_servers(setting->name))
+        return sbk_fail(
+            error,
+            "the setting %s is for a pool of servers, and SBK talks to the one that -url names",
+            setting->name);
     const bool is_switch = strcmp(setting->value, "true") == 0;
     sbk_buffer_printf(configuration, " --%s%s%s", setting->name, is_switch ? "" : "=",
                       is_switch ? "" : setting->value);
@@ -185,7 +102,7 @@ static int add_setting(sbk_buffer *configuration, const sbk_pair *setting, sbk_e
 
 static int read_settings(cache_store *self, sbk_error *error)
 {
-    const int stall_ms = sbk_store_stall(&self->store, SBK_MILLISECOND);
+    const int stall_ms = sbk_store_stall(&self->cache.store, SBK_MILLISECOND);
     sbk_buffer_printf(&self->configuration, "--TCP-NODELAY --CONNECT-TIMEOUT=%d --POLL-TIMEOUT=%d",
                       stall_ms, stall_ms);
     sbk_pairs settings = {0};
@@ -196,13 +113,18 @@ static int read_settings(cache_store *self, sbk_error *error)
     return result;
 }
 
-static int read_address(cache_store *self, sbk_error *error)
+static int read_address(cache_store *self, const sbk_job *job, sbk_error *error)
 {
     sbk_url *const url = &self->url;
     if (sbk_url_parse(self->address, url, error) != 0)
         return -1;
     if (!url->host || url->path || url->query.count > 0)
         return sbk_fail(error, "-url must be HOST or HOST:PORT");
+    if (url->scheme && strcasecmp(url->scheme, "memcached") != 0 &&
+        strcasecmp(url->scheme, "tcp") != 0)
+        return sbk_fail(error, "-url must be HOST or HOST:PORT: the driver has only plain TCP");
+    if (url->port && url->port != self->port && job->host->given("port"))
+        return sbk_fail(error, "-port and -url name different ports");
     if (self->password && !self->user && !url->user)
         return sbk_fail(error, "-password needs -user");
     url->port = url->port ? url->port : (uint16_t)self->port;
@@ -212,20 +134,35 @@ static int read_address(cache_store *self, sbk_error *error)
 static int close_store(void *store, sbk_error *error)
 {
     cache_store *const self = store;
+    const int result = sbk_cache_close(store, error);
     sbk_url_free(&self->url);
     sbk_buffer_free(&self->configuration);
-    return sbk_store_close(store, error);
+    return result;
 }
 
 static int configure(void *store, sbk_job *job, sbk_error *error)
 {
+    static const sbk_cache_backend guard = {cache_read_memory, cache_find_others};
     cache_store *const self = store;
-    if (read_address(self, error) == 0 &&
+    self->cache.backend = &guard;
+    self->lease = (sbk_lease){&cache_leases, SBK_LEASE_NAME};
+    if (read_address(self, job, error) == 0 &&
         sbk_store_configure(store, &backend, job, sbk_url_address(&self->url), error) == 0 &&
         read_settings(self, error) == 0)
         return 0;
     close_store(store, error);
     return -1;
+}
+
+static int open_store(void *store, sbk_target *target, sbk_error *error)
+{
+    ((sbk_store *)store)->job->host->fact("acknowledged", "the server's memory");
+    return sbk_cache_open(store, target, error);
+}
+
+static void identify(void *worker, sbk_request *request)
+{
+    sbk_cache_charge(worker, &((cache_session *)worker)->allowance, request);
 }
 
 const sbk_driver *sbk_driver_entry(void)
@@ -239,10 +176,11 @@ const sbk_driver *sbk_driver_entry(void)
         .options = options,
         .store_size = sizeof(cache_store),
         .configure = configure,
-        .prepare = sbk_store_prepare,
-        .open = sbk_store_open,
+        .prepare = sbk_cache_prepare,
+        .open = open_store,
         SBK_STORE_WORKER_HOOKS,
-        .cleanup = sbk_store_cleanup,
+        .identify = identify,
+        .cleanup = sbk_cache_cleanup,
         .close = close_store,
     };
     return &driver;

@@ -2,6 +2,7 @@
 #include "redis/redis.h"
 
 #include "base/memory.h"
+#include "common/census.h"
 
 void redis_queue_word(redis_session *self, const void *data, size_t size)
 {
@@ -18,6 +19,13 @@ void redis_queue_word(redis_session *self, const void *data, size_t size)
     if (size > 0)
         memcpy(body, data, size);
     output->size += (size_t)(body - start) + size + 2;
+}
+
+void redis_queue_command(redis_session *self, const char *const *words, size_t count)
+{
+    sbk_buffer_printf(&self->output.bytes, "*%zu\r\n", count);
+    for (size_t i = 0; i < count; i++)
+        redis_queue_word(self, words[i], strlen(words[i]));
 }
 
 /* Written in the protocol's own form, since hiredis's formatter allocates for each word. */
@@ -38,7 +46,7 @@ static sbk_status send_command(sbk_session *session, const sbk_request *request)
     const redis_store *const store = redis_store_of(self);
     const bool writing = request->op == SBK_STORE_WRITE;
     /* Only the first pop of a pipeline waits for the writers, or the waits would add up. */
-    const bool waiting = !writing && store->mode == MODE_LIST && store->store.job->mixed &&
+    const bool waiting = !writing && store->mode == MODE_LIST && session->store->job->mixed &&
                          self->pipeline.in_flight == 0;
     const char *const start = command_start(store, writing, waiting);
     if (!start)
@@ -47,7 +55,7 @@ static sbk_status send_command(sbk_session *session, const sbk_request *request)
     if (store->mode == MODE_KV)
         redis_queue_word(self, session->key.text, session->key.size);
     else
-        redis_queue_word(self, store->list, strlen(store->list));
+        redis_queue_word(self, store->name, strlen(store->name));
     if (writing)
         redis_queue_word(self, request->buffer, (size_t)request->size);
     else if (waiting)
@@ -82,7 +90,7 @@ static sbk_status judge_read(redis_session *self, sbk_request *request, const re
 {
     sbk_session *const session = &self->pipeline.session;
     const redis_store *const store = redis_store_of(self);
-    const sbk_job *const job = store->store.job;
+    const sbk_job *const job = session->store->job;
     if (reply->type == REDIS_REPLY_NIL)
         return store->mode == MODE_KV ? SBK_MISSING : job->writes ? SBK_EMPTY : SBK_END;
     if (reply->type == REDIS_REPLY_ARRAY && store->mode == MODE_PUBSUB && reply->elements == 2) {
@@ -94,7 +102,8 @@ static sbk_status judge_read(redis_session *self, sbk_request *request, const re
         reply = reply->element[reply->elements - 1]; /* after the list's or channel's name */
     if (reply->type != REDIS_REPLY_STRING)
         return redis_refused(self, reply);
-    if (store->mode == MODE_LIST && !job->overwrite && !job->host->is_ours(reply->str, reply->len))
+    if (store->mode == MODE_LIST && !job->overwrite &&
+        !sbk_census_is_ours(job, reply->str, reply->len))
         return redis_put_back(self, reply);
     return sbk_session_deliver(session, request, reply->str, reply->len);
 }
@@ -120,3 +129,42 @@ static bool take(sbk_session *session, sbk_request *request, sbk_status *status)
 }
 
 const sbk_protocol redis_protocol = {send_command, exchange, take};
+
+/*
+ * A writer that the guard of cache.h has stopped changes to the following protocol. It sends
+ * nothing more, collects the replies that are due, and fails every later request.
+ */
+static sbk_status send_nothing(sbk_session *session, const sbk_request *request)
+{
+    (void)session;
+    (void)request;
+    return SBK_OK;
+}
+
+static sbk_status exchange_due(sbk_session *session, uint64_t timeout_ns)
+{
+    return ((redis_session *)session)->replies_due > 0 ? exchange(session, timeout_ns) : SBK_OK;
+}
+
+static bool take_due(sbk_session *session, sbk_request *request, sbk_status *status)
+{
+    redis_session *const self = (redis_session *)session;
+    if (self->replies_due == 0) {
+        *status = sbk_cache_refuse(session);
+        return true;
+    }
+    const bool taken = take(session, request, status);
+    self->replies_due -= taken;
+    return taken;
+}
+
+void redis_identify(void *worker, sbk_request *request)
+{
+    static const sbk_protocol stopped = {send_nothing, exchange_due, take_due};
+    redis_session *const self = worker;
+    sbk_cache_charge(worker, &self->allowance, request);
+    if (self->allowance.refused && self->pipeline.protocol != &stopped) {
+        self->pipeline.protocol = &stopped;
+        self->replies_due = self->pipeline.in_flight;
+    }
+}

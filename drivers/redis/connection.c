@@ -15,7 +15,7 @@ static sbk_status open_socket(redis_session *self)
     const redis_store *const store = redis_store_of(self);
     /* hiredis refuses a timeout that comes near the largest int. */
     const struct timeval patience =
-        milliseconds(SBK_MIN(sbk_store_stall(&store->store, SBK_MILLISECOND), INT32_MAX / 2));
+        milliseconds(SBK_MIN(sbk_store_stall(&store->cache.store, SBK_MILLISECOND), INT32_MAX / 2));
     redisContext *const context =
         store->socket_path ? redisConnectUnixWithTimeout(store->socket_path, patience)
                            : redisConnectWithTimeout(store->url.host, store->url.port, patience);
@@ -50,14 +50,15 @@ sbk_status redis_connect(sbk_session *session)
 {
     redis_session *const self = (redis_session *)session;
     const redis_store *const store = redis_store_of(self);
-    self->pipeline.protocol = &redis_protocol;
+    if (!self->allowance.refused)
+        self->pipeline.protocol = &redis_protocol;
     if (open_socket(self) == SBK_FAILED || log_in(self) == SBK_FAILED)
         return SBK_FAILED;
     if (store->url.path && !store->socket_path &&
         !redis_call(self, REDIS_REPLY_STATUS, "SELECT %s", store->url.path))
         return SBK_FAILED;
     if (store->mode == MODE_PUBSUB && session->reads &&
-        !redis_call(self, REDIS_REPLY_ARRAY, "SUBSCRIBE %s", store->list))
+        !redis_call(self, REDIS_REPLY_ARRAY, "SUBSCRIBE %s", store->name))
         return SBK_FAILED;
     redis_drop_reply(self);
     return SBK_OK;
@@ -66,10 +67,11 @@ sbk_status redis_connect(sbk_session *session)
 void redis_disconnect(sbk_session *session)
 {
     redis_session *const self = (redis_session *)session;
+    sbk_cache_note_disconnection(session);
     redis_drop_reply(self);
     redisFree(self->context);
     sbk_buffer_free(&self->output.bytes);
     sbk_buffer_free(&self->input.bytes);
     sbk_buffer_free(&self->plain_text);
-    *self = (redis_session){.pipeline = self->pipeline};
+    *self = (redis_session){.pipeline = self->pipeline, .allowance = self->allowance};
 }

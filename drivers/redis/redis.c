@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "common/settings.h"
 
+#define DEFAULT_LIST "list-1"
 #define AT(field) offsetof(redis_store, field)
 
 static const sbk_option options[] = {
@@ -16,7 +17,8 @@ static const sbk_option options[] = {
      .flags = SBK_OPT_URL, .alias = "url"},
     {"mode", SBK_CHOICE, AT(mode), "auto|list|pubsub|kv", "auto",
      "What is measured. auto is pubsub when writers and readers run together, and else list."},
-    {"list", SBK_TEXT, AT(list), "NAME", "list-1", "The list or channel."},
+    {"list", SBK_TEXT, AT(list), "NAME", DEFAULT_LIST,
+     "The list or channel; -dataset adds -NAME to it."},
     {"user", SBK_TEXT, AT(user), "NAME", NULL, "Who logs in, whatever the URI says."},
     {"password", SBK_TEXT, AT(password), "PASSWORD", NULL, "That user's or the server's password.",
      .flags = SBK_OPT_SECRET},
@@ -30,8 +32,18 @@ static const sbk_backend backend = {
     .connect = redis_connect,
     .disconnect = redis_disconnect,
     .read = redis_exists,
-    .prepare = redis_prepare,
-    .remove_keys = redis_remove,
+    .give_facts = redis_give_facts,
+    .claim = redis_claim,
+    .release = redis_release,
+};
+
+static const struct {
+    const char *name, *things;
+    sbk_step *prepare, *remove;
+} modes[] = {
+    [MODE_LIST] = {"list", "messages", redis_prepare_list, redis_remove_messages},
+    [MODE_PUBSUB] = {"pubsub", NULL, redis_prepare_channel, NULL},
+    [MODE_KV] = {"kv", "keys", redis_prepare_keys, redis_remove_keys},
 };
 
 static int read_settings(redis_store *self, sbk_error *error)
@@ -49,13 +61,19 @@ static int read_settings(redis_store *self, sbk_error *error)
             result = sbk_fail(error, "hiredis has no setting %s", setting->name);
     }
     sbk_pairs_free(&settings);
+    if (result == 0 && self->keepalive && self->socket_path)
+        return sbk_fail(error, "the setting keepalive is for TCP, and -uri names a Unix socket");
     return result;
 }
 
-static int read_uri(redis_store *self, sbk_error *error)
+static int read_uri(redis_store *self, uint64_t *database, sbk_error *error)
 {
     sbk_url *const url = &self->url;
-    uint64_t database = 0;
+    /* No setting holds an @, so what looks like one is part of a password, and must not be named.
+     */
+    const char *const query = strchr(self->uri, '?');
+    if (query && strchr(query, '@'))
+        return sbk_fail(error, "in a URL's login, write ? as %%3F");
     if (sbk_url_parse(self->uri, url, error) != 0)
         return -1;
     const char *const scheme = url->scheme ? url->scheme : "redis";
@@ -67,7 +85,7 @@ static int read_uri(redis_store *self, sbk_error *error)
         return sbk_fail(error, "-uri: the redis driver has no TLS");
     if (strcasecmp(scheme, "redis") != 0 || !url->host)
         return sbk_fail(error, "-uri must be HOST[:PORT], redis://HOST[:PORT] or unix:///PATH");
-    if (url->path && !sbk_parse_count(url->path, &database))
+    if (url->path && !sbk_parse_count(url->path, database))
         return sbk_fail(error, "-uri: the database after the host must be a number");
     url->port = url->port ? url->port : 6379;
     return 0;
@@ -83,22 +101,54 @@ static int choose_mode(redis_store *self, const sbk_job *job, sbk_error *error)
     return 0;
 }
 
+static int check_mode(const redis_store *self, const sbk_job *job, sbk_error *error)
+{
+    if (self->mode == MODE_KV)
+        return strcmp(self->list, DEFAULT_LIST) == 0
+                   ? 0
+                   : sbk_fail(error, "-list has no effect with -mode kv; -dataset names its keys");
+    if (job->keys || job->access != SBK_SEQUENTIAL)
+        return sbk_fail(error, "-%s needs -mode kv: the messages of -mode %s have no keys",
+                        job->keys ? "keys" : "access", modes[self->mode].name);
+    const char *const idle = job->cleanup ? "cleanup" : job->recreate ? "recreate" : "once";
+    if (self->mode == MODE_PUBSUB && (job->cleanup || job->recreate || job->once))
+        return sbk_fail(error, "-%s needs -mode list or kv: a channel (-mode pubsub) keeps nothing",
+                        idle);
+    return 0;
+}
+
 static int close_store(void *store, sbk_error *error)
 {
     redis_store *const self = store;
+    const int result = sbk_cache_close(store, error);
     sbk_url_free(&self->url);
+    sbk_pairs_free(&self->routes);
+    for (size_t i = 0; i < SBK_COUNT_OF(self->claim_channels); i++)
+        free(self->claim_channels[i]);
+    free(self->lease_name);
+    free(self->name);
     free(self->socket_path);
-    return sbk_store_close(store, error);
+    return result;
 }
 
 static int configure(void *store, sbk_job *job, sbk_error *error)
 {
+    static const sbk_cache_backend guard = {redis_read_memory, redis_find_others};
     redis_store *const self = store;
-    if (choose_mode(self, job, error) == 0 && read_uri(self, error) == 0 &&
-        read_settings(self, error) == 0) {
+    uint64_t database = 0;
+    if (choose_mode(self, job, error) == 0 && check_mode(self, job, error) == 0 &&
+        read_uri(self, &database, error) == 0 && read_settings(self, error) == 0) {
+        self->name =
+            job->dataset ? sbk_format("%s-%s", self->list, job->dataset) : sbk_strdup(self->list);
+        redis_name_claim(self, job, database);
+        self->cache.backend = &guard;
+        self->backend = backend;
+        self->backend.prepare = modes[self->mode].prepare;
+        self->backend.remove_keys = modes[self->mode].remove;
+        self->backend.things = modes[self->mode].things;
         char *const name =
             self->socket_path ? sbk_strdup(self->socket_path) : sbk_url_address(&self->url);
-        if (sbk_store_configure(store, &backend, job, name, error) == 0)
+        if (sbk_store_configure(store, &self->backend, job, name, error) == 0)
             return 0;
     }
     close_store(store, error);
@@ -107,11 +157,10 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
 
 static int open_store(void *store, sbk_target *target, sbk_error *error)
 {
-    (void)error;
     const redis_store *const self = store;
-    static const char *const modes[] = {
-        [MODE_LIST] = "list", [MODE_PUBSUB] = "pubsub", [MODE_KV] = "kv"};
-    self->store.job->host->fact("mode", "%s", modes[self->mode]);
+    self->cache.store.job->host->fact("mode", "%s", modes[self->mode].name);
+    if (sbk_cache_open(store, target, error) != 0)
+        return -1;
     target->addressing = self->mode == MODE_KV ? SBK_KEYS : SBK_MESSAGES;
     target->fanout = self->mode == MODE_PUBSUB;
     return 0;
@@ -123,7 +172,7 @@ static void describe(void *worker, const sbk_request *request, sbk_description *
     if (store->mode == MODE_KV)
         sbk_store_describe(worker, request, description);
     else
-        sbk_text_copy(description->key, sizeof description->key, store->list);
+        sbk_text_copy(description->key, sizeof description->key, store->name);
 }
 
 const sbk_driver *sbk_driver_entry(void)
@@ -137,11 +186,12 @@ const sbk_driver *sbk_driver_entry(void)
         .options = options,
         .store_size = sizeof(redis_store),
         .configure = configure,
-        .prepare = sbk_store_prepare,
+        .prepare = sbk_cache_prepare,
         .open = open_store,
         SBK_PIPELINE_WORKER_HOOKS,
+        .identify = redis_identify,
         .describe = describe,
-        .cleanup = sbk_store_cleanup,
+        .cleanup = sbk_cache_cleanup,
         .close = close_store,
     };
     return &driver;

@@ -5,6 +5,8 @@
 #include <hiredis.h>
 
 #include "base/buffer.h"
+#include "common/cache.h"
+#include "common/lease.h"
 #include "common/pipeline.h"
 #include "common/url.h"
 
@@ -16,13 +18,21 @@ typedef enum redis_mode {
 } redis_mode;
 
 typedef struct redis_store {
-    sbk_store store;
+    sbk_cache cache;
     const char *uri, *list, *user, *password, *settings_text;
     int mode;
     sbk_url url;
     char *socket_path; /* NULL for TCP */
     bool keepalive;
     uint64_t maxbuf;
+    char *name;          /* of the list or channel, with the data set */
+    sbk_backend backend; /* for this mode and this server */
+
+    bool explored, has_info;
+    sbk_pairs routes; /* behind a proxy: each server's id, and a key that leads to it */
+
+    char *claim_channels[3], *lease_name;
+    sbk_lease lease;
 } redis_store;
 
 /* Bytes on their way, of which the first `done` have been passed on. */
@@ -42,6 +52,9 @@ typedef struct redis_session {
     redisReplyObjectFunctions builders, *stock_builders;
     bool pinged;         /* a subscriber's PING is unanswered */
     uint32_t idle_reads; /* how many of a subscriber's reads the latest PONG still ends */
+    bool holds_claim;    /* as a subscription on this connection */
+    sbk_allowance allowance;
+    uint32_t replies_due; /* since the allowance was refused */
 } redis_session;
 
 static inline const redis_store *redis_store_of(const redis_session *self)
@@ -59,6 +72,15 @@ void redis_start_wire(redis_session *self);
 sbk_status redis_exchange(sbk_session *session, uint64_t timeout_ns);
 /* Fails with an error reply, or with a reply of a kind that was not expected. */
 sbk_status redis_refused(redis_session *self, const redisReply *reply);
+/* Whether the latest failure was an error reply with this code, or else "nil". */
+bool redis_failed_with(const redis_session *self, const char *code);
+/* After a failure, gives up a connection on which more replies are due. Returns SBK_FAILED. */
+sbk_status redis_abandon_replies(redis_session *self);
+/*
+ * After a failure: returns SBK_MISSING, with a sound connection, if the server only will not take
+ * that command. A proxy says so by hanging up.
+ */
+sbk_status redis_accept_refusal(redis_session *self);
 /* Sets self->reply to the next one, unless it is set or has yet to arrive in full. */
 sbk_status redis_parse(redis_session *self);
 void redis_drop_reply(redis_session *self);
@@ -76,12 +98,46 @@ static inline sbk_status redis_done(const redisReply *reply)
 extern const sbk_protocol redis_protocol;
 /* Queues one argument of a command. */
 void redis_queue_word(redis_session *self, const void *data, size_t size);
+void redis_queue_command(redis_session *self, const char *const *words, size_t count);
+void redis_identify(void *worker, sbk_request *request);
 
-/* data.c */
-sbk_status redis_prepare(sbk_session *session);
-sbk_status redis_remove(sbk_session *session);
-sbk_status redis_exists(sbk_session *session, sbk_request *request);
+/* servers.c */
+/* What a server could evict. */
+typedef enum redis_exposure {
+    EXPOSES_NOTHING,
+    EXPOSES_OTHERS,
+    EXPOSES_ONE_DATABASE /* whose keys may all be SBK's */
+} redis_exposure;
+
+/* The first call also finds out which servers there are, for all of the following. */
+sbk_status redis_read_memory(sbk_session *session, sbk_cache_memory *memory);
+size_t redis_server_count(const redis_session *self);
+/* `words` end with NULL. Sets self->reply, or returns SBK_MISSING if the command is refused. */
+sbk_status redis_ask(redis_session *self, size_t server, int type, const char *const *words);
+/* SBK_MISSING if the server will not tell. */
+sbk_status redis_count_subscribers(redis_session *self, const char *channel, uint64_t *count);
+sbk_status redis_read_exposure(redis_session *self, size_t server, redis_exposure *exposure);
+sbk_status redis_give_facts(sbk_session *session);
+
+/* list.c */
+sbk_status redis_prepare_list(sbk_session *session);
+sbk_status redis_prepare_channel(sbk_session *session);
+sbk_status redis_remove_messages(sbk_session *session);
+/* Whether the key is a list, and every message in it is SBK's. */
+sbk_status redis_list_is_ours(redis_session *self, const char *list, bool *ours);
 /* Returns to the list a message that is not SBK's. Always fails, saying what happened. */
 sbk_status redis_put_back(redis_session *self, const redisReply *message);
+
+/* keys.c */
+sbk_status redis_prepare_keys(sbk_session *session);
+sbk_status redis_remove_keys(sbk_session *session);
+sbk_status redis_exists(sbk_session *session, sbk_request *request);
+sbk_status redis_find_others(sbk_session *session, bool *found);
+
+/* claim.c */
+/* For configure: sets the store's lease_name, lease and claim_channels. */
+void redis_name_claim(redis_store *store, const sbk_job *job, uint64_t database);
+sbk_status redis_claim(sbk_session *session);
+sbk_status redis_release(sbk_session *session);
 
 #endif

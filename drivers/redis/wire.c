@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 
 #include "base/memory.h"
+#include "common/census.h"
 
 #define RECEIVE_BYTES (256 * 1024)
 /* After each reply the parser moves all that it holds beyond, so it is fed a little at a time. */
@@ -17,7 +18,7 @@
 static bool holds_foreign_message(const redis_session *self, const char *text, size_t size)
 {
     return redis_store_of(self)->mode == MODE_LIST &&
-           !self->pipeline.session.host->is_ours(text, size);
+           !sbk_census_is_ours(self->pipeline.session.store->job, text, size);
 }
 
 static void *build_string(const redisReadTask *task, char *text, size_t size)
@@ -57,15 +58,51 @@ void redis_start_wire(redis_session *self)
     reader->maxbuf = (size_t)redis_store_of(self)->maxbuf;
 }
 
+/* The last of these is how a proxy says that it has lost its server. */
+static bool is_transient(const char *error)
+{
+    static const char *const starts[] = {"LOADING ", "BUSY ", "TRYAGAIN ", "MASTERDOWN ",
+                                         "ERR Connection "};
+    for (size_t i = 0; i < SBK_COUNT_OF(starts); i++)
+        if (strncmp(error, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 sbk_status redis_refused(redis_session *self, const redisReply *reply)
 {
     sbk_session *const session = &self->pipeline.session;
+    if (reply->type == REDIS_REPLY_NIL)
+        return sbk_session_fail(session, "nil", "the reply is nil");
     if (reply->type != REDIS_REPLY_ERROR)
         return sbk_session_lose(session, "protocol", "the reply does not fit the command");
     char *const code = sbk_strndup(reply->str, strcspn(reply->str, " "));
-    sbk_session_fail(session, code, "%s", reply->str);
+    /* For a command that it does not know, the server repeats the arguments, even a password. */
+    const char *const echo = strstr(reply->str, ", with args");
+    sbk_session_fail(session, code, "%.*s", echo ? (int)(echo - reply->str) : (int)reply->len,
+                     reply->str);
+    session->transient = is_transient(reply->str);
     free(code);
     return SBK_FAILED;
+}
+
+bool redis_failed_with(const redis_session *self, const char *code)
+{
+    return !self->pipeline.session.lost && strcmp(self->pipeline.session.cause, code) == 0;
+}
+
+sbk_status redis_abandon_replies(redis_session *self)
+{
+    self->pipeline.session.lost = true;
+    return SBK_FAILED;
+}
+
+sbk_status redis_accept_refusal(redis_session *self)
+{
+    sbk_session *const session = &self->pipeline.session;
+    if (session->transient || (session->lost && strcmp(session->cause, "connection") != 0))
+        return SBK_FAILED;
+    return sbk_session_revive(session) == SBK_OK ? SBK_MISSING : SBK_FAILED;
 }
 
 sbk_status redis_parse(redis_session *self)
@@ -144,13 +181,20 @@ sbk_status redis_exchange(sbk_session *session, uint64_t timeout_ns)
 
 const redisReply *redis_await(redis_session *self, int type)
 {
+    sbk_session *const session = &self->pipeline.session;
     redis_drop_reply(self);
-    sbk_status status = SBK_EMPTY;
+    /* The builders of timed replies keep only the start of a text. */
+    self->context->reader->fn = self->stock_builders;
+    sbk_status status = redis_parse(self);
     while (status == SBK_EMPTY)
-        status = sbk_pipeline_exchange(&self->pipeline, SBK_PIPELINE_SLICE_NS) == SBK_FAILED
+        status = sbk_cache_check_deadline(session) == SBK_FAILED ||
+                         sbk_pipeline_exchange(&self->pipeline, SBK_PIPELINE_SLICE_NS) == SBK_FAILED
                      ? SBK_FAILED
                      : redis_parse(self);
-    if (!self->reply || self->reply->type == type)
+    self->context->reader->fn = &self->builders;
+    if (!self->reply)
+        return NULL;
+    if (self->reply->type == type)
         return self->reply;
     redis_refused(self, self->reply);
     return NULL;

@@ -44,6 +44,10 @@ conform_buried() {
     run 1 buried -readers 1 -seconds 60
     expect_text err 'SBK did not write'
     expect_stored buried $((records * 2 + 1))
+    run 0 buried -cleanup only
+    expect_json out ".[-1].counters | .[\"cleanup removed messages\"] == $((records * 2)) and
+        .[\"cleanup left messages\"] == 1"
+    planted buried || fail "the foreign message is gone, or is not alone"
 }
 
 # A queue that is empty at the start may still be someone's.

@@ -17,5 +17,5 @@ start_memcached_with_login() {
     printf 'mech_list: plain\nsasldb_path: %s\n' "$PWD/sasl/users" >sasl/memcached.conf
     printf %s "$password" | saslpasswd2 -p -a memcached -c -f sasl/users sbk
     export SASL_CONF_PATH="$PWD/sasl"
-    start_memcached -S
+    start_memcached -S "$@"
 }
