@@ -34,6 +34,7 @@ typedef struct csv_store {
 typedef struct csv_worker {
     csv_store *store;
     uint32_t number;
+    uint64_t appended;
     sbk_buffer row, payload;
     uint64_t row_number;   /* of the last one read, from 1 */
     uint64_t failed_syncs; /* how many of the store's this worker has reported */
@@ -85,7 +86,7 @@ static void write_row(csv_store *store, const sbk_buffer *row, sbk_request *requ
 static void append(csv_worker *worker, sbk_request *request)
 {
     csv_store *store = worker->store;
-    rows_encode(&worker->row, request->sequence * store->job->writers + worker->number,
+    rows_encode(&worker->row, worker->appended++ * store->job->writers + worker->number,
                 request->buffer, (size_t)request->size);
     pthread_mutex_lock(&store->lock);
     if (make_room(store, worker->row.size, request))
@@ -148,11 +149,10 @@ static void execute(void *worker, sbk_request *request)
         next(worker, request);
 }
 
-static void describe(void *worker, const sbk_request *request, sbk_description *description)
+static void describe(void *worker, const sbk_request *request, sbk_label *label)
 {
     if (request->op == NEXT)
-        snprintf(description->key, sizeof description->key, "row %" PRIu64,
-                 ((csv_worker *)worker)->row_number);
+        snprintf(label->key, sizeof label->key, "row %" PRIu64, ((csv_worker *)worker)->row_number);
 }
 
 static void sync_file(void *opaque, sbk_request *request)
@@ -169,12 +169,14 @@ static void sync_file(void *opaque, sbk_request *request)
     worker->failed_syncs = failed;
 }
 
-static int configure(void *opaque, sbk_job *job, sbk_error *error)
+static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     csv_store *store = opaque;
     store->job = job;
     store->sheet = (csv_sheet){job, store->path, .claim.fd = -1};
-    job->local = true;
+    can->local = true;
+    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
+    can->transactional = job->sync_every > 0 && job->host->given("max-errors");
     pthread_mutex_init(&store->lock, NULL);
     sbk_cond_init(&store->appended);
     sbk_cond_init(&store->drained);
@@ -197,13 +199,9 @@ static int open_file(void *opaque, sbk_target *target, sbk_error *error)
 {
     csv_store *store = opaque;
     const sbk_job *job = store->job;
-    target->addressing = SBK_MESSAGES;
-    if (job->host->check_target(target, error) != 0 ||
-        sheet_open(&store->sheet, store->filesize, error) != 0)
+    if (sheet_open(&store->sheet, store->filesize, error) != 0)
         return -1;
     target->buffered = job->writes;
-    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
-    target->transactional = job->sync_every > 0 && job->host->given("max-errors");
     job->host->fact("acknowledged", "the page cache");
     if (job->reads || job->sync_every != 1)
         job->host->finding("page-cache", "rows pass through the page cache, so latency is mostly "
@@ -242,15 +240,16 @@ static int close_file(void *store, sbk_error *error)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_operation operations[] = {
-        [APPEND] = {"write", SBK_OP_WRITE | SBK_OP_SENDS}, [NEXT] = {"read", SBK_OP_RECEIVES}, {0}};
+        [APPEND] = {"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+        [NEXT] = {"read", SBK_READS, SBK_OP_RECEIVES},
+        {0}};
     static const sbk_option options[] = {
         {"file", SBK_TEXT, offsetof(csv_store, path), "PATH", "./test.csv", "The CSV file.",
          .flags = SBK_OPT_TARGET},
         {"filesize", SBK_SIZE, offsetof(csv_store, filesize), "BYTES", NULL,
          "The length at which writers empty the file and begin again.", .min = 1, .max = 0x1p62},
         {0}};
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "CSV",
                                       .summary = "Rows of a CSV file",
                                       .operations = operations,

@@ -28,9 +28,9 @@ static const sbk_option options[] = {
     {0}};
 
 static const sbk_operation operations[] = {
-    [FILE_WRITE] = {"write", SBK_OP_WRITE | SBK_OP_SENDS},
-    [FILE_READ] = {"read", SBK_OP_RECEIVES | SBK_OP_EXISTING},
-    [FILE_TRIM] = {"trim", SBK_OP_WRITE | SBK_OP_EXISTING},
+    [FILE_WRITE] = {"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+    [FILE_READ] = {"read", SBK_READS, SBK_OP_RECEIVES},
+    [FILE_TRIM] = {"trim", SBK_REMOVES, SBK_OP_WRITE},
     {0}};
 
 static bool is_class(const sbk_job *job, const char *name)
@@ -38,31 +38,33 @@ static bool is_class(const sbk_job *job, const char *name)
     return strcmp(job->class_name, name) == 0;
 }
 
-static const file_engine *default_engine(const file_store *store)
+static const file_engine *default_engine(const file_store *store, bool async)
 {
     if (is_class(store->job, "filestream") || store->buffer)
         return &stdio_engine;
-    if (!store->job->async)
+    if (!async)
         return &psync_engine;
     return uring_probe(&(sbk_error){""}) == 0 ? &uring_engine : &aio_engine;
 }
 
-static int choose_engine(file_store *store, sbk_job *job, sbk_error *error)
+static int choose_engine(file_store *store, sbk_capabilities *can, sbk_error *error)
 {
+    const sbk_job *job = store->job;
     static const file_engine *const named[] = {NULL,        &psync_engine, &uring_engine,
                                                &aio_engine, &mmap_engine,  &stdio_engine};
     store->engine = named[store->engine_choice];
     if (!store->engine && is_class(job, "asyncfile") && !job->async) {
-        job->async = true;
-        job->depth = ASYNCFILE_DEPTH;
+        can->async = true;
+        can->depth = job->host->given("async-depth") ? job->depth : ASYNCFILE_DEPTH;
     }
     if (store->engine == &uring_engine && uring_probe(error) != 0)
         return -1;
     if (!store->engine)
-        store->engine = default_engine(store);
-    const bool wants_async = job->depth > 1 || (job->async && job->host->given("async"));
-    job->async = store->engine->submit != NULL;
-    if (!job->async && wants_async)
+        store->engine = default_engine(store, can->async);
+    const bool wants_async = can->depth > 1 || (job->async && job->host->given("async"));
+    can->async = store->engine->submit != NULL;
+    store->depth = can->depth;
+    if (!can->async && wants_async)
         return sbk_fail(
             error,
             "the %s engine does one operation at a time: -async and -async-depth need -engine "
@@ -114,11 +116,17 @@ static const char *idle_option(const file_store *store, const sbk_job *job, mode
     return NULL;
 }
 
-static int configure(void *opaque, sbk_job *job, sbk_error *error)
+static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     file_store *store = opaque;
     store->job = job;
-    if (choose_engine(store, job, error) != 0)
+    can->addressing = SBK_BYTES;
+    can->title = is_class(job, "filestream")  ? "FileStream"
+                 : is_class(job, "asyncfile") ? "AsyncFile"
+                                              : NULL;
+    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
+    can->transactional = job->sync_every > 0 && job->host->given("max-errors");
+    if (choose_engine(store, can, error) != 0)
         return -1;
     const char *reason = conflict(store, job);
     struct stat status;
@@ -135,10 +143,8 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
 {
     file_store *store = opaque;
     const sbk_job *job = store->job;
-    target->addressing = SBK_BYTES;
     job->host->fact("engine", "%s", store->engine->name);
-    if (job->host->check_target(target, error) != 0 || files_open(store, error) != 0 ||
-        setup_check(store, error) != 0)
+    if (files_open(store, error) != 0 || setup_check(store, error) != 0)
         return -1;
     store->accepted = true;
     for (uint32_t i = 0; i < store->file_count; i++) {
@@ -152,13 +158,8 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
         job->host->finding("unwritten-data",
                            "reads may meet ranges that this run trimmed, and those need no I/O");
 
-    target->title = is_class(job, "filestream")  ? "FileStream"
-                    : is_class(job, "asyncfile") ? "AsyncFile"
-                                                 : NULL;
     target->extent = store->files[0].extent;
     target->buffered = job->uses[FILE_WRITE] && !store->direct;
-    /* A run that may outlive a failed sync must not count the writes which that sync lost. */
-    target->transactional = job->sync_every > 0 && job->host->given("max-errors");
     job->host->fact("filesize", "%" PRIu64, target->extent.length);
     store->opened = !job->host->stopping();
     return 0;
@@ -182,8 +183,7 @@ static int close_target(void *opaque, sbk_error *error)
 
 const sbk_driver *sbk_driver_entry(void)
 {
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "File",
                                       .summary = "Files and block devices",
                                       .operations = operations,

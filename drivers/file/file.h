@@ -50,6 +50,7 @@ typedef struct file_store {
     bool append, buffer;
 
     const sbk_job *job;
+    uint32_t depth;
     const struct file_engine *engine;
     bool direct;
     bool file_each; /* -file is a directory */

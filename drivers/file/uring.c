@@ -45,7 +45,7 @@ int uring_probe(sbk_error *error)
 static int uring_open(file_worker *worker, const sbk_worker_info *info, sbk_error *error)
 {
     uring_queue *queue = sbk_alloc(1, sizeof *queue);
-    const int result = start_ring(&queue->ring, worker->store->job->depth);
+    const int result = start_ring(&queue->ring, worker->store->depth);
     if (result < 0) {
         free(queue);
         return sbk_fail_errno(error, -result, "cannot set up an io_uring");

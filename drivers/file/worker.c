@@ -139,11 +139,11 @@ void worker_sync(void *opaque, sbk_request *request)
 }
 
 /* The engine names the offset; with a file each, that alone does not say where. */
-void worker_describe(void *opaque, const sbk_request *request, sbk_description *description)
+void worker_describe(void *opaque, const sbk_request *request, sbk_label *label)
 {
     file_worker *worker = opaque;
     if (worker->store->file_each)
-        snprintf(description->key, sizeof description->key, "%s offset %" PRIu64,
+        snprintf(label->key, sizeof label->key, "%s offset %" PRIu64,
                  worker_handle(worker, request)->file->name, request->offset);
 }
 

@@ -56,7 +56,7 @@ static inline open_file *worker_handle(file_worker *worker, const sbk_request *r
 {
     if (worker->handle_count == 1)
         return worker->handles;
-    return &worker->handles[request->writer / worker->store->job->partition_count];
+    return &worker->handles[request->writer];
 }
 
 static inline void handle_note_write(open_file *handle, const sbk_request *request)
@@ -80,7 +80,7 @@ void worker_execute(void *worker, sbk_request *request);
 void worker_submit(void *worker, sbk_request *request);
 uint32_t worker_reap(void *worker, sbk_request **done, uint64_t timeout_ns);
 void worker_sync(void *worker, sbk_request *request);
-void worker_describe(void *worker, const sbk_request *request, sbk_description *description);
+void worker_describe(void *worker, const sbk_request *request, sbk_label *label);
 int worker_close(void *worker, sbk_error *error);
 
 #endif

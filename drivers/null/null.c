@@ -21,7 +21,7 @@ typedef struct store {
 } store;
 
 static const sbk_operation operations[] = {
-    [WRITE] = {"write", SBK_OP_WRITE}, [READ] = {"read", 0}, {0}};
+    [WRITE] = {"write", SBK_CREATES, SBK_OP_WRITE}, [READ] = {"read", SBK_READS}, {0}};
 
 static const sbk_option options[] = {
     {"delay-us", SBK_NUMBER, offsetof(store, delay_us), "N", NULL,
@@ -32,7 +32,7 @@ static const sbk_option options[] = {
      "When such a write times out, and when a read without a delay returns empty.", .max = 1e12},
     {0}};
 
-static int configure(void *state, sbk_job *job, sbk_error *error)
+static int configure(void *state, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     store *null = state;
     null->host = job->host;
@@ -45,7 +45,18 @@ static int configure(void *state, sbk_job *job, sbk_error *error)
     if (job->recreate || job->cleanup || (job->stall_ns > 0 && job->host->given("stall-seconds")))
         return sbk_fail(error, "the null driver has no storage to -recreate, -cleanup or wait "
                                "-stall-seconds for");
+    if (job->keys > 0 || job->access != SBK_SEQUENTIAL)
+        can->addressing = SBK_KEYS;
     return 0;
+}
+
+/* Without -keys there are a million items to choose from. */
+static int probe(void *state, uint64_t index, uint64_t *size, sbk_error *error)
+{
+    (void)state;
+    (void)size;
+    (void)error;
+    return index < 1000000;
 }
 
 /* Returns false if the engine gave up first. */
@@ -83,14 +94,14 @@ static void execute(void *worker, sbk_request *request)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "Null",
         .summary = "No storage: operations take a known time, or never complete.",
         .operations = operations,
         .options = options,
         .store_size = sizeof(store),
         .configure = configure,
+        .probe = probe,
         .execute = execute,
     };
     return &driver;

@@ -131,11 +131,11 @@ static void execute(void *store, sbk_request *request)
         pop(store, request);
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     queue *ring = store;
     ring->job = job;
-    job->local = true;
+    can->local = true;
     if (job->dataset || job->recreate || job->cleanup)
         return sbk_fail(error, "the queue lasts only for one run, so it takes no -dataset, "
                                "-recreate or -cleanup");
@@ -165,6 +165,7 @@ static ring_end *new_end(void)
 
 static int open_queue(void *store, sbk_target *target, sbk_error *error)
 {
+    (void)target;
     (void)error;
     queue *ring = store;
     ring->cells = sbk_alloc_aligned(CACHE_LINE, (size_t)ring->capacity * ring->stride);
@@ -172,7 +173,6 @@ static int open_queue(void *store, sbk_target *target, sbk_error *error)
         cell_of(ring, number)->turn = 2 * number;
     ring->tail = new_end();
     ring->head = new_end();
-    target->addressing = SBK_MESSAGES;
     ring->job->host->fact("acknowledged", "SBK's own memory");
     ring->job->host->fact("capacity", "%" PRIu64, ring->capacity);
     return 0;
@@ -191,15 +191,16 @@ static int close_queue(void *store, sbk_error *error)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_operation operations[] = {
-        [PUSH] = {"write", SBK_OP_WRITE | SBK_OP_SENDS}, [POP] = {"read", SBK_OP_RECEIVES}, {0}};
+        [PUSH] = {"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+        [POP] = {"read", SBK_READS, SBK_OP_RECEIVES},
+        {0}};
     static const sbk_option options[] = {
         {"capacity", SBK_COUNT, offsetof(queue, capacity), "N", NULL,
          "How many records the queue holds. Without it 1024, or as many as fit in 64 MiB; for "
          "the class syncq, one.",
          .min = 1, .max = 0x1p24},
         {0}};
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "Queue",
                                       .summary = "A bounded queue inside the process",
                                       .operations = operations,

@@ -40,7 +40,8 @@ enum sbk_option_flag {
     SBK_OPT_LIST = 1 << 6,     /* a comma-separated list; a YAML sequence may give it */
     SBK_OPT_REQUIRED = 1 << 7,
     SBK_OPT_EMPTY_IS_NONE = 1 << 8, /* an empty file name is passed on, and not refused */
-    SBK_OPT_IMPLIED = 1 << 9        /* a launcher derives it, so a command is shown without it */
+    SBK_OPT_IMPLIED = 1 << 9,       /* a launcher derives it, so a command is shown without it */
+    SBK_OPT_LAYOUT = 1 << 10 /* it decides the names of a data set's items, which records it */
 };
 
 /* A table ends with an entry whose name is NULL. */

@@ -10,6 +10,8 @@
 #define SBK_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SBK_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define SBK_CACHE_LINE 128 /* CPUs fetch lines in pairs */
+
 /* Zeroed. */
 void *sbk_alloc(size_t count, size_t size);
 /* Zeroed; `alignment` is a power of two. */

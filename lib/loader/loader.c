@@ -156,31 +156,74 @@ static const char *missing_part(const sbk_driver *hooks)
 {
     if (!hooks->title)
         return "a title";
-    if (!hooks->operations || !hooks->operations[0].name)
+    if (!hooks->operations[0].name)
         return "operations";
     if (!hooks->submit != !hooks->reap)
         return hooks->submit ? "reap" : "submit";
     return hooks->execute || hooks->submit ? NULL : "execute, or submit and reap";
 }
 
+/*
+ * Copies a structure of the driver's size into one of ours, which is zeroed. Returns false if the
+ * driver has set a field that this engine does not know.
+ */
+static bool adopt(void *ours, size_t our_size, const void *theirs, size_t their_size)
+{
+    memcpy(ours, theirs, SBK_MIN(our_size, their_size));
+    for (size_t i = our_size; i < their_size; i++)
+        if (((const char *)theirs)[i] != 0)
+            return false;
+    return true;
+}
+
+/* The same for a table whose entries start with a name, which is NULL in the last. */
+static void *adopt_table(size_t our_size, const char *theirs, size_t their_size, bool *known)
+{
+    size_t count = 0;
+    for (const char *name; theirs; count++) {
+        memcpy(&name, theirs + count * their_size, sizeof name);
+        if (!name)
+            break;
+    }
+    char *ours = sbk_alloc(count + 1, our_size);
+    for (size_t i = 0; i < count; i++)
+        *known &= adopt(ours + i * our_size, our_size, theirs + i * their_size, their_size);
+    return ours;
+}
+
+static int adopt_driver(sbk_driver *ours, const sbk_driver *theirs, const char *path,
+                        sbk_error *error)
+{
+    if (theirs->abi < SBK_DRIVER_ABI)
+        return sbk_fail(error,
+                        "%s has driver interface %u, and this SBK has %d: change it as UPGRADING "
+                        "in sbk-driver(7) says, and build it against this <sbk/driver.h>",
+                        path, (unsigned)theirs->abi, SBK_DRIVER_ABI);
+    bool known = theirs->abi == SBK_DRIVER_ABI;
+    if (known && (theirs->operation_size < sizeof(char *) || theirs->option_size < sizeof(char *)))
+        return sbk_fail(error, "%s lacks SBK_DRIVER_SIZES", path);
+    known = known && adopt(ours, sizeof *ours, theirs, theirs->struct_size);
+    if (known) {
+        ours->operations = adopt_table(sizeof(sbk_operation), (const char *)ours->operations,
+                                       ours->operation_size, &known);
+        ours->options =
+            adopt_table(sizeof(sbk_option), (const char *)ours->options, ours->option_size, &known);
+    }
+    if (!known)
+        return sbk_fail(error, "%s needs a later version of SBK", path);
+    return missing_part(ours) ? sbk_fail(error, "%s lacks %s", path, missing_part(ours)) : 0;
+}
+
 static int load_module(sbk_loaded_driver *driver, const char *path, sbk_error *error)
 {
-    static const sbk_option no_options[] = {{0}};
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *symbol = module ? dlsym(module, "sbk_driver_entry") : NULL;
     if (!symbol)
         return sbk_fail(error, "cannot load the %s driver: %s", driver->class_name, dlerror());
     const sbk_driver *(*entry)(void);
     memcpy(&entry, &symbol, sizeof entry);
-    const sbk_driver *hooks = entry();
-    if (hooks->abi != SBK_DRIVER_ABI)
-        return sbk_fail(error, "%s has driver interface %u, and this SBK has %d", path,
-                        (unsigned)hooks->abi, SBK_DRIVER_ABI);
-    memcpy(&driver->hooks, hooks, SBK_MIN(hooks->size, sizeof *hooks));
-    if (missing_part(&driver->hooks))
-        return sbk_fail(error, "%s lacks %s", path, missing_part(&driver->hooks));
-    if (!driver->hooks.options)
-        driver->hooks.options = no_options;
+    if (adopt_driver(&driver->hooks, entry(), path, error) != 0)
+        return -1;
     driver->path = sbk_strdup(path);
     return 0;
 }

@@ -36,6 +36,24 @@ static inline uint8_t *sbk_record_store_alike(uint8_t *at, uint64_t step_ns, uin
     return sbk_varint_store(sbk_varint_store(at, step_ns << 1), latency_ns);
 }
 
+/* Appends one that may also differ in its series and bytes, and makes it `last`. */
+static inline uint8_t *sbk_record_store_plain(uint8_t *at, sbk_record *last, uint64_t series,
+                                              uint64_t bytes, uint64_t end_ns, uint64_t latency_ns)
+{
+    const uint64_t step_ns = end_ns - last->end_ns;
+    const bool same_series = series == last->series, same_bytes = bytes == last->bytes;
+    last->end_ns = end_ns;
+    if (same_series && same_bytes)
+        return sbk_record_store_alike(at, step_ns, latency_ns);
+    last->series = series;
+    last->bytes = bytes;
+    at = sbk_varint_store(sbk_varint_store(at, step_ns << 1 | 1), latency_ns);
+    *at++ =
+        (uint8_t)((same_series ? 0 : SBK_CHANGED_SERIES) | (same_bytes ? 0 : SBK_CHANGED_BYTES));
+    at = same_series ? at : sbk_varint_store(at, series);
+    return same_bytes ? at : sbk_varint_store(at, bytes);
+}
+
 /* Appends any record, and makes it `last`. Needs SBK_RECORD_MAX bytes of room. */
 uint8_t *sbk_record_store(uint8_t *at, sbk_record *last, const sbk_record *record);
 

@@ -14,7 +14,10 @@ uint64_t sbk_common_divisor(uint64_t a, uint64_t b)
     return a;
 }
 
-/* Every choice earns its weight each turn; the richest goes next, and pays for a whole cycle. */
+/*
+ * Smooth weighted round-robin: at each turn every choice gains its weight in credit, and the one
+ * with the most credit is taken and loses the sum of the weights.
+ */
 static void spread(sbk_cycle *cycle, const uint64_t *weights, size_t count)
 {
     int64_t credit[SBK_CYCLE_CHOICES] = {0};

@@ -19,13 +19,6 @@ typedef struct sbk_cycle {
 /* Reads "name=weight,..." into `choices`, without those of weight 0, and orders them. */
 int sbk_cycle_parse(sbk_cycle *cycle, sbk_pairs *choices, const char *text, sbk_error *error);
 
-static inline uint8_t sbk_cycle_next(const sbk_cycle *cycle, uint32_t *position)
-{
-    const uint8_t choice = cycle->order[*position];
-    *position = *position + 1 == cycle->length ? 0 : *position + 1;
-    return choice;
-}
-
 uint64_t sbk_common_divisor(uint64_t a, uint64_t b);
 
 #endif

@@ -1,7 +1,7 @@
 lib_libsbk_la_SOURCES += \
     lib/workload/cycle.c lib/workload/cycle.h \
     lib/workload/payload.c lib/workload/payload.h \
-    lib/workload/plan-effects.c lib/workload/plan-groups.c \
+    lib/workload/plan-check.c lib/workload/plan-idle.c lib/workload/plan-groups.c \
     lib/workload/plan-limits.c \
     lib/workload/plan.c lib/workload/plan.h \
     lib/workload/schedule.c lib/workload/schedule.h \

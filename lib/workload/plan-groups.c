@@ -52,6 +52,7 @@ static int add_operation(sbk_group_plan *group, const sbk_operation *operations,
             return sbk_fail(error, "%s is listed twice", operations[op].name);
     group->ops[group->op_count++] = (uint32_t)op;
     group->flags |= operations[op].flags;
+    group->effects |= SBK_EFFECT(operations[op].effect);
     group->writes |= is_on(&operations[op], WRITES);
     group->reads |= is_on(&operations[op], READS);
     return 0;
@@ -162,4 +163,12 @@ int sbk_plan_groups(sbk_plan *plan, const sbk_driver *driver, sbk_error *error)
     job->readers = plan->groups[SBK_READERS].workers;
     job->mixed = job->writers > 0 && job->readers > 0;
     return 0;
+}
+
+double sbk_plan_share(const sbk_plan *plan, const sbk_group_plan *group, uint32_t effects)
+{
+    uint32_t turns = 0;
+    for (uint32_t i = 0; group->workers > 0 && i < group->cycle.length; i++)
+        turns += effects >> plan->operations[group->ops[group->cycle.order[i]]].effect & 1;
+    return turns ? (double)turns / group->cycle.length : 0;
 }

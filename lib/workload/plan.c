@@ -2,10 +2,9 @@
 
 #include <inttypes.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "base/memory.h"
-#include "base/portion.h"
+#include "base/random.h"
 #include "base/units.h"
 #include "workload/payload.h"
 
@@ -74,6 +73,7 @@ static void describe_job(sbk_plan *plan)
 {
     const sbk_run_options *options = &plan->options;
     sbk_job *job = &plan->job;
+    job->struct_size = sizeof *job;
     job->verify = options->verify;
     job->size = options->size;
     job->min_size = plan->sizes.min;
@@ -105,66 +105,18 @@ int sbk_plan_make(sbk_plan *plan, const sbk_driver *driver, const sbk_pairs *giv
     if (sbk_sizes_parse(&plan->sizes, options->size_distribution, options->size, error) != 0 ||
         plan_names(plan, error) != 0)
         return -1;
+    plan->operations = driver->operations;
     describe_job(plan);
     if (plan_access(plan, error) != 0 || sbk_plan_groups(plan, driver, error) != 0 ||
-        sbk_plan_limits(plan, given, error) != 0 || sbk_plan_effects(plan, driver, error) != 0)
+        sbk_plan_limits(plan, given, error) != 0 || sbk_plan_refuse_idle(plan, driver, error) != 0)
         return -1;
     return plan_data(plan, error);
 }
 
-int sbk_plan_check_depth(const sbk_plan *plan, const sbk_driver *driver, sbk_error *error)
+void sbk_plan_free(sbk_plan *plan)
 {
-    const sbk_job *job = &plan->job;
-    const uint64_t most = plan->options.async_max_inflight;
-    if (job->depth > 1 && !driver->submit)
-        return sbk_fail(error,
-                        "the %s driver can only block, so it has no -async or -async-depth "
-                        "above 1; use more workers",
-                        job->class_name);
-    if (job->async && most > 0 && most < job->writers + job->readers)
-        return sbk_fail(error, "-async-max-inflight is below the number of workers, %" PRIu32,
-                        job->writers + job->readers);
-    return 0;
-}
-
-uint32_t sbk_plan_depth(const sbk_plan *plan, uint32_t worker)
-{
-    const sbk_job *job = &plan->job;
-    const uint64_t most = plan->options.async_max_inflight;
-    const bool limited = worker >= job->writers && job->read_depth > 0;
-    const uint32_t depth = limited ? SBK_MIN(job->depth, job->read_depth) : job->depth;
-    if (most == 0 || !job->async)
-        return depth;
-    return (uint32_t)SBK_MIN(depth, sbk_portion(most, job->writers + job->readers, worker));
-}
-
-uint64_t sbk_plan_buffer_size(const sbk_plan *plan, const sbk_group_plan *group, bool streams)
-{
-    const uint32_t buffered = streams ? SBK_OP_SENDS : SBK_OP_SENDS | SBK_OP_RECEIVES;
-    if (!(group->flags & buffered) || (streams && plan->sizes.min > SBK_LARGEST_HELD))
-        return 0;
-    const uint64_t size = streams ? SBK_MIN(plan->sizes.max, SBK_LARGEST_HELD) : plan->sizes.max;
-    return (SBK_MAX(size, 1) + SBK_BUFFER_ALIGNMENT - 1) / SBK_BUFFER_ALIGNMENT *
-           SBK_BUFFER_ALIGNMENT;
-}
-
-int sbk_plan_check_memory(const sbk_plan *plan, bool streams, sbk_error *error)
-{
-    const sbk_job *job = &plan->job;
-    double needed = 0;
-    for (uint32_t i = 0; i < job->writers + job->readers; i++) {
-        const sbk_group_plan *group = &plan->groups[i < job->writers ? SBK_WRITERS : SBK_READERS];
-        needed += (double)sbk_plan_buffer_size(plan, group, streams) * sbk_plan_depth(plan, i);
-    }
-    const double allowed = (double)plan->options.async_max_memory_mb * (double)SBK_MIB;
-    if (job->depth > 1 && allowed > 0 && needed > allowed)
-        return sbk_fail(error, "the buffers would take %s, more than -async-max-memory-mb allows",
-                        sbk_show_size(needed).text);
-    const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if ((installed > 0 && needed > installed) || needed > (double)(SIZE_MAX / 2))
-        return sbk_fail(error,
-                        "the buffers would take %s, more memory than there is; lower -size "
-                        "or the number of workers",
-                        sbk_show_size(needed).text);
-    return 0;
+    free(plan->sizes.cycle.order);
+    for (size_t i = 0; i < SBK_GROUPS; i++)
+        free(plan->groups[i].cycle.order);
+    *plan = (sbk_plan){0};
 }

@@ -1,4 +1,4 @@
-#include "collector.h"
+#include "sbk-run/collector.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,9 +6,10 @@
 
 #include "base/io.h"
 #include "base/memory.h"
-#include "cpus.h"
-#include "journal.h"
-#include "worker.h"
+#include "sbk-run/cpus.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/worker/worker.h"
 
 /* A tick waits this long, so that what completed just before it has been published. */
 #define TICK_LAG_NS (2 * SBK_MILLISECOND)
@@ -27,7 +28,7 @@ static struct {
     sbk_buffer out;
     bool begun, broken;
     _Atomic uint64_t writing_since_ns; /* 0 between writes */
-    sbk_tally tally;
+    sbk_counts tally;
     uint64_t next_tick_ns;
     bool draining; /* the last phase has been sent */
     int64_t start_offset_ns;
@@ -36,7 +37,7 @@ static struct {
     pthread_mutex_t lock;
     pthread_cond_t swept;
     orders orders;
-    sbk_tally shown;
+    sbk_counts shown;
     uint64_t sweeps_asked, sweeps_done;
 } collector = {.lock = PTHREAD_MUTEX_INITIALIZER, .swept = PTHREAD_COND_INITIALIZER};
 
@@ -70,46 +71,6 @@ bool sbk_collector_blocked(void)
     return since_ns > 0 && sbk_monotonic_ns() - since_ns > SBK_TICK_NS;
 }
 
-static void add_totals(sbk_totals *totals, const sbk_record *record, uint64_t count)
-{
-    totals->operations += count;
-    totals->records += count * record->records;
-    totals->bytes += count * record->bytes;
-}
-
-static void count_records(const sbk_record *record, uint64_t count)
-{
-    const sbk_series_frame *series = sbk_journal_series_at(record->series);
-    sbk_tally *tally = &collector.tally;
-    add_totals(&tally->all, record, count);
-    if (series->role == SBK_ROLE_END_TO_END || series->outcome == SBK_OUTCOME_OVERDUE)
-        return;
-    tally->completed += count;
-    tally->errors += series->outcome == SBK_OUTCOME_ERROR ? count : 0;
-    tally->misses += series->outcome == SBK_OUTCOME_MISS ? count : 0;
-    if (series->role == SBK_ROLE_SYNC)
-        return;
-    tally->attempted[series->role] += count * record->records;
-    if (series->outcome == SBK_OUTCOME_OK)
-        add_totals(&tally->succeeded[series->role], record, count);
-}
-
-static void count_piece(const sbk_piece *piece)
-{
-    if (piece->alike) {
-        count_records(&piece->before, piece->count);
-        return;
-    }
-    uint64_t latencies[256];
-    for (sbk_block block = sbk_piece_block(piece); sbk_block_next(&block);) {
-        const size_t more =
-            sbk_block_may_repeat(&block)
-                ? sbk_block_alike(&block, UINT64_MAX, latencies, SBK_COUNT_OF(latencies))
-                : 0;
-        count_records(&block.last, 1 + more);
-    }
-}
-
 static void send_piece(void *context, uint64_t worker, const sbk_piece *piece)
 {
     (void)context;
@@ -118,7 +79,6 @@ static void send_piece(void *context, uint64_t worker, const sbk_piece *piece)
     before.end_ns = sbk_run_stream_time(collector.run, before.end_ns);
     sbk_put_block(&collector.out, SBK_THIS_NODE, worker, &before, piece->count, piece->data,
                   piece->size);
-    count_piece(piece);
     if (collector.out.size >= WRITE_SIZE)
         flush();
 }
@@ -126,8 +86,12 @@ static void send_piece(void *context, uint64_t worker, const sbk_piece *piece)
 static void sweep(void)
 {
     sbk_run *run = collector.run;
-    for (uint32_t i = 0; i < run->worker_count; i++)
-        sbk_ring_drain(&run->workers[i].ring, true, send_piece, NULL);
+    collector.tally = (sbk_counts){0};
+    for (uint32_t i = 0; i < run->worker_count; i++) {
+        sbk_recorder *recorder = &run->workers[i].recorder;
+        sbk_ring_drain(&recorder->ring, true, send_piece, NULL);
+        sbk_meters_add_to(&recorder->meters, &collector.tally);
+    }
     sbk_journal_take(&collector.out, true);
     atomic_store(&run->drift_ns, sbk_timer_offset() - collector.start_offset_ns);
 }
@@ -139,7 +103,7 @@ static uint64_t backlog_of(const sbk_worker *worker, uint64_t time_ns)
     const uint64_t until_ns =
         SBK_MIN(worker->run->origin_ns + time_ns, atomic_load(&worker->group->until_ns));
     return sbk_schedule_count_due(sbk_pace_interval_ns(&plan->pace, workers),
-                                  sbk_gauge_get(&worker->due_ns), until_ns);
+                                  sbk_gauge_get(&worker->pacer.due_ns), until_ns);
 }
 
 static void add_gauges(sbk_tick_frame *tick, const sbk_worker *worker)
@@ -154,10 +118,9 @@ static void add_gauges(sbk_tick_frame *tick, const sbk_worker *worker)
             gauges->workers += loading;
             gauges->max_workers += sbk_gauge_get(&worker->began);
         }
-        gauges->pending += sbk_gauge_get(&worker->pending[role]);
-        gauges->pending_bytes += sbk_gauge_get(&worker->pending_bytes[role]);
-        gauges->timeouts += sbk_gauge_get(&worker->timeouts[role]);
+        gauges->timeouts += sbk_gauge_get(&worker->recorder.timeouts[role]);
     }
+    sbk_worker_add_pending(worker, tick->gauges);
 }
 
 static void send_tick(uint64_t time_ns)
@@ -289,7 +252,7 @@ void sbk_collector_phase(sbk_phase phase)
     unlock_and_call();
 }
 
-sbk_tally sbk_collector_tally(bool current)
+sbk_counts sbk_collector_tally(bool current)
 {
     pthread_mutex_lock(&collector.lock);
     if (current) {
@@ -299,7 +262,7 @@ sbk_tally sbk_collector_tally(bool current)
         while (collector.sweeps_done < collector.sweeps_asked)
             pthread_cond_wait(&collector.swept, &collector.lock);
     }
-    const sbk_tally tally = collector.shown;
+    const sbk_counts tally = collector.shown;
     pthread_mutex_unlock(&collector.lock);
     return tally;
 }

@@ -2,16 +2,7 @@
 #ifndef SBK_COLLECTOR_H
 #define SBK_COLLECTOR_H
 
-#include "run.h"
-
-/* What has been sent so far. */
-typedef struct sbk_tally {
-    sbk_totals all;
-    uint64_t completed; /* operations of the driver, whatever their outcome */
-    uint64_t errors, misses;
-    sbk_totals succeeded[SBK_DIRECTIONS];
-    uint64_t attempted[SBK_DIRECTIONS]; /* records that succeeded, and operations that failed */
-} sbk_tally;
+#include "sbk-run/run.h"
 
 /* Writes the preamble, and from then on what the journal holds. */
 int sbk_collector_start(sbk_run *run, sbk_error *error);
@@ -20,7 +11,7 @@ void sbk_collector_begin(void);
 /* Marks a phase as beginning now. */
 void sbk_collector_phase(sbk_phase phase);
 /* With `current`, first takes all that the workers have published. */
-sbk_tally sbk_collector_tally(bool current);
+sbk_counts sbk_collector_tally(bool current);
 /* Whether it is waiting for the consumer, so that the tally stands still. */
 bool sbk_collector_blocked(void);
 /* Sends the rest and the End, with its time and totals added, and waits until they are written. */

@@ -1,16 +1,16 @@
-#include "command.h"
+#include "sbk-run/command.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "cpus.h"
-#include "host.h"
-#include "journal.h"
 #include "pipeline/filter.h"
+#include "sbk-run/cpus.h"
+#include "sbk-run/host.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/timer.h"
 #include "stream/control.h"
-#include "timer.h"
 #include "workload/payload.h"
 
 static const char usage[] =
@@ -87,26 +87,22 @@ static void set_option(void *options, const char *name, const char *value)
     sbk_pairs_set(options, name, value);
 }
 
-static int fill_store(sbk_run *run, sbk_error *error)
+static int export_options(sbk_run *run, sbk_error *error)
 {
     const sbk_driver *driver = &run->driver.hooks;
-    run->store = sbk_alloc(1, driver->store_size);
-    if (driver->export_options) {
-        /* The store points into the options, which exporting replaces. */
-        sbk_pairs typed = {0};
-        sbk_pairs_add_all(&typed, &run->given);
-        int result = sbk_options_apply(driver->options, &typed, run->store, error);
-        if (result == 0)
-            result = driver->export_options(run->store, set_option, &run->given, error);
-        sbk_options_release(driver->options, run->store);
-        sbk_pairs_free(&typed);
-        memset(run->store, 0, driver->store_size);
-        if (result != 0)
-            return -1;
-    }
-    sbk_options_secrets(sbk_run_option_table, &run->given, &run->secrets);
-    sbk_options_secrets(driver->options, &run->given, &run->secrets);
-    return sbk_options_apply(driver->options, &run->given, run->store, error);
+    if (!driver->export_options)
+        return 0;
+    /* The store points into the options, which exporting replaces. */
+    void *store = sbk_alloc(1, driver->store_size);
+    sbk_pairs typed = {0};
+    sbk_pairs_add_all(&typed, &run->given);
+    int result = sbk_options_apply(driver->options, &typed, store, error);
+    if (result == 0)
+        result = driver->export_options(store, set_option, &run->given, error);
+    sbk_options_release(driver->options, store);
+    sbk_pairs_free(&typed);
+    free(store);
+    return result;
 }
 
 static int take_options(sbk_run *run, const sbk_pairs *more, sbk_error *error)
@@ -128,31 +124,57 @@ static int take_options(sbk_run *run, const sbk_pairs *more, sbk_error *error)
     return 0;
 }
 
-static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
+/* Turns run->settings into the plan and the driver's store. */
+static int make_plan(sbk_run *run, sbk_error *error)
 {
     sbk_plan *plan = &run->plan;
     const sbk_driver *driver = &run->driver.hooks;
-    if (take_options(run, more, error) != 0 || fill_store(run, error) != 0 ||
-        sbk_options_apply(sbk_run_option_table, &run->given, &plan->options, error) != 0)
+    run->store = sbk_alloc(1, driver->store_size);
+    if (sbk_options_apply(driver->options, &run->settings, run->store, error) != 0 ||
+        sbk_options_apply(sbk_run_option_table, &run->settings, &plan->options, error) != 0)
         return -1;
-    sbk_journal_configure(&run->secrets, (size_t)plan->options.slowest);
     plan->job.host = &sbk_engine_host;
     plan->job.class_name = run->driver.class_name;
-    const char *cpus = plan->options.cpus;
-    if (sbk_plan_make(plan, driver, &run->given, error) != 0 ||
-        (cpus && sbk_cpus_parse(cpus, &run->cpus, &run->cpu_count, error) != 0) ||
-        sbk_timer_start(plan->options.clock, error) != 0)
+    if (sbk_plan_make(plan, driver, &run->given, error) != 0)
+        return -1;
+    plan->can =
+        (sbk_capabilities){sizeof plan->can, .async = plan->job.async, .depth = plan->job.depth};
+    if (driver->configure && driver->configure(run->store, &plan->job, &plan->can, error) != 0)
+        return -1;
+    run->configured = true;
+    /* A driver may have put its own default in the place of a depth of 1. */
+    if (plan->options.async_depth == 1)
+        plan->can.depth = 1;
+    return sbk_plan_check(plan, driver, error);
+}
+
+static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
+{
+    const sbk_run_options *options = &run->plan.options;
+    if (take_options(run, more, error) != 0 || export_options(run, error) != 0)
+        return -1;
+    sbk_options_secrets(sbk_run_option_table, &run->given, &run->secrets);
+    sbk_options_secrets(run->driver.hooks.options, &run->given, &run->secrets);
+    sbk_pairs_add_all(&run->settings, &run->given);
+    run->sizes_given =
+        sbk_pairs_get(&run->given, "size") || sbk_pairs_get(&run->given, "size-distribution");
+    if (sbk_options_apply(sbk_run_option_table, &run->settings, &run->plan.options, error) != 0)
+        return -1;
+    sbk_journal_configure(&run->secrets, (size_t)options->slowest);
+    if ((options->cpus && sbk_cpus_parse(options->cpus, &run->cpus, &run->cpu_count, error) != 0) ||
+        sbk_timer_start(options->clock, error) != 0)
         return -1;
     sbk_payload_start();
-    if (driver->configure && driver->configure(run->store, &plan->job, error) != 0)
-        return -1;
-    /* A driver cannot tell -async-depth 1 from no option, and may have put its own default. */
-    if (plan->options.async_depth == 1)
-        plan->job.depth = 1;
-    /* Whether the driver streams is not known yet, so this is the least that it could need. */
-    return sbk_plan_check_depth(plan, driver, error) != 0
-               ? -1
-               : sbk_plan_check_memory(plan, true, error);
+    return make_plan(run, error);
+}
+
+int sbk_command_reconfigure(sbk_run *run, const sbk_pairs *defaults, sbk_error *error)
+{
+    sbk_options_release(run->driver.hooks.options, run->store);
+    free(run->store);
+    sbk_plan_free(&run->plan);
+    sbk_pairs_add_all(&run->settings, defaults);
+    return make_plan(run, error);
 }
 
 int sbk_command_configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)

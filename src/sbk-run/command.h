@@ -2,7 +2,7 @@
 #ifndef SBK_COMMAND_H
 #define SBK_COMMAND_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 /* Returns 1 if the command line only asked a question, which has been answered. */
 int sbk_command_read(sbk_run *run, int argc, char **argv, sbk_error *error);
@@ -12,5 +12,7 @@ int sbk_command_control_fd(const sbk_run *run, int *fd, sbk_error *error);
 int sbk_command_configure(sbk_run *run, const sbk_pairs *more, sbk_error *error);
 /* The command as the user would type it, without secrets. */
 const char *sbk_command_shown(void);
+/* Plans again with more options. The driver must have been closed. */
+int sbk_command_reconfigure(sbk_run *run, const sbk_pairs *defaults, sbk_error *error);
 
 #endif

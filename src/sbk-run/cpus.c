@@ -1,4 +1,4 @@
-#include "cpus.h"
+#include "sbk-run/cpus.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,15 +1,17 @@
-#include "findings.h"
+#include "sbk-run/findings.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "cpus.h"
-#include "journal.h"
-#include "supervisor.h"
-#include "worker.h"
+#include "sbk-run/cpus.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/supervisor.h"
+#include "sbk-run/worker/worker.h"
 
 /* Falling behind by less than both of these is a hiccup, not a missed target. */
 #define TOLERATED_LAG_NS (50 * SBK_MILLISECOND)
 #define TOLERATED_LAG_SHARE 0.01
+#define TOLERATED_REREADING 1.1
 #define BUSY_SHARE 0.9
 #define SHORTEST_TO_JUDGE_NS (200 * SBK_MILLISECOND)
 #define TOLERATED_STALL_SHARE 0.01
@@ -18,7 +20,7 @@
 static bool has_settled(const sbk_worker *worker)
 {
     return atomic_load(&worker->state) >= SBK_WORKER_FLUSHING ||
-           atomic_load(&worker->custody) == SBK_ABANDONED;
+           atomic_load(&worker->pacer.owner) == SBK_OWNER_SUPERVISOR;
 }
 
 static bool missed_target(const sbk_run *run, const sbk_group *group, uint64_t span_ns)
@@ -27,10 +29,10 @@ static bool missed_target(const sbk_run *run, const sbk_group *group, uint64_t s
     double issued = 0, late_ns = 0, workers = 0;
     for (const sbk_worker *worker = group->workers; worker < group->workers + group->plan->workers;
          worker++) {
-        if (!has_settled(worker) || worker->issued + worker->overdue == 0)
+        if (!has_settled(worker) || worker->pacer.issued + worker->pacer.overdue == 0)
             continue;
-        issued += (double)worker->issued;
-        late_ns += (double)worker->late_ns;
+        issued += (double)worker->pacer.issued;
+        late_ns += (double)worker->pacer.late_ns;
         workers++;
     }
     if (workers == 0 ||
@@ -92,36 +94,28 @@ static void check_consumer(sbk_run *run, uint64_t span_ns)
                             sbk_show_duration(each_ns).text);
 }
 
-static void check_rereads(const sbk_run *run, const sbk_group *group, uint32_t choice)
+static void check_rereads(const sbk_run *run)
 {
-    const uint32_t flags = run->driver.hooks.operations[group->plan->ops[choice]].flags;
-    if (!(flags & SBK_OP_RECEIVES) || run->target.addressing == SBK_MESSAGES)
+    double reads = 0;
+    for (uint32_t i = 0; i < run->worker_count; i++)
+        reads += (double)sbk_gauge_get(&run->workers[i].recorder.blocks_read);
+    if (reads == 0)
         return;
-    double covered = 0, items = 0;
-    for (uint32_t i = 0; i < group->plan->workers; i++) {
-        const sbk_worker *worker = &group->workers[i];
-        if (!has_settled(worker))
-            return;
-        covered += (double)worker->pickers[choice].covered;
-        if (i == 0 || worker->info.extent.length > 0)
-            items += (double)worker->pickers[choice].space.items;
-    }
-    if (covered > items)
+    double times = reads / sbk_distinct_estimate(&run->read);
+    /* What other nodes have read is not known here, but together they may outnumber the items. */
+    const uint32_t nodes = sbk_plan_nodes(&run->plan);
+    if (nodes > 1 && run->items.count > 0 && !run->items.own && !run->live && !run->plan.job.once)
+        times = SBK_MAX(times, (reads - 1) * nodes / (double)run->items.count);
+    if (times > TOLERATED_REREADING)
         sbk_journal_finding("reread",
                             "the data was read %.3g times over, so caches may have served the "
                             "repeats; use more data, or -once true",
-                            covered / items);
+                            times);
 }
 
 static bool follows_writers(const sbk_run *run, const sbk_worker *worker)
 {
     return run->follows && worker->group == &run->groups[SBK_READERS];
-}
-
-static bool reached_count(const sbk_run *run, const sbk_worker *worker)
-{
-    return worker->pooled ? run->groups[SBK_READERS].pool_used == run->plan.records
-                          : worker->records == 0 || worker->bytes == 0;
 }
 
 static sbk_reason reason_for_ending(const sbk_run *run)
@@ -133,14 +127,14 @@ static sbk_reason reason_for_ending(const sbk_run *run)
             timed_out = true;
             continue;
         }
-        if (worker->exhausted && !atomic_load(&run->stopping))
+        if (worker->source->exhausted && !atomic_load(&run->stopping))
             sbk_journal_finding("targets-exhausted", "workers stopped early, having used every "
                                                      "item that their operation can use only once");
         if (follows_writers(run, worker))
             continue;
-        const bool counted_out = reached_count(run, worker);
-        dry |= worker->ran_dry && !counted_out;
-        timed_out |= !worker->ran_dry && !counted_out;
+        const bool counted_out = sbk_quota_is_spent(&worker->source->quota);
+        dry |= worker->source->ran_dry && !counted_out;
+        timed_out |= !worker->source->ran_dry && !counted_out;
     }
     return timed_out && run->plan.duration_ns != SBK_UNLIMITED ? SBK_REASON_SECONDS
            : dry                                               ? SBK_REASON_END_OF_DATA
@@ -152,8 +146,9 @@ static bool any_ran_dry(const sbk_run *run)
 {
     for (const sbk_worker *worker = run->workers; worker < run->workers + run->worker_count;
          worker++)
-        if (has_settled(worker) && worker->ran_dry && !reached_count(run, worker) &&
-            !follows_writers(run, worker) && !(run->plan.job.once && worker->group->plan->reads))
+        if (has_settled(worker) && worker->source->ran_dry &&
+            !sbk_quota_is_spent(&worker->source->quota) && !follows_writers(run, worker) &&
+            !(run->plan.job.once && worker->group->plan->reads))
             return true;
     return false;
 }
@@ -161,8 +156,8 @@ static bool any_ran_dry(const sbk_run *run)
 sbk_shortfall sbk_findings_shortfall(const sbk_run *run, sbk_reason reason)
 {
     const sbk_plan *plan = &run->plan;
-    const bool limited = plan->duration_ns != SBK_UNLIMITED || plan->records != SBK_UNLIMITED ||
-                         plan->bytes != SBK_UNLIMITED;
+    const bool limited =
+        plan->duration_ns != SBK_UNLIMITED || sbk_limits_count(sbk_run_first_group(run)->limits);
     if (limited && any_ran_dry(run))
         return SBK_SHORTFALL_RAN_DRY;
     if (reason >= SBK_REASON_STOP && (limited || plan->job.once || plan->options.until_steady))
@@ -186,12 +181,10 @@ static void check_purpose(const sbk_run *run, uint64_t span_ns)
 sbk_reason sbk_findings_raise(sbk_run *run, const sbk_usage *usage)
 {
     bool flat_out = run->plan.pace.per_second == 0;
-    for (const sbk_group *group = run->groups; group < run->groups + SBK_GROUPS; group++) {
+    for (const sbk_group *group = run->groups; group < run->groups + SBK_GROUPS; group++)
         if (group->paced)
             flat_out |= missed_target(run, group, usage->span_ns);
-        for (uint32_t choice = 0; choice < group->plan->op_count; choice++)
-            check_rereads(run, group, choice);
-    }
+    check_rereads(run);
     if (flat_out) /* a punctual worker spends its spare time watching the clock */
         check_client(run, usage);
     check_consumer(run, usage->span_ns);

@@ -2,7 +2,7 @@
 #ifndef SBK_FINDINGS_H
 #define SBK_FINDINGS_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 /* Over the time from the start signal to the end of the load. */
 typedef struct sbk_usage {

@@ -1,14 +1,13 @@
-#include "host.h"
+#include "sbk-run/host.h"
 
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "journal.h"
-#include "layout.h"
 #include "options/options.h"
-#include "progress.h"
-#include "slot.h"
-#include "timer.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/progress.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/worker/slot.h"
 
 static uint64_t now(void)
 {
@@ -17,20 +16,17 @@ static uint64_t now(void)
 
 SBK_PRINTF(3, 4) static void fail(sbk_request *request, const char *cause, const char *format, ...)
 {
-    sbk_error message;
+    sbk_error *message = sbk_slot_blame(sbk_slot_of(request), cause && *cause ? cause : "error");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message.text, sizeof message.text, format, arguments);
+    vsnprintf(message->text, sizeof message->text, format, arguments);
     va_end(arguments);
     request->status = SBK_FAILED;
-    sbk_slot_explain(sbk_slot_of(request), cause && *cause ? cause : "error", message.text);
 }
 
 static void progress(const char *step, uint64_t done, uint64_t total)
 {
-    /* Looked at first, so that workers do not fight over the cache line. */
-    if (!atomic_load_explicit(&sbk_the_run.progressed, memory_order_relaxed))
-        atomic_store_explicit(&sbk_the_run.progressed, true, memory_order_relaxed);
+    sbk_run_note_progress(&sbk_the_run);
     if (step)
         sbk_progress_set(step, done, total);
 }
@@ -78,7 +74,7 @@ static bool stopping(void)
 
 static bool cancelled(void)
 {
-    return atomic_load_explicit(&sbk_the_run.cancelled, memory_order_relaxed);
+    return sbk_run_is_cancelled(&sbk_the_run);
 }
 
 static void set_number(sbk_pairs *options, const char *name, uint64_t value)
@@ -92,8 +88,8 @@ sbk_pairs sbk_effective_options(const sbk_run *run)
 {
     const sbk_plan *plan = &run->plan;
     sbk_pairs options = {0};
-    sbk_options_effective(sbk_run_option_table, &run->given, &options);
-    sbk_options_effective(run->driver.hooks.options, &run->given, &options);
+    sbk_options_effective(sbk_run_option_table, &run->settings, &options);
+    sbk_options_effective(run->driver.hooks.options, &run->settings, &options);
     sbk_pairs_set(&options, "control-fd", NULL);
     /* Defaults that depend on other options. */
     if (plan->job.cleanup_only)
@@ -106,8 +102,8 @@ sbk_pairs sbk_effective_options(const sbk_run *run)
     }
     if (plan->duration_ns != SBK_UNLIMITED && plan->options.seconds_ns == 0)
         set_number(&options, "seconds", (plan->duration_ns - plan->options.warmup_ns) / SBK_SECOND);
-    if (plan->job.async)
-        set_number(&options, "async-depth", plan->job.depth);
+    if (plan->can.async)
+        set_number(&options, "async-depth", plan->can.depth);
     return options;
 }
 
@@ -119,9 +115,9 @@ static void each_option(void (*visit)(void *, const char *, const char *), void 
     sbk_pairs_free(&options);
 }
 
-static int check_target(const sbk_target *target, sbk_error *error)
+static bool is_ours(const void *data, size_t size)
 {
-    return sbk_layout_check(&sbk_the_run.plan, target, error);
+    return sbk_payload_is_ours(data, size) || sbk_description_is_one(data, size);
 }
 
 static void cleaned(const char *things, uint64_t removed, uint64_t left)
@@ -139,13 +135,13 @@ static bool given(const char *option)
 }
 
 const sbk_host sbk_engine_host = {
+    .struct_size = sizeof(sbk_host),
     .now = now,
     .fail = fail,
     .fill = fill,
     .receive = receive,
-    .discard = sbk_inbox_discard,
     .make_payload = make_payload,
-    .is_ours = sbk_payload_is_ours,
+    .is_ours = is_ours,
     .count = sbk_journal_count,
     .fact = sbk_journal_fact,
     .finding = sbk_journal_finding,
@@ -153,7 +149,6 @@ const sbk_host sbk_engine_host = {
     .stopping = stopping,
     .cancelled = cancelled,
     .each_option = each_option,
-    .check_target = check_target,
     .cleaned = cleaned,
     .given = given,
 };

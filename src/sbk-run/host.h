@@ -2,7 +2,7 @@
 #ifndef SBK_HOST_H
 #define SBK_HOST_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 extern const sbk_host sbk_engine_host;
 

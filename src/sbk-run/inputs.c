@@ -1,4 +1,4 @@
-#include "inputs.h"
+#include "sbk-run/inputs.h"
 
 #include <errno.h>
 #include <pthread.h>

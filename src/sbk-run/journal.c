@@ -1,4 +1,4 @@
-#include "journal.h"
+#include "sbk-run/journal.h"
 
 #include <pthread.h>
 

@@ -1,79 +1,84 @@
-#include "layout.h"
+#include "sbk-run/layout.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/memory.h"
-#include "base/units.h"
-#include "follow.h"
-#include "journal.h"
-#include "keyspace.h"
+#include "sbk-run/dataset.h"
+#include "sbk-run/source/churner.h"
+#include "sbk-run/worker/worker.h"
 
-#define ENDLESS (UINT64_C(1) << 62)
 #define MOST_ENDPOINTS 1024
 
-static uint32_t flags_of(const sbk_run *run, uint32_t op)
+static bool shrinks(const sbk_plan *plan)
 {
-    return run->driver.hooks.operations[op].flags;
+    return sbk_plan_has_items(plan) && (sbk_plan_effects(plan) & SBK_EFFECTS_SHRINKING);
 }
 
-bool sbk_layout_needs_data(const sbk_run *run, uint32_t operation_flags)
+/* The first of the group's choices that stores new data, or -1. */
+static int creating_choice(const sbk_plan *plan, const sbk_group_plan *group)
 {
-    if (run->target.addressing == SBK_KEYS)
-        return operation_flags & SBK_OP_EXISTING;
-    return !(operation_flags & SBK_OP_WRITE) && (operation_flags & SBK_OP_RECEIVES);
+    for (uint32_t i = 0; i < group->op_count; i++)
+        if (plan->operations[group->ops[i]].effect == SBK_CREATES)
+            return (int)i;
+    return -1;
 }
 
-static void choose_following(sbk_run *run)
+static bool can_follow(const sbk_run *run)
 {
-    const sbk_group_plan *writers = &run->plan.groups[SBK_WRITERS];
-    const sbk_group_plan *readers = &run->plan.groups[SBK_READERS];
-    if (!run->plan.job.mixed || run->target.independent ||
-        !sbk_layout_needs_data(run, readers->flags))
-        return;
-    for (uint32_t i = 0; i < writers->op_count && !run->follows; i++) {
-        const uint32_t flags = flags_of(run, writers->ops[i]);
-        run->followed_op = writers->ops[i];
-        run->follows = (flags & SBK_OP_SENDS) && !sbk_layout_needs_data(run, flags);
-    }
-    run->end_to_end =
-        run->follows && (readers->flags & SBK_OP_RECEIVES) && !run->plan.options.read_only;
+    const sbk_plan *plan = &run->plan;
+    const sbk_group_plan *writers = &plan->groups[SBK_WRITERS];
+    return plan->job.mixed && run->target.read_source != SBK_READ_STORED && !shrinks(plan) &&
+           creating_choice(plan, writers) >= 0 && (writers->flags & SBK_OP_SENDS) &&
+           (plan->groups[SBK_READERS].effects & SBK_EFFECTS_ON_ITEMS);
 }
 
-static int check_byte_sizes(const sbk_plan *plan, sbk_error *error)
+/* Whether some operation needs items that were there before the run. */
+static bool needs_stored_items(const sbk_run *run)
 {
-    if (plan->sizes.min == 0)
-        return sbk_fail(error, "a record in a file needs a -size of at least 1");
-    if (plan->job.verify && plan->sizes.kind != SBK_SIZE_FIXED && plan->sizes.granule % SBK_UNIT)
-        return sbk_fail(error,
-                        "-verify on a file needs one -size, or sizes that are all "
-                        "multiples of %d",
-                        SBK_UNIT);
+    const sbk_group_plan *groups = run->plan.groups;
+    return sbk_plan_has_items(&run->plan) &&
+           ((groups[SBK_WRITERS].effects | (run->follows ? 0 : groups[SBK_READERS].effects)) &
+            SBK_EFFECTS_ON_ITEMS);
+}
+
+static int find_items(sbk_run *run, sbk_error *error)
+{
+    const sbk_plan *plan = &run->plan;
+    const sbk_job *job = &plan->job;
+    const bool named = plan->can.addressing == SBK_NAMES;
+    /* Listed items, if there are any, take the place of the writers' for the readers. */
+    const bool may_yield = run->follows && named && run->target.read_source == SBK_READ_ANY;
+    const bool chooses = job->keys > 0 || job->access != SBK_SEQUENTIAL || job->target_percent > 0;
+    run->items.named = named;
+    if (!needs_stored_items(run) && !may_yield && (named || !chooses))
+        return 0;
+    const sbk_survey survey = {plan,         &run->driver.hooks, sbk_dataset_prober(run),
+                               &run->target, &run->description,  !needs_stored_items(run)};
+    if (sbk_items_find(&run->items, &survey, error) != 0)
+        return -1;
+    run->follows &= !may_yield || run->items.count == 0;
+    if (needs_stored_items(run) && run->items.count == 0 && !run->items.elsewhere)
+        return sbk_fail(error, "there is no data%s%s to use: write some first",
+                        job->dataset ? " in -dataset " : "", job->dataset ? job->dataset : "");
     return 0;
 }
 
-int sbk_layout_check(const sbk_plan *plan, const sbk_target *target, sbk_error *error)
-{
-    const sbk_addressing addressing = target->addressing;
-    if (target->endpoint_count > MOST_ENDPOINTS)
-        return sbk_fail(error, "more than %d endpoints", MOST_ENDPOINTS);
-    if (addressing == SBK_BYTES && check_byte_sizes(plan, error) != 0)
-        return -1;
-    if (addressing != SBK_KEYS && plan->options.keys)
-        return sbk_fail(error, "-keys has no effect here: this target is not addressed by key");
-    if (addressing == SBK_MESSAGES && plan->job.access != SBK_SEQUENTIAL)
-        return sbk_fail(error, "-access has no effect here: this target has no keys or offsets");
-    if (addressing == SBK_MESSAGES && plan->job.target_percent > 0)
-        return sbk_fail(error, "-bytes %s: this target has no size", plan->options.bytes);
-    return sbk_plan_check_memory(plan, target->streams, error);
-}
-
-int sbk_layout_choose(sbk_run *run, sbk_error *error)
+int sbk_layout_survey(sbk_run *run, sbk_error *error)
 {
     const sbk_plan *plan = &run->plan;
-    if (sbk_layout_check(plan, &run->target, error) != 0)
+    const sbk_group_plan *writers = &plan->groups[SBK_WRITERS],
+                         *readers = &plan->groups[SBK_READERS];
+    if (run->target.endpoint_count > MOST_ENDPOINTS)
+        return sbk_fail(error, "more than %d endpoints", MOST_ENDPOINTS);
+    run->follows = can_follow(run);
+    if (sbk_plan_has_items(plan) && find_items(run, error) != 0)
         return -1;
-    choose_following(run);
+    if (plan->can.addressing == SBK_NAMES && plan->job.mixed &&
+        (readers->effects & SBK_EFFECTS_ON_ITEMS))
+        plan->job.host->fact("read source", run->follows ? "published" : "catalog");
+    run->followed_op = run->follows ? writers->ops[creating_choice(plan, writers)] : UINT32_MAX;
+    run->end_to_end =
+        run->follows && (readers->flags & SBK_OP_RECEIVES) && !plan->options.read_only;
     /* Readers that follow are held to the rate by the writers; a second schedule would only lag. */
     run->groups[SBK_WRITERS].paced = plan->pace.per_second > 0 && plan->job.writers > 0;
     run->groups[SBK_READERS].paced =
@@ -81,274 +86,238 @@ int sbk_layout_choose(sbk_run *run, sbk_error *error)
     return 0;
 }
 
-static bool reads_stored_keys(const sbk_run *run)
+/* What is settled for all the workers of a group while they are given their sources. */
+typedef struct crew {
+    sbk_run *run;
+    sbk_group *group;
+    const sbk_ground *ground;
+    sbk_feed **feeds; /* of each writer */
+    int refill;       /* as for sbk_churner_new */
+    sbk_limits limits;
+    bool churns, follows;
+    bool consumes; /* it takes messages, perhaps in batches */
+    sbk_turns turns;
+    sbk_zipf *zipf; /* the last that was made, over `zipf_places` */
+    uint64_t zipf_places;
+} crew;
+
+/* Whether the items that the group creates join those that it uses. */
+static bool grows(const crew *team)
 {
-    const sbk_group_plan *groups = run->plan.groups;
-    return (groups[SBK_WRITERS].flags | (run->follows ? 0 : groups[SBK_READERS].flags)) &
-           SBK_OP_EXISTING;
+    const sbk_plan *plan = &team->run->plan;
+    const sbk_group_plan *group = team->group->plan;
+    const int choice = creating_choice(plan, group);
+    if (choice < 0 || !sbk_plan_has_items(plan) || !(group->effects & SBK_EFFECTS_ON_ITEMS) ||
+        team->run->follows || plan->job.once || plan->can.transactional ||
+        team->ground->items >= SBK_ITEMSET_LIMIT)
+        return false;
+    return !sbk_share_space(plan, group, group->ops[choice], team->ground, team->limits, NULL)
+                .existing;
 }
 
-static uint64_t key_partitions(const sbk_run *run)
+static bool is_metered(const crew *team)
 {
-    return run->plan.job.local ? 1 : run->plan.job.partition_count;
+    return team->limits.bytes != SBK_UNLIMITED || team->consumes;
 }
 
-static uint64_t counted_keys(const sbk_run *run)
+static void describe_kinds(const crew *team)
 {
-    return run->plan.job.local ? run->plan.job.records : run->plan.job.cluster_records;
-}
-
-int sbk_layout_survey(sbk_worker *worker, sbk_error *error)
-{
-    sbk_run *run = worker->run;
+    sbk_run *run = team->run;
     const sbk_plan *plan = &run->plan;
-    const bool needed = reads_stored_keys(run) || plan->job.access != SBK_SEQUENTIAL ||
-                        plan->job.target_percent > 0;
-    run->key_count = run->target.listed ? run->target.listed_keys : plan->options.keys;
-    if (run->target.addressing != SBK_KEYS || run->target.listed || run->key_count || !needed ||
-        !run->driver.hooks.probe)
-        return 0;
-    const sbk_prober prober = {run->driver.hooks.probe, worker->context};
-    sbk_keyspace found;
-    if (sbk_keyspace_find(&prober, counted_keys(run), &found, error) != 0)
-        return -1;
-    run->key_count = found.count;
-    sbk_journal_fact("keys", "%" PRIu64, found.count);
-    if (found.top > found.count && reads_stored_keys(run))
-        sbk_journal_finding("catalog-truncated",
-                            "key %" PRIu64 " is missing, so only those before it are used, though "
-                            "keys go on to %" PRIu64 " at least; -keys sets the number",
-                            found.count, found.top - 1);
-    /* Misses are welcome, so the keys asked for need not exist. */
-    if (plan->options.allow_misses && reads_stored_keys(run) &&
-        (found.count == 0 || plan->job.access == SBK_SEQUENTIAL))
-        run->key_count = SBK_MAX(found.top, SBK_MAX(counted_keys(run), 1));
-    return 0;
-}
-
-/* Deals keys 0 to count - 1 out to the nodes like cards. */
-static void take_node_share(const sbk_run *run, uint64_t count, sbk_space *space)
-{
-    space->spacing = key_partitions(run);
-    space->first = space->spacing > 1 ? run->plan.job.partition_index : 0;
-    space->items = sbk_portion(count, space->spacing, space->first);
-    if (space->items == 0 && count > 0 && !space->once) {
-        space->first %= count;
-        space->items = 1;
+    sbk_group *group = team->group;
+    for (uint32_t i = 0; i < group->plan->op_count; i++) {
+        const sbk_operation *operation = &plan->operations[group->plan->ops[i]];
+        const bool writes = operation->flags & SBK_OP_WRITE;
+        const bool receives = operation->flags & SBK_OP_RECEIVES;
+        const bool placed = plan->can.addressing != SBK_MESSAGES;
+        group->kinds[i] =
+            (sbk_kind){.op = group->plan->ops[i],
+                       .flags = operation->flags,
+                       .effect = operation->effect,
+                       .role = writes ? SBK_ROLE_WRITE : SBK_ROLE_READ,
+                       .writes = writes,
+                       .followed_up = group->paced || run->follows || team->churns ||
+                                      is_metered(team) || run->driver.hooks.identify ||
+                                      run->items.named || (receives && plan->job.wants_data) ||
+                                      (writes && plan->can.transactional),
+                       .finds_size = receives && plan->can.addressing != SBK_BYTES,
+                       .read = receives && placed && !team->follows ? &run->read : NULL};
     }
 }
 
-static void lay_out_keys(const sbk_run *run, uint32_t flags, sbk_space *space)
+static sbk_quota quota_of(const crew *team, const sbk_worker *worker)
 {
-    const bool existing = flags & SBK_OP_EXISTING;
-    const uint64_t count = run->target.listed ? run->plan.options.keys : run->key_count;
-    /* Transactions that write the same keys in different orders deadlock. */
-    space->exclusive = (flags & SBK_OP_WRITE) && run->plan.job.sync_every > 1;
-    if (existing && run->target.listed) {
-        space->items = run->key_count;
-    } else if (existing || run->plan.options.keys || (count && space->access != SBK_SEQUENTIAL)) {
-        take_node_share(run, count, space);
-    } else {
-        /* New keys must leave no gaps, or no later run could find them: no random order here. */
-        const bool scattered =
-            space->access != SBK_SEQUENTIAL && counted_keys(run) > 0 && !run->plan.options.bytes;
-        space->access = scattered ? SBK_SHUFFLE : SBK_SEQUENTIAL;
-        take_node_share(run, scattered ? counted_keys(run) : ENDLESS, space);
+    const sbk_plan *plan = &team->run->plan;
+    sbk_group *group = team->group;
+    sbk_limits own = sbk_share_worker_limits(plan, group->plan, team->limits, worker->info.number);
+    sbk_pool *pool = group->pool.workers ? &group->pool : NULL;
+    if (pool)
+        *(pool->of_bytes ? &own.bytes : &own.records) = SBK_UNLIMITED;
+    const bool batches = team->consumes && !group->paced && team->limits.bytes == SBK_UNLIMITED;
+    return (sbk_quota){.records = own.records,
+                       .bytes = own.bytes,
+                       .limits_bytes = own.bytes != SBK_UNLIMITED,
+                       .deadline_ns = &group->deadline_ns,
+                       .pool = pool,
+                       .batch_takers =
+                           batches ? (uint64_t)worker->depth * (pool ? pool->workers : 1) : 0,
+                       .read_size = SBK_MAX((uint64_t)plan->sizes.mean, 1)};
+}
+
+static void start_picker(crew *team, const sbk_worker *worker, uint32_t choice, sbk_picker *picker)
+{
+    const sbk_plan *plan = &team->run->plan;
+    const sbk_group_plan *group = team->group->plan;
+    const bool alone = worker->info.extent.length > 0;
+    const sbk_limits limits =
+        alone ? sbk_share_worker_limits(plan, group, team->limits, worker->info.number)
+              : team->limits;
+    const sbk_space space = sbk_share_space(plan, group, group->ops[choice], team->ground, limits,
+                                            alone ? &worker->info.extent : NULL);
+    const bool zipf = space.access == SBK_ZIPF && space.places > 0;
+    if (zipf && space.places != team->zipf_places) {
+        team->zipf = sbk_zipf_new(space.places, plan->theta);
+        team->zipf_places = space.places;
     }
+    /* Nodes that were started by hand have seeds of their own, but must agree on the hot places. */
+    const sbk_picker_setup setup = {.worker = alone ? 0 : worker->info.number,
+                                    .workers = alone ? 1 : group->workers,
+                                    .own_seed = sbk_mix(worker->stamp + choice),
+                                    .order_seed = zipf ? plan->options.seed : plan->job.seed,
+                                    .zipf = team->zipf,
+                                    .turn = &team->group->turn};
+    sbk_picker_start(picker, &space, &setup);
 }
 
-static bool has_own_extent(const sbk_worker *worker)
+static sbk_source *make_generator(crew *team, sbk_worker *worker, const sbk_source *base)
 {
-    return worker->info.extent.length > 0;
-}
-
-static sbk_extent extent_of(const sbk_worker *worker)
-{
-    return has_own_extent(worker) ? worker->info.extent : worker->run->target.extent;
-}
-
-static void lay_out_bytes(const sbk_worker *worker, uint32_t flags, sbk_space *space)
-{
-    const sbk_plan *plan = &worker->run->plan;
-    const bool fixed = plan->sizes.kind == SBK_SIZE_FIXED, writes = flags & SBK_OP_WRITE;
-    space->first = extent_of(worker).offset;
-    space->spacing = plan->sizes.granule;
-    space->items = extent_of(worker).length / space->spacing;
-    space->exclusive = writes && fixed;
-    if (space->access != SBK_SEQUENTIAL)
-        return;
-    const bool counted = fixed && plan->records != SBK_UNLIMITED;
-    /* Writers that readers follow take alternate records, which keeps the file nearly gapless. */
-    space->contiguous = counted || !fixed || !writes;
-    if (counted && worker->group->plan->op_count == 1)
-        space->items =
-            SBK_MIN(space->items, has_own_extent(worker) ? worker->records : plan->records);
-}
-
-/* Workers that each keep to their own share stop at different points, and so leave gaps. */
-static bool takes_turns(const sbk_worker *worker, uint32_t flags, const sbk_space *space)
-{
-    const sbk_run *run = worker->run;
-    const sbk_group_plan *group = worker->group->plan;
-    const bool even = run->plan.records != SBK_UNLIMITED && run->plan.bytes == SBK_UNLIMITED &&
-                      run->plan.duration_ns == SBK_UNLIMITED && group->op_count == 1 &&
-                      (space->addressing == SBK_KEYS || run->plan.sizes.kind == SBK_SIZE_FIXED);
-    return (flags & SBK_OP_SENDS) && !sbk_layout_needs_data(run, flags) && !even && !run->follows &&
-           group->workers > 1 && !has_own_extent(worker);
-}
-
-static void start_picker(sbk_worker *worker, uint32_t choice)
-{
-    const sbk_run *run = worker->run;
-    const sbk_job *job = &run->plan.job;
-    const uint32_t op = worker->group->plan->ops[choice], flags = flags_of(run, op);
-    sbk_space space = {
-        .addressing = run->target.addressing,
-        .access = job->access,
-        .theta = run->plan.theta,
-        .sizes = &run->plan.sizes,
-        .spacing = 1,
-        .once = (flags & SBK_OP_CONSUMES) || (job->once && !(flags & SBK_OP_WRITE)),
-        .seed = sbk_mix(job->seed),
-    };
-    if (space.once && space.access != SBK_SEQUENTIAL)
-        space.access = SBK_SHUFFLE;
-    if (space.addressing == SBK_KEYS)
-        lay_out_keys(run, flags, &space);
-    if (space.addressing == SBK_BYTES)
-        lay_out_bytes(worker, flags, &space);
-    if (takes_turns(worker, flags, &space))
-        space.turn = &worker->group->turn;
-    const bool alone = has_own_extent(worker);
-    sbk_picker_start(&worker->pickers[choice], &space, alone ? 0 : worker->info.number,
-                     alone ? 1 : worker->group->plan->workers, sbk_mix(worker->stamp + op));
-}
-
-static uint64_t target_size(const sbk_run *run)
-{
-    const sbk_group *group = &run->groups[run->plan.job.writers ? SBK_WRITERS : SBK_READERS];
-    if (run->target.addressing == SBK_KEYS) {
-        const uint64_t nodes = run->target.listed ? 1 : key_partitions(run);
-        const uint64_t keys =
-            sbk_portion(run->key_count, nodes, run->plan.job.partition_index % nodes);
-        return (uint64_t)fmin((double)keys * run->plan.sizes.mean, ENDLESS);
+    sbk_run *run = team->run;
+    const sbk_group_plan *group = team->group->plan;
+    const bool placed = run->plan.can.addressing != SBK_MESSAGES;
+    sbk_generator *generator = sbk_generator_new(
+        base, group->op_count, sbk_plan_has_items(&run->plan) ? &run->items : NULL, placed);
+    for (uint32_t choice = 0; placed && choice < group->op_count; choice++)
+        if (base->kinds[choice].effect != SBK_NO_EFFECT)
+            start_picker(team, worker, choice, &generator->pickers[choice]);
+    if (placed && run->follows) {
+        worker->feed = sbk_feed_new(generator, (uint32_t)creating_choice(&run->plan, group));
+        team->feeds[worker->info.number] = worker->feed;
     }
-    uint64_t own = 0;
-    for (uint32_t i = 0; i < group->plan->workers; i++)
-        own += group->workers[i].info.extent.length;
-    const uint64_t length = own ? own : run->target.extent.length;
-    return length - length % run->plan.sizes.granule;
+    return &generator->source;
 }
 
-/* Whether reads get values of whatever size an earlier run gave them. */
-static bool reads_stored_sizes(const sbk_run *run)
+static sbk_source *make_churner(const crew *team, const sbk_source *base, uint64_t seed)
 {
-    const sbk_group_plan *groups = run->plan.groups;
-    return run->target.addressing == SBK_KEYS && !run->follows &&
-           ((groups[SBK_WRITERS].flags | groups[SBK_READERS].flags) & SBK_OP_RECEIVES);
+    sbk_run *run = team->run;
+    const sbk_plan *plan = &run->plan;
+    const sbk_group_plan *group = team->group->plan, *writers = &plan->groups[SBK_WRITERS];
+    const bool supplied = group != writers && creating_choice(plan, writers) >= 0;
+    return sbk_churner_new(base, run->live, team->refill,
+                           supplied ? &run->groups[SBK_WRITERS].loading : NULL, seed);
 }
 
-/* With one size, a limit on bytes is a limit on records, which is cheaper and shared out evenly. */
-static int settle_byte_limit(sbk_run *run, sbk_error *error)
+static void assign_worker(crew *team, sbk_worker *worker)
 {
-    sbk_plan *plan = &run->plan;
-    if (plan->job.target_percent > 0)
-        plan->bytes =
-            (uint64_t)fmin((double)target_size(run) * plan->job.target_percent / 100, ENDLESS);
-    if (plan->bytes == 0)
+    const sbk_run *run = team->run;
+    const sbk_plan *plan = &run->plan;
+    const sbk_group *group = team->group;
+    const sbk_seat seat =
+        sbk_share_seat(plan, group->plan, team->limits, worker->info.number, group->paced);
+    worker->stamp = sbk_mix(sbk_mix(plan->job.seed) + 2 * seat.worker + !group->plan->writes);
+    sbk_source base = {.kinds = group->kinds,
+                       .quota = quota_of(team, worker),
+                       .metered = is_metered(team),
+                       .nap = &worker->nap};
+    sbk_mixer_start(&base.mixer, &team->turns, &plan->sizes, &seat, sbk_mix(~worker->stamp));
+    if (team->churns)
+        worker->source = make_churner(team, &base, sbk_mix(worker->stamp));
+    else if (team->follows)
+        worker->source =
+            sbk_follower_new(&base, team->feeds, plan->job.writers, worker->info.number,
+                             plan->job.readers, !sbk_limits_count(run->groups[SBK_WRITERS].limits));
+    else
+        worker->source = make_generator(team, worker, &base);
+    for (uint32_t i = 0; i < worker->depth; i++)
+        sbk_source_shape(&base, base.mixer.choice, &worker->slots[i]);
+    worker->recorder.salt = worker->info.extent.length > 0 ? worker->info.number : 0;
+}
+
+static int check_supply(const crew *team, sbk_error *error)
+{
+    const sbk_run *run = team->run;
+    const sbk_plan *plan = &run->plan;
+    const sbk_group *group = team->group;
+    const double drain = sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_REMOVES)) -
+                         sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_CREATES));
+    const double needed = floor((double)team->limits.records * drain);
+    if (team->churns && team->limits.records != SBK_UNLIMITED && needed > (double)run->items.count)
+        return sbk_fail(error, "-records asks to remove %.0f items, but there are only %" PRIu64,
+                        needed, run->items.count);
+    if (plan->job.target_percent > 0 && (team->ground->items + team->ground->extent.length == 0) &&
+        !run->items.elsewhere)
         return sbk_fail(error, "-bytes %s of an empty target is nothing", plan->options.bytes);
-    plan->weighs_reads = plan->job.bytes > 0 && reads_stored_sizes(run);
-    if (plan->bytes != SBK_UNLIMITED && plan->sizes.kind == SBK_SIZE_FIXED && !plan->weighs_reads) {
-        plan->records = SBK_MIN(plan->records, (plan->bytes - 1) / plan->sizes.max + 1);
-        plan->bytes = SBK_UNLIMITED;
-    }
-    return 0;
-}
-
-static uint64_t share_of_limit(const sbk_worker *worker, uint64_t limit)
-{
-    const bool follower = worker->run->follows && worker->group->plan->reads;
-    if (limit == SBK_UNLIMITED || follower)
-        return SBK_UNLIMITED;
-    return sbk_portion(limit, worker->group->plan->workers, worker->info.number);
-}
-
-/* In whole records where they have one size, so that the workers do not each round up. */
-static uint64_t share_of_bytes(const sbk_worker *worker)
-{
-    const sbk_plan *plan = &worker->run->plan;
-    if (plan->bytes == SBK_UNLIMITED || plan->sizes.kind != SBK_SIZE_FIXED)
-        return share_of_limit(worker, plan->bytes);
-    const uint64_t records = (SBK_MIN(plan->bytes, ENDLESS) - 1) / plan->sizes.max + 1;
-    return share_of_limit(worker, records) * plan->sizes.max;
-}
-
-static void assign_worker(sbk_worker *worker)
-{
-    const sbk_run *run = worker->run;
-    const sbk_group_plan *group = worker->group->plan;
-    worker->records = share_of_limit(worker, run->plan.records);
-    worker->bytes = share_of_bytes(worker);
-    /* Competing consumers cannot each be sure of an equal share of the messages. */
-    worker->pooled = worker->records != SBK_UNLIMITED && run->target.addressing == SBK_MESSAGES &&
-                     !run->target.fanout && group->workers > 1 && !group->writes &&
-                     (group->flags & SBK_OP_RECEIVES);
-    worker->group->pool = run->plan.records;
-    worker->stamp =
-        sbk_mix(sbk_mix(run->plan.job.seed) + 2 * (uint64_t)worker->info.cluster_number +
-                (worker->group == &run->groups[SBK_READERS]));
-    worker->pickers = sbk_alloc_aligned(SBK_CACHE_LINE, (group->op_count + 1) * sizeof(sbk_picker));
-    for (uint32_t choice = 0; choice < group->op_count; choice++)
-        start_picker(worker, choice);
-}
-
-/* What a count run would use of items that can be used only once. */
-static int check_one_shot_targets(const sbk_run *run, const sbk_group *group, sbk_error *error)
-{
-    const sbk_group_plan *plan = group->plan;
-    if (run->plan.records == SBK_UNLIMITED || run->target.addressing != SBK_KEYS)
-        return 0;
-    for (uint32_t choice = 0; choice < plan->op_count; choice++) {
-        const sbk_operation *operation = &run->driver.hooks.operations[plan->ops[choice]];
-        uint64_t turns = 0;
-        for (uint32_t i = 0; i < plan->cycle.length; i++)
-            turns += plan->cycle.order[i] == choice;
-        const double needed = floor((double)run->plan.records * (double)turns / plan->cycle.length);
-        const uint64_t items = group->workers[0].pickers[choice].space.items;
-        if ((operation->flags & SBK_OP_CONSUMES) && needed > (double)items)
-            return sbk_fail(error,
-                            "-records asks for %.0f of %s, but there are only %" PRIu64 " items",
-                            needed, operation->name, items);
-    }
-    return 0;
-}
-
-static int check_room(const sbk_run *run, sbk_error *error)
-{
-    const uint64_t granule = run->plan.sizes.granule;
-    /* All of a short list may have fallen to other nodes. */
-    const bool may_be_empty = run->target.listed && run->plan.job.partition_count > 1;
-    if (run->target.addressing == SBK_KEYS && run->key_count == 0 && reads_stored_keys(run) &&
-        !may_be_empty)
-        return sbk_fail(error, "there is no data%s%s to use: write some first",
-                        run->plan.job.dataset ? " in -dataset " : "",
-                        run->plan.job.dataset ? run->plan.job.dataset : "");
-    for (uint32_t i = 0; run->target.addressing == SBK_BYTES && i < run->worker_count; i++)
-        if (run->workers[i].records > 0 && extent_of(&run->workers[i]).length < granule)
+    for (uint32_t i = 0; plan->can.addressing == SBK_BYTES && i < group->plan->workers; i++) {
+        const sbk_worker *worker = &group->workers[i];
+        const uint64_t own = worker->info.extent.length;
+        const uint64_t length = own ? own : run->target.extent.length;
+        if (worker->source->quota.records > 0 && length < plan->sizes.granule)
             return sbk_fail(error, "the target holds %" PRIu64 " bytes, less than one record",
-                            extent_of(&run->workers[i]).length);
+                            length);
+    }
     return 0;
+}
+
+static void share_pool(const crew *team)
+{
+    sbk_group *group = team->group;
+    const bool of_bytes = team->limits.bytes != SBK_UNLIMITED;
+    const uint64_t total = of_bytes ? team->limits.bytes : team->limits.records;
+    if (team->consumes && !team->run->plan.can.fanout && !group->plan->writes &&
+        group->plan->workers > 1 && total <= INT64_MAX)
+        group->pool = (sbk_pool){of_bytes, group->plan->workers, total, (int64_t)total};
+}
+
+static int assign_group(sbk_run *run, sbk_group *group, const sbk_ground *ground, sbk_feed **feeds,
+                        sbk_error *error)
+{
+    const sbk_plan *plan = &run->plan;
+    const bool messages = plan->can.addressing == SBK_MESSAGES;
+    crew team = {run,
+                 group,
+                 ground,
+                 feeds,
+                 .limits = sbk_share_group_limits(plan, group->plan, ground),
+                 .follows = run->follows && !group->plan->writes && !messages,
+                 .consumes = messages && (group->plan->flags & SBK_OP_RECEIVES),
+                 .turns = sbk_turns_of(&group->plan->cycle, &plan->sizes)};
+    team.churns = shrinks(plan) || grows(&team);
+    if (team.churns && !run->live)
+        run->live = sbk_live_new(plan, &run->items, (uint64_t)run->worker_count * plan->can.depth);
+    const bool sustains = sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_CREATES)) >=
+                          sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_REMOVES));
+    team.refill = sustains ? creating_choice(plan, group->plan) : -1;
+    group->limits = team.limits;
+    share_pool(&team);
+    describe_kinds(&team);
+    for (uint32_t i = 0; i < group->plan->workers; i++)
+        assign_worker(&team, &group->workers[i]);
+    return check_supply(&team, error);
 }
 
 int sbk_layout_assign(sbk_run *run, sbk_error *error)
 {
-    if (settle_byte_limit(run, error) != 0)
-        return -1;
-    for (uint32_t i = 0; i < run->worker_count; i++)
-        assign_worker(&run->workers[i]);
-    if (check_room(run, error) != 0)
-        return -1;
-    if (run->follows && run->target.addressing != SBK_MESSAGES)
-        sbk_follow_assign(run);
-    return check_one_shot_targets(run, &run->groups[SBK_WRITERS], error);
+    const sbk_plan *plan = &run->plan;
+    const sbk_group *first = sbk_run_first_group(run);
+    sbk_ground ground = {run->items.count, run->items.own, run->follows, run->target.extent};
+    for (uint32_t i = 0; i < first->plan->workers; i++)
+        ground.length += first->workers[i].info.extent.length;
+    if (plan->can.addressing == SBK_BYTES && plan->sizes.kind != SBK_SIZE_FIXED)
+        run->read_block = (uint64_t)plan->sizes.mean;
+    sbk_feed **feeds = sbk_alloc(plan->job.writers, sizeof(sbk_feed *));
+    int result = 0;
+    for (sbk_group *group = run->groups; group < run->groups + SBK_GROUPS && result == 0; group++)
+        if (group->plan->workers > 0)
+            result = assign_group(run, group, &ground, feeds, error);
+    free((void *)feeds);
+    return result;
 }

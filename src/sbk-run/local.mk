@@ -3,11 +3,20 @@ lib_libsbk_la_SOURCES += lib/cli/run.c lib/cli/run.h
 # The parts that stand alone, so that unit tests can link them.
 noinst_LTLIBRARIES += src/sbk-run/libparts.la
 src_sbk_run_libparts_la_SOURCES = \
-    src/sbk-run/keyspace.c src/sbk-run/keyspace.h \
-    src/sbk-run/picker.c src/sbk-run/picker.h \
-    src/sbk-run/ring.c src/sbk-run/ring.h \
-    src/sbk-run/scatter.c src/sbk-run/scatter.h \
-    src/sbk-run/verify.c src/sbk-run/verify.h
+    src/sbk-run/items/catalog.c src/sbk-run/items/catalog.h \
+    src/sbk-run/items/description.c src/sbk-run/items/description.h \
+    src/sbk-run/items/distinct.c src/sbk-run/items/distinct.h \
+    src/sbk-run/items/items.c src/sbk-run/items/items.h \
+    src/sbk-run/items/itemset.c src/sbk-run/items/itemset.h \
+    src/sbk-run/items/keyspace.c src/sbk-run/items/keyspace.h \
+    src/sbk-run/items/live.c src/sbk-run/items/live.h \
+    src/sbk-run/source/mixer.c src/sbk-run/source/mixer.h \
+    src/sbk-run/source/picker.c src/sbk-run/source/picker.h \
+    src/sbk-run/source/quota.c src/sbk-run/source/quota.h \
+    src/sbk-run/source/scatter.c src/sbk-run/source/scatter.h \
+    src/sbk-run/source/share.c src/sbk-run/source/share.h \
+    src/sbk-run/worker/ring.c src/sbk-run/worker/ring.h \
+    src/sbk-run/worker/verify.c src/sbk-run/worker/verify.h
 
 man_MANS += man/sbk-run.1 man/sbk-driver.7
 bin_PROGRAMS += bin/sbk-run
@@ -16,29 +25,34 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/collector.c src/sbk-run/collector.h \
     src/sbk-run/command.c src/sbk-run/command.h \
     src/sbk-run/cpus.c src/sbk-run/cpus.h \
+    src/sbk-run/dataset.c src/sbk-run/dataset.h \
     src/sbk-run/findings.c src/sbk-run/findings.h \
-    src/sbk-run/follow.c src/sbk-run/follow.h \
     src/sbk-run/host.c src/sbk-run/host.h \
     src/sbk-run/inputs.c src/sbk-run/inputs.h \
-    src/sbk-run/issue.c src/sbk-run/issue.h \
     src/sbk-run/journal.c src/sbk-run/journal.h \
     src/sbk-run/layout.c src/sbk-run/layout.h \
-    src/sbk-run/loop-async.c \
-    src/sbk-run/loop-plain.c \
-    src/sbk-run/loop.c src/sbk-run/loop.h \
     src/sbk-run/main.c \
-    src/sbk-run/nap.c src/sbk-run/nap.h \
     src/sbk-run/patience.c src/sbk-run/patience.h \
     src/sbk-run/progress.c src/sbk-run/progress.h \
-    src/sbk-run/record.c src/sbk-run/record.h \
     src/sbk-run/run.c src/sbk-run/run.h \
     src/sbk-run/session.c src/sbk-run/session.h \
-    src/sbk-run/slot.c src/sbk-run/slot.h \
+    src/sbk-run/source/churner.c src/sbk-run/source/churner.h \
+    src/sbk-run/source/follower.c src/sbk-run/source/follower.h \
+    src/sbk-run/source/generator.c src/sbk-run/source/generator.h \
+    src/sbk-run/source/source.h \
     src/sbk-run/start.c src/sbk-run/start.h \
     src/sbk-run/supervisor.c src/sbk-run/supervisor.h \
     src/sbk-run/timer.c src/sbk-run/timer.h \
     src/sbk-run/watch.c src/sbk-run/watch.h \
-    src/sbk-run/worker.c src/sbk-run/worker.h
+    src/sbk-run/worker/inbox.c src/sbk-run/worker/inbox.h \
+    src/sbk-run/worker/loop.c src/sbk-run/worker/loop.h \
+    src/sbk-run/worker/nap.c src/sbk-run/worker/nap.h \
+    src/sbk-run/worker/pacer.c src/sbk-run/worker/pacer.h \
+    src/sbk-run/worker/record.c src/sbk-run/worker/record.h \
+    src/sbk-run/worker/request.c src/sbk-run/worker/request.h \
+    src/sbk-run/worker/slot.c src/sbk-run/worker/slot.h \
+    src/sbk-run/worker/meters.c src/sbk-run/worker/meters.h \
+    src/sbk-run/worker/worker.c src/sbk-run/worker/worker.h
 
 TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/installed.sh \
     tests/engine/keys.sh tests/engine/pacing.sh tests/engine/shape.sh tests/engine/terminal.sh \

@@ -3,13 +3,13 @@
 
 #include "base/diag.h"
 #include "base/io.h"
-#include "collector.h"
-#include "command.h"
-#include "inputs.h"
-#include "journal.h"
 #include "pipeline/filter.h"
-#include "session.h"
-#include "watch.h"
+#include "sbk-run/collector.h"
+#include "sbk-run/command.h"
+#include "sbk-run/inputs.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/session.h"
+#include "sbk-run/watch.h"
 
 static int end_stream(sbk_run *run)
 {

@@ -1,10 +1,10 @@
-#include "patience.h"
+#include "sbk-run/patience.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "collector.h"
-#include "progress.h"
+#include "sbk-run/collector.h"
+#include "sbk-run/progress.h"
 
 #define LOOK_NS (50 * SBK_MILLISECOND)
 /* A longer gap between two looks means that this process was stopped, not the storage. */
@@ -30,7 +30,7 @@ void sbk_quiet_update(sbk_quiet *quiet, sbk_run *run, bool transfers)
     quiet->completed = completed;
 }
 
-static bool reaches_zero(sbk_run *run, const uint32_t *count)
+static bool reaches_zero(sbk_run *run, const _Atomic uint32_t *count)
 {
     pthread_mutex_lock(&run->lock);
     if (*count > 0)
@@ -40,7 +40,7 @@ static bool reaches_zero(sbk_run *run, const uint32_t *count)
     return zero;
 }
 
-bool sbk_await_zero(sbk_run *run, const uint32_t *count, sbk_stage stage, const char *what)
+bool sbk_await_zero(sbk_run *run, const _Atomic uint32_t *count, sbk_stage stage, const char *what)
 {
     const sbk_run_options *options = &run->plan.options;
     sbk_quiet quiet = {0};
@@ -69,7 +69,7 @@ bool sbk_await_zero(sbk_run *run, const uint32_t *count, sbk_stage stage, const 
 static struct {
     sbk_driver_step *step;
     const char *what;
-    uint32_t running;
+    _Atomic uint32_t running;
     int result;
 } call;
 

@@ -2,7 +2,7 @@
 #ifndef SBK_PATIENCE_H
 #define SBK_PATIENCE_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 /* Measures how long there has been no sign of life. A zeroed one starts now. */
 typedef struct sbk_quiet {
@@ -19,7 +19,7 @@ typedef enum sbk_stage {
 } sbk_stage;
 
 /* Waits for a count under the run's lock to reach 0. On giving up, fails and abandons the run. */
-bool sbk_await_zero(sbk_run *run, const uint32_t *count, sbk_stage stage, const char *what);
+bool sbk_await_zero(sbk_run *run, const _Atomic uint32_t *count, sbk_stage stage, const char *what);
 
 typedef int sbk_driver_step(sbk_run *run, sbk_error *error);
 

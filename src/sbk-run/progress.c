@@ -1,4 +1,4 @@
-#include "progress.h"
+#include "sbk-run/progress.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,8 +1,9 @@
-#include "run.h"
+#include "sbk-run/run.h"
 
 #include "base/memory.h"
-#include "journal.h"
-#include "worker.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/worker/worker.h"
 
 sbk_run sbk_the_run;
 
@@ -67,7 +68,7 @@ void sbk_run_cancel(sbk_run *run)
     pthread_cond_broadcast(&run->changed);
     pthread_mutex_unlock(&run->lock);
     for (uint32_t i = 0; first && i < run->worker_count; i++)
-        sbk_worker_cancel(&run->workers[i]);
+        sbk_nap_wake(&run->workers[i].nap);
 }
 
 uint64_t sbk_run_stream_time(const sbk_run *run, uint64_t timer_ns)

@@ -1,15 +1,19 @@
-#include "session.h"
+#include "sbk-run/session.h"
 
 #include "base/memory.h"
-#include "collector.h"
-#include "cpus.h"
-#include "findings.h"
-#include "journal.h"
-#include "layout.h"
-#include "patience.h"
-#include "start.h"
-#include "supervisor.h"
-#include "watch.h"
+#include "sbk-run/collector.h"
+#include "sbk-run/command.h"
+#include "sbk-run/cpus.h"
+#include "sbk-run/dataset.h"
+#include "sbk-run/findings.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/layout.h"
+#include "sbk-run/patience.h"
+#include "sbk-run/start.h"
+#include "sbk-run/supervisor.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/watch.h"
+#include "sbk-run/worker/worker.h"
 
 #define STEP(step) (1U << (step))
 
@@ -53,6 +57,7 @@ static int open_target(sbk_run *run, sbk_error *error)
 {
     if (run->plan.job.cleanup_only || !run->driver.hooks.open)
         return 0;
+    run->target.struct_size = sizeof run->target;
     return run->driver.hooks.open(run->store, &run->target, error);
 }
 
@@ -63,7 +68,8 @@ static int clean_up(sbk_run *run, sbk_error *error)
 
 static int close_target(sbk_run *run, sbk_error *error)
 {
-    return run->driver.hooks.close(run->store, error);
+    run->configured = false;
+    return run->driver.hooks.close ? run->driver.hooks.close(run->store, error) : 0;
 }
 
 static bool set_up(sbk_run *run, sbk_driver_step *step, const char *what)
@@ -71,17 +77,30 @@ static bool set_up(sbk_run *run, sbk_driver_step *step, const char *what)
     return !atomic_load(&run->stopping) && sbk_await_step(run, step, SBK_SETUP, what);
 }
 
+/* Takes the defaults that the data set supplies, if it has any that are not in force already. */
+static bool consult_dataset(sbk_run *run)
+{
+    sbk_error error;
+    sbk_pairs defaults = {0};
+    if (!set_up(run, sbk_dataset_load, "open"))
+        return false;
+    int result = sbk_dataset_defaults(run, &defaults, &error);
+    const bool closed = result == 0 && defaults.count > 0 && set_up(run, close_target, "close");
+    if (closed && sbk_command_reconfigure(run, &defaults, &error) != 0)
+        result = sbk_fail(&error, "with the sizes and layout of the stored data: %s", error.text);
+    if (result != 0)
+        sbk_run_fail(run, "open", "%s", error.text);
+    sbk_pairs_free(&defaults);
+    return !atomic_load(&run->stopping);
+}
+
 static bool open_workers(sbk_run *run)
 {
     sbk_error error;
-    if (atomic_load(&run->stopping))
-        return false;
     if (run->plan.job.cleanup_only)
-        return true;
-    if (sbk_layout_choose(run, &error) != 0) {
-        sbk_run_fail(run, "open", "%s", error.text);
+        return !atomic_load(&run->stopping);
+    if (!set_up(run, sbk_layout_survey, "open") || atomic_load(&run->stopping))
         return false;
-    }
     sbk_workers_start(run);
     if (!sbk_await_zero(run, &run->opening, SBK_SETUP, "opening the workers") ||
         atomic_load(&run->stopping))
@@ -98,19 +117,20 @@ static void load(sbk_run *run)
     sbk_supervise(run);
     const uint64_t span_ns = sbk_run_stream_time(run, sbk_now());
     const sbk_usage usage = {SBK_MAX(span_ns, 1), sbk_cpus_used_ns() - cpu_ns};
-    const sbk_tally tally = sbk_collector_tally(true);
+    const sbk_counts tally = sbk_collector_tally(true);
     sbk_check_error_share(run, &tally, 0);
     const sbk_reason reason = sbk_findings_raise(run, &usage);
     pthread_mutex_lock(&run->lock);
     run->reason = SBK_MAX(run->reason, reason);
     run->shortfall = sbk_findings_shortfall(run, run->reason);
     run->stopped_ns = SBK_MIN(run->stopped_ns, sbk_now());
+    run->tally = tally;
     run->loaded = true;
     pthread_mutex_unlock(&run->lock);
 }
 
 /* Other nodes may still be using the data. */
-static void await_leave_to_clean(sbk_run *run)
+static void await_other_nodes(sbk_run *run)
 {
     say_ready(run, SBK_STEP_LOAD);
     pthread_mutex_lock(&run->lock);
@@ -119,7 +139,7 @@ static void await_leave_to_clean(sbk_run *run)
     pthread_mutex_unlock(&run->lock);
 }
 
-static void tear_down(sbk_run *run, bool cleans, bool conducted)
+static void tear_down(sbk_run *run, bool leads, bool conducted)
 {
     const sbk_driver *driver = &run->driver.hooks;
     if (run->abandoned || !sbk_await_zero(run, &run->alive, SBK_TEARDOWN, "closing the workers"))
@@ -128,12 +148,16 @@ static void tear_down(sbk_run *run, bool cleans, bool conducted)
     pthread_mutex_lock(&run->lock);
     run->loaded |= run->plan.job.cleanup_only;
     pthread_mutex_unlock(&run->lock);
-    if (cleans && run->plan.job.cleanup && driver->cleanup) {
-        if (conducted && run->started && !run->plan.job.local)
-            await_leave_to_clean(run);
+    const bool removes = run->plan.job.cleanup && driver->cleanup;
+    /* The description that was saved at the start is true of a load that was cut short. */
+    const bool describes = !removes && sbk_dataset_changes(run) && !atomic_load(&run->stopping);
+    if (leads && (removes || describes) && conducted && run->started && !run->plan.can.local)
+        await_other_nodes(run);
+    if (leads && removes)
         sbk_await_step(run, clean_up, SBK_TEARDOWN, "cleanup");
-    }
-    if (driver->close && !run->abandoned)
+    else if (leads && describes && !atomic_load(&run->stopping))
+        sbk_await_step(run, sbk_dataset_finish, SBK_TEARDOWN, "describing the data set");
+    if (run->configured && !run->abandoned)
         sbk_await_step(run, close_target, SBK_TEARDOWN, "close");
 }
 
@@ -141,15 +165,17 @@ void sbk_session_run(sbk_run *run, bool has_parent)
 {
     const sbk_orders first = has_parent ? await_orders(run, ~0U) : (sbk_orders){0};
     const bool conducted = first.steps != 0, leads = first.steps & STEP(SBK_STEP_PREPARE);
-    const bool prepares = !conducted || leads || run->plan.job.local;
+    const bool prepares = !conducted || leads || run->plan.can.local;
 
-    bool going = !prepares || set_up(run, prepare, "prepare");
+    bool going = consult_dataset(run) && (!prepares || set_up(run, prepare, "prepare"));
     if (going && leads && !atomic_load(&run->stopping)) {
         say_ready(run, SBK_STEP_PREPARE);
         await_orders(run, STEP(SBK_STEP_OPEN));
     }
     const bool opened = going && set_up(run, open_target, "open");
     going = opened && open_workers(run);
+    if (going && prepares && sbk_dataset_changes(run))
+        going = set_up(run, sbk_dataset_begin, "open");
     if (going && conducted)
         say_ready(run, SBK_STEP_OPEN);
     if (going) {

@@ -2,7 +2,7 @@
 #ifndef SBK_SESSION_H
 #define SBK_SESSION_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 /* Waits for the parent's first step or Go, and copies the options that came before it. */
 bool sbk_session_await_options(sbk_run *run, sbk_pairs *options);

@@ -1,15 +1,16 @@
-#include "start.h"
+#include "sbk-run/start.h"
 
 #include <inttypes.h>
 #include <sys/utsname.h>
 
 #include "base/memory.h"
-#include "collector.h"
-#include "command.h"
-#include "cpus.h"
-#include "host.h"
-#include "journal.h"
-#include "record.h"
+#include "sbk-run/collector.h"
+#include "sbk-run/command.h"
+#include "sbk-run/cpus.h"
+#include "sbk-run/host.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/worker/worker.h"
 
 /* The origin lies this far ahead, so that every worker is awake by then. */
 #define LEAD_NS (300 * SBK_MICROSECOND)
@@ -50,7 +51,7 @@ static void send_run(const sbk_run *run, const char *host_name)
     sbk_run_frame frame = {
         .node_name = node_name && *node_name ? node_name : host_name,
         .class_name = run->driver.class_name,
-        .title = run->target.title ? run->target.title : run->driver.hooks.title,
+        .title = plan->can.title ? plan->can.title : run->driver.hooks.title,
         .command = sbk_command_shown(),
         .wall_start_ns = run->cluster_start_ns,
         .warmup_ns = plan->options.warmup_ns,
@@ -79,7 +80,7 @@ static void set_group_times(sbk_run *run, sbk_group *group)
     for (uint32_t i = 0; i < group->plan->workers; i++) {
         group->workers[i].start_ns =
             run->origin_ns + i / group->plan->ramp_step * group->plan->ramp_ns;
-        sbk_ring_set_origin(&group->workers[i].ring, run->origin_ns);
+        sbk_ring_set_origin(&group->workers[i].recorder.ring, run->origin_ns);
     }
 }
 

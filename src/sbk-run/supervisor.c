@@ -1,14 +1,15 @@
-#include "supervisor.h"
+#include "sbk-run/supervisor.h"
 
 #include <inttypes.h>
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "collector.h"
-#include "journal.h"
-#include "loop.h"
-#include "patience.h"
-#include "progress.h"
+#include "sbk-run/collector.h"
+#include "sbk-run/journal.h"
+#include "sbk-run/patience.h"
+#include "sbk-run/progress.h"
+#include "sbk-run/timer.h"
+#include "sbk-run/worker/loop.h"
 
 #define LOOK_NS (50 * SBK_MILLISECOND)
 #define DRAIN_LOOK_NS (2 * SBK_MILLISECOND)
@@ -32,16 +33,16 @@ static uint64_t sum_messages(const sbk_group *group)
 {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < group->plan->workers; i++)
-        sum += sbk_gauge_get(&group->workers[i].messages);
+        sum += sbk_gauge_get(&group->workers[i].recorder.messages);
     return sum;
 }
 
 uint64_t sbk_messages_expected(const sbk_run *run)
 {
     const sbk_job *job = &run->plan.job;
-    const uint64_t nodes = job->local ? 1 : job->partition_count;
+    const uint64_t nodes = sbk_plan_nodes(&run->plan);
     return sum_messages(&run->groups[SBK_WRITERS]) *
-           (run->target.fanout ? job->readers * nodes : 1);
+           (run->plan.can.fanout ? job->readers * nodes : 1);
 }
 
 uint64_t sbk_messages_arrived(const sbk_run *run)
@@ -49,7 +50,7 @@ uint64_t sbk_messages_arrived(const sbk_run *run)
     return sum_messages(&run->groups[SBK_READERS]);
 }
 
-void sbk_check_error_share(sbk_run *run, const sbk_tally *tally, uint64_t fewest)
+void sbk_check_error_share(sbk_run *run, const sbk_counts *tally, uint64_t fewest)
 {
     const uint64_t completed = tally->completed;
     const uint64_t failures = tally->errors + (run->plan.options.allow_misses ? 0 : tally->misses);
@@ -63,7 +64,7 @@ void sbk_check_error_share(sbk_run *run, const sbk_tally *tally, uint64_t fewest
 static void plan_phases(supervisor *state)
 {
     const sbk_run *run = state->run;
-    const sbk_group *first = &run->groups[run->plan.job.writers ? SBK_WRITERS : SBK_READERS];
+    const sbk_group *first = sbk_run_first_group(run);
     uint64_t full_ns = run->measure_ns;
     for (uint32_t i = 0; i < run->worker_count; i++)
         full_ns = SBK_MAX(full_ns, run->workers[i].start_ns);
@@ -120,18 +121,17 @@ static void end_readers(supervisor *state, uint64_t deadline_ns)
 static void let_readers_catch_up(supervisor *state)
 {
     sbk_run *run = state->run;
-    const sbk_job *job = &run->plan.job;
     const uint64_t bound_ns = run->plan.options.drain_ns;
-    const bool counted = run->plan.records != SBK_UNLIMITED || run->plan.bytes != SBK_UNLIMITED;
+    const bool counted = sbk_limits_count(run->groups[SBK_WRITERS].limits);
     if (!state->catching_up) {
         state->catching_up = true;
         state->quiet = (sbk_quiet){0};
         if (!counted)
             end_readers(state, state->now_ns + bound_ns);
     }
-    if (run->target.addressing != SBK_MESSAGES)
+    if (run->plan.can.addressing != SBK_MESSAGES)
         return;
-    const bool alone = job->local || job->partition_count == 1;
+    const bool alone = sbk_plan_nodes(&run->plan) == 1;
     if ((alone && sbk_messages_arrived(run) >= sbk_messages_expected(run)) ||
         state->quiet.for_ns > bound_ns)
         end_readers(state, state->now_ns);
@@ -146,12 +146,18 @@ static bool is_ending(const supervisor *state)
     return false;
 }
 
+static uint64_t pending_of(const sbk_worker *worker)
+{
+    sbk_gauges gauges[SBK_DIRECTIONS] = {0};
+    sbk_worker_add_pending(worker, gauges);
+    return gauges[SBK_ROLE_WRITE].pending + gauges[SBK_ROLE_READ].pending;
+}
+
 static void cancel_stragglers(sbk_run *run)
 {
     uint64_t pending = 0;
     for (uint32_t i = 0; i < run->worker_count; i++)
-        for (size_t role = 0; role < SBK_DIRECTIONS; role++)
-            pending += sbk_gauge_get(&run->workers[i].pending[role]);
+        pending += pending_of(&run->workers[i]);
     char *text =
         sbk_format("cancelled %" PRIu64 " unfinished operation%s after %s without progress",
                    SBK_MAX(pending, 1), pending > 1 ? "s" : "",
@@ -168,9 +174,8 @@ static bool is_resting(const sbk_worker *worker, uint64_t now_ns)
     const int state = atomic_load(&worker->state);
     if (state != SBK_WORKER_LOADING)
         return state != SBK_WORKER_FLUSHING;
-    return worker->group->paced && !worker->pooled && sbk_gauge_get(&worker->due_ns) > now_ns &&
-           sbk_gauge_get(&worker->pending[SBK_ROLE_WRITE]) == 0 &&
-           sbk_gauge_get(&worker->pending[SBK_ROLE_READ]) == 0;
+    return worker->group->paced && !worker->source->quota.pool &&
+           sbk_gauge_get(&worker->pacer.due_ns) > now_ns && pending_of(worker) == 0;
 }
 
 /* Readers that follow have nothing to do while the writers rest. */
@@ -190,7 +195,7 @@ static void check_idleness(supervisor *state)
     const sbk_plan *plan = &run->plan;
     if (load_is_resting(state))
         state->quiet.for_ns = 0;
-    const bool counted = plan->records != SBK_UNLIMITED || plan->bytes != SBK_UNLIMITED;
+    const bool counted = sbk_limits_count(sbk_run_first_group(run)->limits);
     if ((!counted && !plan->job.once) || state->quiet.for_ns <= plan->options.idle_timeout_ns)
         return;
     char *text = sbk_format("nothing completed for %s (-idletimeoutseconds)",
@@ -223,16 +228,16 @@ static bool check_progress(supervisor *state, uint64_t *cancelled_ns)
     return true;
 }
 
-static void show_progress(const sbk_run *run, const sbk_tally *tally)
+static void show_progress(const sbk_run *run, const sbk_counts *tally)
 {
-    const sbk_plan *plan = &run->plan;
-    const uint64_t groups = plan->job.mixed ? 2 : 1;
-    if (plan->records != SBK_UNLIMITED)
+    const sbk_limits limits = sbk_run_first_group(run)->limits;
+    const uint64_t groups = run->plan.job.mixed ? 2 : 1;
+    if (limits.records != SBK_UNLIMITED)
         sbk_progress_set("running", tally->attempted[0] + tally->attempted[1],
-                         plan->records * groups);
-    else if (plan->bytes != SBK_UNLIMITED)
+                         limits.records * groups);
+    else if (limits.bytes != SBK_UNLIMITED)
         sbk_progress_set("running", tally->succeeded[0].bytes + tally->succeeded[1].bytes,
-                         plan->bytes * groups);
+                         limits.bytes * groups);
     sbk_progress_show();
 }
 
@@ -252,7 +257,7 @@ void sbk_supervise(sbk_run *run)
                 sbk_loop_take_over(&run->workers[i]);
             break;
         }
-        const sbk_tally tally = sbk_collector_tally(false);
+        const sbk_counts tally = sbk_collector_tally(false);
         sbk_check_error_share(run, &tally, FEWEST_TO_JUDGE);
         show_progress(run, &tally);
     }

@@ -1,4 +1,4 @@
-#include "timer.h"
+#include "sbk-run/timer.h"
 
 #include "cli/run.h"
 

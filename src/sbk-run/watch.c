@@ -1,4 +1,4 @@
-#include "watch.h"
+#include "sbk-run/watch.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,8 +9,8 @@
 #include "base/diag.h"
 #include "base/io.h"
 #include "base/memory.h"
-#include "inputs.h"
-#include "journal.h"
+#include "sbk-run/inputs.h"
+#include "sbk-run/journal.h"
 #include "stream/control.h"
 
 /* A signal sent to a process and then to its group arrives twice, and is still one request. */

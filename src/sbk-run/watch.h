@@ -2,7 +2,7 @@
 #ifndef SBK_WATCH_H
 #define SBK_WATCH_H
 
-#include "run.h"
+#include "sbk-run/run.h"
 
 /* What the parent has said so far. Under the run's lock. */
 typedef struct sbk_orders {

@@ -52,8 +52,9 @@ static void sleep_ns(uint64_t ns)
         nanosleep(&(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)}, NULL);
 }
 
-static int configure(void *state, sbk_job *job, sbk_error *error)
+static int configure(void *state, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
+    (void)can;
     (void)error;
     ((store *)state)->job = job;
     return 0;
@@ -160,11 +161,11 @@ static int close_store(void *state, sbk_error *error)
 
 const sbk_driver *sbk_driver_entry(void)
 {
-    static const sbk_operation operations[] = {
-        {"write", SBK_OP_WRITE | SBK_OP_SENDS}, {"read", SBK_OP_RECEIVES}, {0}};
+    static const sbk_operation operations[] = {{"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+                                               {"read", SBK_READS, SBK_OP_RECEIVES},
+                                               {0}};
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "Faulty",
         .operations = operations,
         .options = options,

@@ -11,7 +11,7 @@ cc -fsanitize=thread empty.c 2>/dev/null || skip 'the compiler has no ThreadSani
 cd "$SBK_SRCDIR"
 # shellcheck disable=SC2046 # a list of flags
 cc -fsanitize=thread -O1 -g -include "$SBK_BUILDDIR/config.h" -Iinclude -Ilib -Isrc \
-    -o "$scratch/ring" tests/unit/ring.c tests/unit/main.c src/sbk-run/ring.c \
+    -o "$scratch/ring" tests/unit/ring.c tests/unit/main.c src/sbk-run/worker/ring.c \
     lib/stream/block.c lib/stream/frame.c lib/base/buffer.c lib/base/clock.c lib/base/diag.c \
     lib/base/memory.c lib/base/text.c -lz $(pkg-config --cflags --libs check)
 # Some kernels randomise addresses more widely than the sanitizer's memory layout allows.

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
-#include "sbk-run/verify.h"
+#include "sbk-run/worker/verify.h"
 #include "unit.h"
 
 #define LARGEST 5000

@@ -1,5 +1,5 @@
 /* Also built with ThreadSanitizer, by tests/engine/threads.sh. */
-#include "sbk-run/ring.h"
+#include "sbk-run/worker/ring.h"
 #include "base/clock.h"
 #include "unit.h"
 
@@ -13,8 +13,12 @@ static uint64_t seen[WORKERS], wrong;
 /* Stretches of records that are alike alternate with stretches that differ. */
 static sbk_record record_number(uint64_t n)
 {
-    return (sbk_record){
-        .end_ns = 3 * n, .latency_ns = n * n % 100003, .bytes = n / 5000 % 2 ? n : 1};
+    return (sbk_record){.end_ns = 3 * n,
+                        .latency_ns = n * n % 100003,
+                        .series = n / 3000 % 2 ? n % 3 : 0,
+                        .bytes = n / 5000 % 2 ? n : 1,
+                        .records = 1,
+                        .wait_ns = n / 7000 % 2 ? n % 4 : 0};
 }
 
 static void *produce(void *argument)
@@ -22,8 +26,8 @@ static void *produce(void *argument)
     sbk_ring *ring = argument;
     for (uint64_t n = 0; n < RECORDS; n++) {
         const sbk_record record = record_number(n);
-        if (record.bytes == ring->last.bytes)
-            sbk_ring_put_alike(ring, record.end_ns, record.latency_ns);
+        if (record.wait_ns == 0)
+            sbk_ring_put_plain(ring, record.series, record.bytes, record.end_ns, record.latency_ns);
         else
             sbk_ring_put(ring, &record);
     }
@@ -34,11 +38,12 @@ static void take(void *context, uint64_t worker, const sbk_piece *piece)
 {
     (void)context;
     sbk_error error;
-    sbk_block block = sbk_piece_block(piece);
+    sbk_block block = {.left = piece->count,
+                       .last = piece->before,
+                       .cursor = {piece->data, piece->data + piece->size}};
     while (sbk_block_next(&block)) {
         const sbk_record expected = record_number(seen[worker]++);
         wrong += memcmp(&block.last, &expected, sizeof expected) != 0;
-        wrong += piece->alike && block.last.bytes != piece->before.bytes;
     }
     wrong += sbk_block_finish(&block, &error) != 0;
 }
