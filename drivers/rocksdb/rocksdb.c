@@ -16,6 +16,7 @@
 #include "common/settings.h"
 
 #define HEADER_LEVEL 5 /* of InfoLogLevel */
+#define ROOM_TO_SYNC (128 * SBK_MIB)
 #define ROOM_TO_OPEN (256 * SBK_KIB)
 
 typedef struct rocks_store {
@@ -104,12 +105,37 @@ static sbk_status get(sbk_session *session, sbk_request *request)
     return SBK_OK;
 }
 
+static bool has_room(const rocks_store *store, uint64_t bytes)
+{
+    struct statvfs room;
+    return fstatvfs(store->embedded.home.fd, &room) != 0 || room.f_blocks == 0 ||
+           (uint64_t)room.f_bavail * room.f_frsize >= bytes;
+}
+
+/*
+ * Syncing the log does not hold other writers up, so one of them could fail in the meantime. Where
+ * that is near, an empty write does the syncing, and takes its turn among theirs.
+ */
+static void sync_log(rocks_session *self, char **problem)
+{
+    const rocks_store *const store = store_of(&self->session);
+    const sbk_job *const job = self->session.store->job;
+    if (job->writers < 2 || has_room(store, ROOM_TO_SYNC + job->writers * job->max_size)) {
+        rocksdb_flush_wal(store->database, true, problem);
+        return;
+    }
+    rocksdb_writeoptions_t *const synced = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_set_sync(synced, true);
+    rocksdb_write(store->database, synced, self->batch, problem);
+    rocksdb_writeoptions_destroy(synced);
+}
+
 static sbk_status flush(sbk_session *session)
 {
     rocks_store *const store = store_of(session);
     char *problem = earlier_failure(store);
     if (!problem && store->wal) {
-        rocksdb_flush_wal(store->database, true, &problem);
+        sync_log((rocks_session *)session, &problem);
     } else if (!problem) {
         rocksdb_flushoptions_t *const waiting = rocksdb_flushoptions_create();
         rocksdb_flush(store->database, waiting, &problem);
@@ -149,9 +175,7 @@ static char *check_log_directories(const rocks_store *self)
 static char *open_database(void *store)
 {
     rocks_store *const self = store;
-    struct statvfs room;
-    if (statvfs(self->embedded.directory, &room) == 0 && room.f_blocks > 0 &&
-        (uint64_t)room.f_bavail * room.f_frsize < ROOM_TO_OPEN)
+    if (!has_room(self, ROOM_TO_OPEN))
         return sbk_strdup(strerror(ENOSPC));
     char *problem = check_log_directories(self);
     if (!problem)

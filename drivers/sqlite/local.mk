@@ -12,4 +12,4 @@ modules_sqlite_la_LIBADD = drivers/common/libcommon.la $(SQLITE_LIBS)
 man_MANS += man/sbk-sqlite.7
 endif
 
-TESTS += tests/conformance/sqlite.sh
+TESTS += tests/conformance/sqlite.sh tests/conformance/full-disk.sh

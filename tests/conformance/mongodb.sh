@@ -4,14 +4,17 @@
 # shellcheck source=tests/servers/mongodb.sh
 . "$SBK_SRCDIR/tests/servers/mongodb.sh"
 need_driver mongodb
-start_mongodb
+# shellcheck source=tests/conformance/databases.sh
+. "$SBK_SRCDIR/tests/conformance/databases.sh"
+start_mongodb --setParameter enableTestCommands=1
+things=documents
 quoted_name="a'b\"c\`d;{e: 1} \\f%s" # the server allows no dollar sign
 
 on_target() {
     name=$1
     shift
-    "$@" -class mongodb -url "mongodb://127.0.0.1:$port" -user sbk -password "$password" \
-        -collection "$name"
+    "$@" -class mongodb -url "mongodb://127.0.0.1:${via:-$port}" -user sbk \
+        -password "$password" -collection "$name"
 }
 
 stored() {
@@ -24,6 +27,47 @@ plant() {
 
 planted() {
     [ "$(mongo "$1" '[found["data"] for found in collection.find()]')" = "['precious']" ]
+}
+
+exists() {
+    [ "$(mongo "$1" 'collection.name in client.demo.list_collection_names()')" = True ]
+}
+
+make_empty() {
+    mongo "$1" 'client.demo.create_collection(collection.name)'
+}
+
+forge() {
+    mongo "$1" "collection.replace_one({'_id': '$2'}, {'sbk_data': b'precious'}, upsert=True)"
+}
+
+forged() {
+    [ "$(mongo "$1" "collection.find_one('$2')['sbk_data']")" = "b'precious'" ]
+}
+
+# refuse COMMAND TIMES: the server answers the next such commands with "not primary".
+refuse() {
+    mongo any "client.admin.command('configureFailPoint', 'failCommand', mode={'times': $2},
+        data={'failCommands': ['$1'], 'errorCode': 10107, 'namespace': 'demo.retries'})"
+}
+
+conform_retries() {
+    fill retries
+    expect_acknowledged "server's memory"
+    refuse find 1
+    run 0 retries -readers 1 -keys "$records" -records "$records" -overwrite true
+    expect_json out 'ending.counters.retries == null' # that was the untimed check of the collection
+    keep_writing retries -mix read=1,write=1 -keys "$records" -settings journal=true
+    refuse find 1
+    sleep 1
+    end_writer TERM
+    expect_acknowledged 'journal on disk'
+    expect_json out 'total("read").errors == 0 and
+        (ending.counters | .retries == 1 and .["retries after error 10107"] == 1)'
+    refuse delete 3
+    run 0 retries -cleanup only
+    expect_cleaned "$records" 0
+    ! exists sbk-claims || fail "the collection of claims is still there"
 }
 
 journal_syncs() {
@@ -56,4 +100,4 @@ conform_settings() {
 }
 
 conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign quotes \
-    journal refusal settings password outage
+    ownership leavings claims nodes retries journal refusal settings password drip outage

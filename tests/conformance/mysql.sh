@@ -13,7 +13,25 @@ url=jdbc:mysql://127.0.0.1:$port/sbk
 on_target() {
     name=$1
     shift
-    "$@" -class mysql -url "$url" -user sbk -password "$password" -table "$name"
+    "$@" -class mysql -url "${url%:*}:${via:-$port}/${url##*/}" -user sbk \
+        -password "$password" -table "$name"
+}
+
+end_sessions() {
+    for id in $(sql "SELECT id FROM information_schema.processlist
+        WHERE user = 'sbk' AND id <> CONNECTION_ID()"); do
+        sql "KILL CONNECTION $id" 2>/dev/null || :
+    done
+}
+
+conform_acknowledged() {
+    fill acknowledged
+    expect_acknowledged 'page cache .innodb_flush_log_at_trx_commit=2'
+    sql 'ALTER TABLE acknowledged ENGINE = MyISAM'
+    fill acknowledged
+    expect_acknowledged MyISAM
+    run 1 acknowledged -records 12 -sync 4
+    expect_text err 'MyISAM does not have'
 }
 
 conform_tls() {
@@ -35,4 +53,4 @@ conform_addresses() {
     expect_text err 'no setting sssl'
 }
 
-conform_sql tls addresses password outage
+conform_sql terminated acknowledged nodes tls addresses password drip outage

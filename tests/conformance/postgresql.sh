@@ -13,7 +13,8 @@ url=jdbc:postgresql://127.0.0.1:$port/postgres
 on_target() {
     name=$1
     shift
-    "$@" -class postgresql -url "$url" -user sbk -password "$password" -table "$name"
+    "$@" -class postgresql -url "${url%:*}:${via:-$port}/${url##*/}" -user sbk \
+        -password "$password" -table "$name"
 }
 
 # Each pipelined write is its own transaction, so one failure takes no other write with it.
@@ -34,6 +35,31 @@ conform_pipelining() {
         run 0 grouped -writers 4 -records 800 -keys 40 -sync 20 -access $pattern
         expect_total write 800
     done
+}
+
+pipelined='-sync 50 -async-depth 8'
+end_sessions() {
+    sql "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'sbk'" \
+        >/dev/null
+}
+
+# A commit that the server refuses leaves the groups after it as they were meant to be.
+conform_deferred() {
+    sql 'CREATE TABLE allowed (name text PRIMARY KEY);
+        CREATE TABLE deferred (sbk_key text PRIMARY KEY REFERENCES allowed INITIALLY DEFERRED,
+            sbk_data bytea);'"
+        INSERT INTO allowed SELECT 'sbk:' || lpad(n::text, 12, '0')
+            FROM generate_series(0, 15) n WHERE n NOT IN (1, 6)"
+    on_target deferred pipeline -records 16 -sync 4 -max-errors 100% >out 2>err || :
+    expect_json out 'total("write") | .records == 8 and .errors == 8'
+    expect_stored deferred 8
+}
+
+conform_acknowledged() {
+    fill acknowledged
+    expect_acknowledged 'page cache .fsync=off'
+    fill acknowledged -settings 'options=-c synchronous_commit=off'
+    expect_acknowledged 'memory .synchronous_commit=off'
 }
 
 conform_tls() {
@@ -63,4 +89,4 @@ conform_usage() {
     expect_hidden
 }
 
-conform_sql async pipelining tls usage password outage
+conform_sql async pipelining terminated deferred acknowledged nodes tls usage password drip outage

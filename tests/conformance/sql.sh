@@ -1,5 +1,24 @@
 # shellcheck shell=sh disable=SC2154 # the suite and the driver's file set the variables
 # For the SQL drivers, whose files define `sql STATEMENT` and set $quote, which goes around a name.
+# shellcheck source=tests/conformance/databases.sh
+. "$SBK_SRCDIR/tests/conformance/databases.sh"
+things=rows
+
+exists() {
+    sql "SELECT 1 FROM $1" >/dev/null 2>&1
+}
+
+make_empty() {
+    sql "CREATE TABLE $1 (sbk_key varchar(100) PRIMARY KEY, sbk_data $blob)"
+}
+
+forge() {
+    sql "DELETE FROM $1 WHERE sbk_key = '$2'; INSERT INTO $1 VALUES ('$2', 'precious')"
+}
+
+forged() {
+    [ "$(sql "SELECT count(*) FROM $1 WHERE sbk_key = '$2' AND sbk_data = 'precious'")" = 1 ]
+}
 
 stored() {
     sql "SELECT count(*) FROM $quote$(printf %s "$1" | sed "s/$quote/&&/g")$quote" || echo 0
@@ -33,6 +52,7 @@ conform_refusal() {
     on_target refusal pipeline -writers 1 -records 12 -sync 4 -max-errors 10 >out 2>err || :
     expect_json out 'total("sync") | .records >= 2 and .causes == {"rolled back": 1}'
     expect_stored refusal 7 # all but the failed write and the group of 4 around it
+    expect_equal "$(written)" 7 'the number of writes in the report'
 }
 
 conform_replacement() {
@@ -45,8 +65,33 @@ conform_replacement() {
     expect_text err absent
 }
 
+# A table that was SBK's is the user's once they have renamed it.
+conform_renamed() {
+    fill original
+    sql 'ALTER TABLE original RENAME TO renamed'
+    run 0 renamed -cleanup only
+    expect_cleaned "$records" 0
+    exists renamed || fail "the table is gone"
+}
+
+# For servers, whose files define `end_sessions`, which ends every connection but its own.
+conform_terminated() {
+    for options in '-sync 50' '-sync 2' ${pipelined:+"$pipelined"}; do
+        sql 'DROP TABLE IF EXISTS terminated_'
+        # shellcheck disable=SC2086 # a list of words
+        keep_writing terminated_ -rate 4000 -size 100 -writers 2 -max-errors 100% $options
+        for _ in 1 2 3 4 5 6; do
+            end_sessions
+            sleep 0.1
+        done
+        end_writer TERM
+        expect_json out 'total("write").errors > 0 and ending.counters.reconnections > 0'
+        expect_stored terminated_ "$(written)"
+    done
+}
+
 # conform_sql CASE...: the cases of every SQL driver, then those given.
 conform_sql() {
     conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign \
-        quotes transactions refusal replacement "$@"
+        quotes transactions refusal replacement ownership leavings renamed claims "$@"
 }

@@ -2,7 +2,7 @@
 # shellcheck source=tests/servers/certificate.sh
 . "$SBK_SRCDIR/tests/servers/certificate.sh"
 
-# start_mongodb: a private server for the user sbk with $password. It offers TLS, with
+# start_mongodb [OPTION...]: a private server for the user sbk with $password. It offers TLS, with
 # mongodb/server.crt. Sets $port and $server_pid.
 start_mongodb() {
     need mongod
@@ -15,7 +15,7 @@ start_mongodb() {
         --dbpath mongodb/data --wiredTigerCacheSizeGB 0.25 --tlsMode allowTLS \
         --tlsCertificateKeyFile mongodb/server.pem --tlsCAFile mongodb/server.crt \
         --tlsAllowConnectionsWithoutCertificates \
-        --setParameter diagnosticDataCollectionEnabled=false
+        --setParameter diagnosticDataCollectionEnabled=false "$@"
     server_pid=$pid
     wait_until grep -q 'Waiting for connections' mongodb.log
     /usr/bin/python3 -c 'import pymongo, sys
