@@ -76,7 +76,7 @@ SBK_LIBRARY([s3], [S3], [libcurl4-openssl-dev libssl-dev libexpat1-dev libjansso
             [the S3 driver], [libcurl libcrypto expat jansson])
 SBK_LIBRARY([redis], [REDIS], [libhiredis-dev], [the redis driver], [hiredis])
 SBK_LIBRARY([memcached], [MEMCACHED], [libmemcached-dev], [the memcached driver], [libmemcached])
-SBK_LIBRARY([kafka], [KAFKA], [librdkafka-dev], [the kafka driver], [rdkafka])
+SBK_LIBRARY([kafka], [KAFKA], [librdkafka-dev], [the kafka driver], [rdkafka >= 1.7])
 SBK_LIBRARY([nats], [NATS], [libnats-dev], [the nats driver], [libnats])
 SBK_LIBRARY([rabbitmq], [RABBITMQ], [librabbitmq-dev], [the rabbitmq driver], [librabbitmq])
 SBK_LIBRARY([postgresql], [POSTGRESQL], [libpq-dev], [the postgresql driver], [libpq >= 14])

@@ -1,4 +1,4 @@
-/* Setting a broker up and taking it down. link.c moves the messages. */
+/* A broker's options and refusals. broker-steps.c sets it up, and link.c moves the messages. */
 #include "common/broker.h"
 
 #include <inttypes.h>
@@ -28,8 +28,7 @@ bool sbk_broker_uses_tls(const sbk_broker *broker)
     return broker->tls || broker->cacert || broker->cert || broker->insecure;
 }
 
-int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
-                         const char *address, sbk_error *error)
+static int check_options(const sbk_broker *broker, const sbk_job *job, sbk_error *error)
 {
     if (job->writes && job->reads && !job->mixed)
         return sbk_fail(error, "a broker has no -mix: give -writers and -readers instead");
@@ -41,6 +40,26 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk
         return sbk_fail(error, "-key needs -cert");
     if (broker->follow && job->once)
         return sbk_fail(error, "-follow and -once contradict each other");
+    if (strchr(broker->topic_option, ','))
+        return sbk_fail(error, "-topic takes one name, not a list: start a run for each topic");
+    if (broker->follow && (job->mixed || !job->reads))
+        return sbk_fail(error, "-follow has no effect: it is for readers without writers");
+    if (broker->insecure && broker->cacert)
+        return sbk_fail(error, "-cacert has no effect: -insecure accepts any certificate");
+    if (job->depth > 1 && !job->writes)
+        return sbk_fail(error, "-async-depth has no effect: it is for writers, since a broker "
+                               "sends messages ahead to its readers anyway");
+    if (job->cleanup && job->reads && !job->writes && !job->dataset)
+        return sbk_fail(error, "-cleanup has no effect: readers alone remove only a -dataset, so "
+                               "name one, or follow this run with -cleanup only");
+    return 0;
+}
+
+int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
+                         const char *address, sbk_error *error)
+{
+    if (check_options(broker, job, error) != 0)
+        return -1;
     if (sbk_settings_parse(broker->settings_option, &broker->settings, error) != 0 ||
         sbk_store_configure(&broker->store, &transport->backend, job,
                             sbk_format("%s at %s", job->class_name, address), error) != 0) {
@@ -55,17 +74,6 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk
     job->local = transport->topic_per_node;
     broker->topic = full_topic(broker->topic_option, job);
     return 0;
-}
-
-/* Readers that find nothing stored are taken to be waiting for writers in another process. */
-void sbk_broker_opened(sbk_broker *broker, sbk_target *target, bool has_messages)
-{
-    const sbk_job *job = broker->store.job;
-    const bool counted = job->records > 0 || job->bytes > 0;
-    broker->readers_end =
-        !job->mixed && !broker->follow && (job->once || (counted && has_messages));
-    target->addressing = SBK_MESSAGES;
-    job->host->fact("topic", "%s", broker->topic);
 }
 
 bool sbk_broker_may_overwrite(const sbk_broker *broker)

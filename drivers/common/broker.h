@@ -5,10 +5,20 @@
 #ifndef SBK_COMMON_BROKER_H
 #define SBK_COMMON_BROKER_H
 
+#include <stdatomic.h>
+
 #include "base/pairs.h"
 #include "common/store.h"
 
 typedef struct sbk_link sbk_link;
+
+/* What a run is about to do to a topic. */
+typedef enum sbk_role {
+    SBK_ROLE_READ,
+    SBK_ROLE_WRITE,
+    SBK_ROLE_BOTH, /* write, and read what it wrote */
+    SBK_ROLE_REMOVE
+} sbk_role;
 
 typedef struct sbk_transport {
     /* Its disconnect may be called twice, and must drop every reference to a request. */
@@ -25,6 +35,16 @@ typedef struct sbk_transport {
     sbk_status (*acknowledge)(sbk_link *link);
     /* SBK_END if this reader has had all that is stored, else SBK_EMPTY. */
     sbk_status (*drained)(sbk_link *link);
+
+    /*
+     * Gives up the link's claim, if it has one, and takes that of `role` for as long as the
+     * connection lasts. Returns SBK_EMPTY, with no claim, if another run's role conflicts.
+     */
+    sbk_status (*claim)(sbk_link *link, sbk_role role);
+    /* Untimed steps, like the backend's. Both set broker->stored, and `open` gives the facts. */
+    sbk_step *open, *count;
+    /* The last step before the claim ends. Its failure is ignored. May be NULL. */
+    sbk_step *leave;
 } sbk_transport;
 
 typedef struct sbk_broker {
@@ -36,6 +56,19 @@ typedef struct sbk_broker {
     char *topic; /* with the data set and the node */
     sbk_pairs settings;
     bool readers_end; /* at the end of what is stored */
+
+    /* For the driver to set. */
+    bool replaces;       /* prepare removes messages even without -recreate */
+    bool stores_nothing; /* no message outlasts the run, so a clean-up has nothing to do */
+    bool created;        /* this run made the topic, stream or queue */
+    uint64_t stored;     /* how many messages it holds */
+
+    /* Only broker-steps.c changes these. */
+    sbk_session *keeper;
+    sbk_role role;
+    sbk_step *step;
+    bool claimed, opened;
+    atomic_bool worker_lost; /* a worker ended without a sound connection */
 } sbk_broker;
 
 /* A request that has been submitted and is not yet complete. */
@@ -103,8 +136,8 @@ bool sbk_broker_uses_tls(const sbk_broker *broker);
 /* For configure. `address` holds no secret. On failure nothing is left to close. */
 int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
                          const char *address, sbk_error *error);
-/* For open, once the driver knows whether any message is stored. */
-void sbk_broker_opened(sbk_broker *broker, sbk_target *target, bool has_messages);
+/* Ends the claim and its connection. For close to call first, while the driver's state is whole. */
+void sbk_broker_leave(sbk_broker *broker);
 /* Whether the user allows changes to what is not SBK's. */
 bool sbk_broker_may_overwrite(const sbk_broker *broker);
 /* Fails, saying that "the topic", say, of this name is not SBK's, and how to allow using it. */
@@ -127,18 +160,21 @@ void sbk_link_settle(sbk_link *link, sbk_request *request, sbk_status status);
 void sbk_link_deliver(sbk_link *link, sbk_request *request, const void *data, size_t size);
 
 /* The hooks of sbk_driver. */
+int sbk_broker_prepare(void *store, sbk_error *error);
+int sbk_broker_open(void *store, sbk_target *target, sbk_error *error);
 int sbk_broker_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error);
 void sbk_broker_submit(void *worker, sbk_request *request);
 uint32_t sbk_broker_reap(void *worker, sbk_request **done, uint64_t timeout_ns);
 void sbk_broker_sync(void *worker, sbk_request *request);
 int sbk_broker_close_worker(void *worker, sbk_error *error);
+int sbk_broker_cleanup(void *store, sbk_error *error);
 int sbk_broker_close(void *store, sbk_error *error);
 
 extern const sbk_operation sbk_broker_operations[];
 
 #define SBK_BROKER_HOOKS                                                                           \
-    .operations = sbk_broker_operations, .prepare = sbk_store_prepare,                             \
+    .operations = sbk_broker_operations, .prepare = sbk_broker_prepare,                            \
     .open_worker = sbk_broker_open_worker, .submit = sbk_broker_submit, .reap = sbk_broker_reap,   \
-    .sync = sbk_broker_sync, .close_worker = sbk_broker_close_worker, .cleanup = sbk_store_cleanup
+    .sync = sbk_broker_sync, .close_worker = sbk_broker_close_worker
 
 #endif

@@ -30,6 +30,8 @@ int sbk_broker_close_worker(void *worker, sbk_error *error)
     sbk_link *link = worker;
     /* A server that still owes answers is not worth a polite farewell. */
     link->session.lost |= link->session.writes && link->oldest;
+    if (link->session.lost)
+        ((sbk_broker *)link->session.store)->worker_lost = true;
     free(link->flights);
     free(link->unsent);
     return sbk_store_close_worker(worker, error);

@@ -96,8 +96,10 @@ sbk_status kafka_client_open(kafka_link *self, kafka_client *client, rd_kafka_ty
     const kafka_store *store = kafka_store_of(self);
     sbk_error error;
     rd_kafka_conf_t *configuration = kafka_configuration(store, type, &error);
-    if (configuration)
+    if (configuration) {
+        kafka_retries_watch(&client->retries, configuration);
         client->handle = rd_kafka_new(type, configuration, error.text, sizeof error.text);
+    }
     if (!client->handle) {
         if (configuration)
             rd_kafka_conf_destroy(configuration);
@@ -108,15 +110,22 @@ sbk_status kafka_client_open(kafka_link *self, kafka_client *client, rd_kafka_ty
     return client->topic ? SBK_OK : kafka_fail(self, rd_kafka_last_error(), "use");
 }
 
-void kafka_client_close(kafka_client *client)
+void kafka_client_close(kafka_client *client, kafka_store *counted_for)
 {
     if (!client->handle)
         return;
     if (rd_kafka_type(client->handle) == RD_KAFKA_PRODUCER) {
         rd_kafka_purge(client->handle, RD_KAFKA_PURGE_F_QUEUE | RD_KAFKA_PURGE_F_INFLIGHT);
-        for (rd_kafka_event_t *event; (event = rd_kafka_queue_poll(client->events, 0));)
+        for (rd_kafka_event_t *event; (event = rd_kafka_queue_poll(client->events, 0));) {
+            if (rd_kafka_event_type(event) == RD_KAFKA_EVENT_DR)
+                kafka_retries_note_report(&client->retries,
+                                          rd_kafka_event_message_next(event)->err);
             rd_kafka_event_destroy(event);
+        }
     }
+    if (counted_for &&
+        kafka_retries_report(&client->retries, counted_for->broker.store.job->host) > 0)
+        counted_for->resent = true;
     rd_kafka_queue_destroy(client->events);
     if (client->topic)
         rd_kafka_topic_destroy(client->topic);
@@ -124,9 +133,29 @@ void kafka_client_close(kafka_client *client)
     *client = (kafka_client){0};
 }
 
+static bool is_transient(rd_kafka_resp_err_t code)
+{
+    switch (code) {
+    case RD_KAFKA_RESP_ERR__TRANSPORT:
+    case RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN:
+    case RD_KAFKA_RESP_ERR_BROKER_NOT_AVAILABLE:
+    case RD_KAFKA_RESP_ERR_KAFKA_STORAGE_ERROR:
+    case RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE:
+    case RD_KAFKA_RESP_ERR_NOT_CONTROLLER:
+    case RD_KAFKA_RESP_ERR_NOT_LEADER_FOR_PARTITION:
+    case RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE:
+    case RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT:
+    case RD_KAFKA_RESP_ERR_THROTTLING_QUOTA_EXCEEDED:
+        return true;
+    default:
+        return false;
+    }
+}
+
 sbk_status kafka_fail(kafka_link *self, rd_kafka_resp_err_t code, const char *doing)
 {
     const char *name = rd_kafka_err2name(code);
+    self->link.session.transient = is_transient(code);
     return sbk_session_fail(&self->link.session, name + (*name == '_'),
                             "cannot %s the topic %s: %s", doing, kafka_store_of(self)->broker.topic,
                             rd_kafka_err2str(code));
@@ -146,6 +175,29 @@ sbk_status kafka_note_error(kafka_link *self, rd_kafka_event_t *event)
 int kafka_stall_ms(const kafka_link *self)
 {
     return SBK_MIN(sbk_store_stall(self->link.session.store, SBK_MILLISECOND), LONGEST_STALL_MS);
+}
+
+bool kafka_may_wait(const kafka_link *self)
+{
+    return !sbk_session_abandoned(&self->link.session) && !sbk_session_overdue(&self->link.session);
+}
+
+/* Short tries come first, so that Ctrl-C is noticed, and passing failures are tried again. */
+sbk_status kafka_find_offsets(kafka_link *self, int32_t partition, int64_t *low, int64_t *high)
+{
+    const uint64_t deadline = sbk_monotonic_ns() + (uint64_t)kafka_stall_ms(self) * SBK_MILLISECOND;
+    for (int try_ms = FIRST_TRY_MS;; try_ms = SBK_MIN(2 * try_ms, LONGEST_TRY_MS)) {
+        const rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(
+            self->client->handle, kafka_store_of(self)->broker.topic, partition, low, high,
+            SBK_MIN(4 * try_ms, kafka_stall_ms(self)));
+        if (code == RD_KAFKA_RESP_ERR_NO_ERROR)
+            return SBK_OK;
+        if ((code != RD_KAFKA_RESP_ERR__TIMED_OUT && !is_transient(code)) ||
+            try_ms == LONGEST_TRY_MS || sbk_monotonic_ns() >= deadline ||
+            sbk_session_abandoned(&self->link.session))
+            return kafka_fail(self, code, "find the offsets of");
+        sbk_sleep_ns((uint64_t)try_ms * SBK_MILLISECOND / 4);
+    }
 }
 
 /* After a request has gone unanswered: there is no use in waiting if every broker has refused. */
@@ -210,4 +262,25 @@ sbk_status kafka_find_shape(kafka_link *self, kafka_shape *shape)
             return status;
         sbk_sleep_ns(50 * SBK_MILLISECOND);
     }
+}
+
+sbk_status kafka_ping(sbk_session *session)
+{
+    kafka_link *self = (kafka_link *)session;
+    const sbk_status status = kafka_find_shape(self, &(kafka_shape){0});
+    return status == SBK_MISSING ? kafka_fail(self, RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART, "use")
+                                 : status;
+}
+
+/* A client connects to a leader when it first needs it, which must not be in a timed operation. */
+sbk_status kafka_reach_leaders(kafka_link *self, const kafka_consumer *only_for)
+{
+    const kafka_store *store = kafka_store_of(self);
+    sbk_status status = kafka_ping(&self->link.session);
+    for (int32_t i = 0; i < store->partition_count && status == SBK_OK; i++) {
+        int64_t low = 0, high = 0;
+        if (!only_for || store->partitions[i].consumer == only_for)
+            status = kafka_find_offsets(self, i, &low, &high);
+    }
+    return status;
 }

@@ -1,4 +1,4 @@
-/* Looks at, creates, empties and deletes the topic. */
+/* Looks at the topic, and decides what may be written, emptied and deleted. */
 #include <inttypes.h>
 
 #include "base/clock.h"
@@ -6,12 +6,15 @@
 #include "kafka/kafka.h"
 
 #define SETTLE_PAUSE (200 * SBK_MILLISECOND)
+#define QUIET_NS (1500 * SBK_MILLISECOND)
+#define LOOK_MS 100
 
 sbk_status kafka_survey(kafka_link *self)
 {
     kafka_store *store = kafka_store_of(self);
     kafka_shape shape = {0};
     const sbk_status status = kafka_find_shape(self, &shape);
+    store->broker.stored = 0;
     if (status != SBK_OK)
         return status;
     free(store->partitions);
@@ -20,153 +23,107 @@ sbk_status kafka_survey(kafka_link *self)
     store->replicas_found = (uint64_t)shape.replicas;
     for (int32_t i = 0; i < shape.partitions; i++) {
         kafka_partition *partition = &store->partitions[i];
-        const rd_kafka_resp_err_t code = rd_kafka_query_watermark_offsets(
-            self->client->handle, store->broker.topic, i, &partition->low, &partition->high,
-            kafka_stall_ms(self));
-        if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-            return kafka_fail(self, code, "find the offsets of");
+        if (kafka_find_offsets(self, i, &partition->low, &partition->high) != SBK_OK)
+            return SBK_FAILED;
+        partition->own_end = partition->high;
+        store->broker.stored += (uint64_t)(partition->high - partition->low);
+        sbk_session_progress(&self->link.session, NULL, 0);
     }
     return SBK_OK;
 }
 
-/* Judges the message at *offset, or the first after it, and moves past that. */
-static rd_kafka_resp_err_t judge_next(kafka_link *self, int32_t partition, int64_t *offset,
-                                      bool *foreign)
+sbk_status kafka_count(sbk_session *session)
 {
-    rd_kafka_message_t *message =
-        rd_kafka_consume(self->client->topic, partition, kafka_stall_ms(self));
+    return kafka_survey((kafka_link *)session) == SBK_FAILED ? SBK_FAILED : SBK_OK;
+}
+
+static int64_t sum_of_ends(const kafka_store *store)
+{
+    int64_t sum = 0;
+    for (int32_t i = 0; i < store->partition_count; i++)
+        sum += store->partitions[i].high;
+    return sum;
+}
+
+/* Kafka does not say who produces to a topic, so one is taken to be in use for as long as it grows.
+ */
+sbk_status kafka_claim(sbk_link *link, sbk_role role)
+{
+    kafka_link *self = (kafka_link *)link;
+    kafka_store *store = kafka_store_of(self);
+    if (role != SBK_ROLE_REMOVE)
+        return SBK_OK;
+    sbk_status status = kafka_survey(self);
+    const int64_t before = sum_of_ends(store);
+    const uint64_t end_ns = sbk_monotonic_ns() + QUIET_NS;
+    while (status == SBK_OK && sbk_monotonic_ns() < end_ns) {
+        if (sbk_session_abandoned(&link->session))
+            return kafka_fail(self, RD_KAFKA_RESP_ERR__INTR, "examine");
+        sbk_sleep_ns(SETTLE_PAUSE);
+        status = kafka_survey(self);
+        if (status == SBK_OK && sum_of_ends(store) != before)
+            return SBK_EMPTY;
+    }
+    return status == SBK_FAILED ? status : SBK_OK;
+}
+
+typedef struct census {
+    bool whole; /* go on after a foreign message */
+    uint64_t own, foreign;
+} census;
+
+/* Judges the message at *offset, or the first after it, and moves past that. */
+static rd_kafka_resp_err_t judge_next(kafka_link *self, int32_t number, int64_t *offset,
+                                      census *found)
+{
+    rd_kafka_message_t *message = rd_kafka_consume(self->client->topic, number, LOOK_MS);
     if (!message)
-        return RD_KAFKA_RESP_ERR__TIMED_OUT;
+        return RD_KAFKA_RESP_ERR_NO_ERROR;
     const rd_kafka_resp_err_t code = message->err;
+    kafka_partition *partition = &kafka_store_of(self)->partitions[number];
     /* SBK's messages leave no gaps such as transactions do. */
-    *foreign = code != RD_KAFKA_RESP_ERR_NO_ERROR ||
-               sbk_link_is_foreign(&self->link, message->payload, message->len);
+    const bool foreign = code != RD_KAFKA_RESP_ERR_NO_ERROR ||
+                         sbk_link_is_foreign(&self->link, message->payload, message->len);
+    if (foreign)
+        partition->own_end = SBK_MIN(partition->own_end, *offset);
+    found->own += !foreign;
+    found->foreign += foreign;
     *offset = message->offset + 1;
     rd_kafka_message_destroy(message);
+    sbk_session_progress(&self->link.session, NULL, 0);
     return code == RD_KAFKA_RESP_ERR__PARTITION_EOF ? RD_KAFKA_RESP_ERR_NO_ERROR : code;
 }
 
 /* Reads from `offset` up to `end`, outside any group, so that no one's position moves. */
 static sbk_status examine(kafka_link *self, int32_t partition, int64_t offset, int64_t end,
-                          bool *foreign)
+                          census *found)
 {
-    const sbk_session *session = &self->link.session;
-    if (*foreign || offset >= end)
+    if ((found->foreign > 0 && !found->whole) || offset >= end)
         return SBK_OK;
     if (rd_kafka_consume_start(self->client->topic, partition, offset) != 0)
         return kafka_fail(self, rd_kafka_last_error(), "examine");
     rd_kafka_resp_err_t code = RD_KAFKA_RESP_ERR_NO_ERROR;
-    while (code == RD_KAFKA_RESP_ERR_NO_ERROR && !*foreign && offset < end) {
-        session->host->progress(NULL, 0, 0);
-        code = sbk_session_abandoned(session) ? RD_KAFKA_RESP_ERR__INTR
-                                              : judge_next(self, partition, &offset, foreign);
-    }
+    while (code == RD_KAFKA_RESP_ERR_NO_ERROR && (found->whole || !found->foreign) && offset < end)
+        code = kafka_may_wait(self) ? judge_next(self, partition, &offset, found)
+                                    : RD_KAFKA_RESP_ERR__TIMED_OUT;
     rd_kafka_consume_stop(self->client->topic, partition);
     return code == RD_KAFKA_RESP_ERR_NO_ERROR ? SBK_OK : kafka_fail(self, code, "examine");
 }
 
-/* Before anything is deleted every message is read; before appending, both ends are enough. */
-static sbk_status find_foreign(kafka_link *self, bool deleting, bool *foreign)
+/* Before anything can be lost every message is read; before appending, both ends are enough. */
+static sbk_status find_foreign(kafka_link *self, bool losing, census *found)
 {
     const kafka_store *store = kafka_store_of(self);
     for (int32_t i = 0; i < store->partition_count; i++) {
         const int64_t low = store->partitions[i].low, high = store->partitions[i].high;
-        const int64_t head_end = deleting ? high : SBK_MIN(low + 1, high);
+        const int64_t head_end = losing ? high : SBK_MIN(low + 1, high);
         self->link.session.host->progress("examining the topic", (uint64_t)i,
                                           (uint64_t)store->partition_count);
-        if (examine(self, i, low, head_end, foreign) != SBK_OK ||
-            examine(self, i, SBK_MAX(head_end, high - 1), high, foreign) != SBK_OK)
+        if (examine(self, i, low, head_end, found) != SBK_OK ||
+            examine(self, i, SBK_MAX(head_end, high - 1), high, found) != SBK_OK)
             return SBK_FAILED;
     }
     return SBK_OK;
-}
-
-typedef void admin_request(const kafka_store *store, rd_kafka_t *handle,
-                           const rd_kafka_AdminOptions_t *options, rd_kafka_queue_t *replies);
-
-static void request_creation(const kafka_store *store, rd_kafka_t *handle,
-                             const rd_kafka_AdminOptions_t *options, rd_kafka_queue_t *replies)
-{
-    char text[128];
-    rd_kafka_NewTopic_t *topic = rd_kafka_NewTopic_new(
-        store->broker.topic, (int)store->new_partitions, (int)store->replicas, text, sizeof text);
-    snprintf(text, sizeof text, "%" PRIu64, store->insync);
-    rd_kafka_NewTopic_set_config(topic, "min.insync.replicas", text);
-    rd_kafka_CreateTopics(handle, &topic, 1, options, replies);
-    rd_kafka_NewTopic_destroy(topic);
-}
-
-static void request_deletion(const kafka_store *store, rd_kafka_t *handle,
-                             const rd_kafka_AdminOptions_t *options, rd_kafka_queue_t *replies)
-{
-    rd_kafka_DeleteTopic_t *topic = rd_kafka_DeleteTopic_new(store->broker.topic);
-    rd_kafka_DeleteTopics(handle, &topic, 1, options, replies);
-    rd_kafka_DeleteTopic_destroy(topic);
-}
-
-static void request_emptying(const kafka_store *store, rd_kafka_t *handle,
-                             const rd_kafka_AdminOptions_t *options, rd_kafka_queue_t *replies)
-{
-    rd_kafka_topic_partition_list_t *ends =
-        rd_kafka_topic_partition_list_new(store->partition_count);
-    for (int32_t i = 0; i < store->partition_count; i++)
-        rd_kafka_topic_partition_list_add(ends, store->broker.topic, i)->offset =
-            store->partitions[i].high;
-    rd_kafka_DeleteRecords_t *records = rd_kafka_DeleteRecords_new(ends);
-    rd_kafka_DeleteRecords(handle, &records, 1, options, replies);
-    rd_kafka_DeleteRecords_destroy(records);
-    rd_kafka_topic_partition_list_destroy(ends);
-}
-
-static rd_kafka_resp_err_t outcome_of(rd_kafka_event_t *reply)
-{
-    rd_kafka_resp_err_t code = rd_kafka_event_error(reply);
-    if (code != RD_KAFKA_RESP_ERR_NO_ERROR)
-        return code;
-    if (rd_kafka_event_type(reply) == RD_KAFKA_EVENT_DELETERECORDS_RESULT) {
-        const rd_kafka_topic_partition_list_t *ends = rd_kafka_DeleteRecords_result_offsets(reply);
-        for (int i = 0; i < ends->cnt && code == RD_KAFKA_RESP_ERR_NO_ERROR; i++)
-            code = ends->elems[i].err;
-        return code;
-    }
-    size_t count = 0;
-    const rd_kafka_topic_result_t **topics =
-        rd_kafka_event_type(reply) == RD_KAFKA_EVENT_CREATETOPICS_RESULT
-            ? rd_kafka_CreateTopics_result_topics(reply, &count)
-            : rd_kafka_DeleteTopics_result_topics(reply, &count);
-    return count > 0 ? rd_kafka_topic_result_error(topics[0]) : RD_KAFKA_RESP_ERR__BAD_MSG;
-}
-
-static rd_kafka_resp_err_t administer(kafka_link *self, admin_request *request)
-{
-    rd_kafka_t *handle = self->client->handle;
-    rd_kafka_AdminOptions_t *options = rd_kafka_AdminOptions_new(handle, RD_KAFKA_ADMIN_OP_ANY);
-    char unused[8];
-    const int timeout_ms = SBK_MIN(kafka_stall_ms(self), 3600 * 1000); /* the library's limit */
-    rd_kafka_AdminOptions_set_request_timeout(options, timeout_ms, unused, sizeof unused);
-    rd_kafka_queue_t *replies = rd_kafka_queue_new(handle);
-    request(kafka_store_of(self), handle, options, replies);
-    rd_kafka_event_t *reply = rd_kafka_queue_poll(replies, timeout_ms + 1000);
-    const rd_kafka_resp_err_t code = reply ? outcome_of(reply) : RD_KAFKA_RESP_ERR__TIMED_OUT;
-    rd_kafka_event_destroy(reply);
-    rd_kafka_queue_destroy(replies);
-    rd_kafka_AdminOptions_destroy(options);
-    return code;
-}
-
-static sbk_status change(kafka_link *self, admin_request *request, const char *doing)
-{
-    const rd_kafka_resp_err_t code = administer(self, request);
-    return code == RD_KAFKA_RESP_ERR_NO_ERROR ? SBK_OK : kafka_fail(self, code, doing);
-}
-
-/* A client that has read from a topic and then sees it vanish can never be destroyed. */
-static sbk_status delete_topic(kafka_link *self)
-{
-    kafka_client_close(&self->own);
-    if (kafka_client_open(self, &self->own, RD_KAFKA_CONSUMER) != SBK_OK)
-        return SBK_FAILED;
-    return change(self, request_deletion, "delete");
 }
 
 static bool pause_before(const kafka_link *self, uint64_t deadline_ns)
@@ -188,12 +145,12 @@ static sbk_status create(kafka_link *self, bool after_deletion)
     rd_kafka_resp_err_t code;
     bool exists;
     do {
-        code = administer(self, request_creation);
+        code = kafka_create_topic(self);
         exists = code == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS;
     } while (exists && after_deletion && pause_before(self, deadline));
     if (code != RD_KAFKA_RESP_ERR_NO_ERROR && (after_deletion || !exists))
         return kafka_fail(self, code, "create");
-    kafka_store_of(self)->created = !exists;
+    kafka_store_of(self)->broker.created |= !exists;
     sbk_status status;
     while ((status = kafka_survey(self)) != SBK_OK && pause_before(self, deadline))
         continue;
@@ -201,19 +158,13 @@ static sbk_status create(kafka_link *self, bool after_deletion)
 }
 
 /* The option that asks for another topic than the one that exists, or NULL. */
-static const char *unmet_option(const kafka_store *store)
+static const char *unmet_option(const kafka_store *store, const kafka_settings *settings)
 {
+    if (store->insync > 1 && settings->known && store->insync != settings->insync)
+        return "insync";
     if (store->new_partitions > 1 && store->new_partitions != (uint64_t)store->partition_count)
         return "partitions";
     return store->replicas > 1 && store->replicas != store->replicas_found ? "replica" : NULL;
-}
-
-bool kafka_has_messages(const kafka_store *store)
-{
-    for (int32_t i = 0; i < store->partition_count; i++)
-        if (store->partitions[i].high > store->partitions[i].low)
-            return true;
-    return false;
 }
 
 sbk_status kafka_prepare(sbk_session *session)
@@ -227,33 +178,58 @@ sbk_status kafka_prepare(sbk_session *session)
     if (status != SBK_OK)
         return status == SBK_MISSING ? create(self, false) : status;
 
-    bool foreign = false;
-    if (!sbk_broker_may_overwrite(&store->broker) &&
-        find_foreign(self, store->create, &foreign) != SBK_OK)
+    const bool may_remove = store->broker.role == SBK_ROLE_REMOVE;
+    kafka_settings settings;
+    census found = {0};
+    if (kafka_find_settings(self, &settings) != SBK_OK ||
+        (!sbk_broker_may_overwrite(&store->broker) &&
+         find_foreign(self, store->create || settings.limited, &found) != SBK_OK))
         return SBK_FAILED;
-    if (foreign)
+    if (found.foreign > 0)
         return sbk_broker_refuse(session, "the topic", store->broker.topic);
-    if (store->create)
-        return delete_topic(self) == SBK_OK ? create(self, true) : SBK_FAILED;
-    if (unmet_option(store))
-        return sbk_broker_mismatch(session, "the topic", store->broker.topic, unmet_option(store),
+    if (store->create && may_remove)
+        return kafka_delete_topic(self) == SBK_OK ? create(self, true) : SBK_FAILED;
+    const char *unmet = unmet_option(store, &settings);
+    if (unmet)
+        return sbk_broker_mismatch(session, "the topic", store->broker.topic, unmet,
                                    "give -create true");
-    return job->recreate && kafka_has_messages(store) ? change(self, request_emptying, "empty")
-                                                      : SBK_OK;
+    return may_remove && store->broker.stored > 0 ? kafka_delete_records(self) : SBK_OK;
 }
 
-/* A topic that someone else made keeps its settings, and one with their messages is left alone. */
+/* A partition can only be cut from its start, so what follows a foreign message has to stay. */
 sbk_status kafka_remove(sbk_session *session)
 {
     kafka_link *self = (kafka_link *)session;
     const kafka_store *store = kafka_store_of(self);
-    bool foreign = false;
-    sbk_status status = kafka_survey(self);
-    if (status == SBK_OK)
-        status = find_foreign(self, true, &foreign);
-    if (status != SBK_OK || foreign)
-        return status;
-    if (store->created || store->broker.store.job->dataset)
-        return delete_topic(self);
-    return kafka_has_messages(store) ? change(self, request_emptying, "empty") : SBK_OK;
+    kafka_settings settings;
+    census found = {.whole = true};
+    const sbk_status status = kafka_survey(self);
+    if (status != SBK_OK)
+        return status == SBK_MISSING ? SBK_OK : status;
+    session->store->left = store->broker.stored;
+    if (kafka_find_settings(self, &settings) != SBK_OK ||
+        find_foreign(self, true, &found) != SBK_OK)
+        return SBK_FAILED;
+    uint64_t removable = 0;
+    for (int32_t i = 0; i < store->partition_count; i++)
+        removable += (uint64_t)(store->partitions[i].own_end - store->partitions[i].low);
+    removable = SBK_MIN(removable, found.own);
+    if (removable > 0 && kafka_delete_records(self) != SBK_OK)
+        return SBK_FAILED;
+    sbk_session_removed(session, removable);
+    /* The topic is looked at again, since a message may have come while it was examined. */
+    if (kafka_count(session) != SBK_OK)
+        return SBK_FAILED;
+    session->store->left = store->broker.stored;
+    const bool deletes =
+        store->broker.stored == 0 && (store->broker.created || settings.made_by_sbk);
+    if (deletes && kafka_delete_topic(self) != SBK_OK)
+        return SBK_FAILED;
+    session->host->cleaned("topics", deletes, !deletes);
+    if (found.own == removable)
+        return SBK_OK;
+    return sbk_session_fail(session, "foreign data",
+                            "%" PRIu64
+                            " of SBK's messages are left in the topic %s, behind foreign ones",
+                            found.own - removable, store->broker.topic);
 }

@@ -18,6 +18,12 @@ static int add_address(nats_store *store, const char *text, sbk_buffer *list, sb
     if (result == 0 && url.scheme && strcmp(url.scheme, "nats") != 0 &&
         strcmp(url.scheme, "tls") != 0)
         result = sbk_fail(error, "-uri must start with nats:// or tls://");
+    if (result == 0 && (!url.host || url.path || url.query.count > 0))
+        result = sbk_fail(error, "-uri is [nats://][USER:PASSWORD@|TOKEN@]HOST[:PORT]");
+    if (result == 0 && strchr(store->uri, '@') &&
+        (strchr(url.host, ',') || (url.user && !url.password && strchr(url.user, ','))))
+        result =
+            sbk_fail(error, "a list in -uri takes no login: use -user and -password, or -token");
     if (result == 0) {
         store->broker.tls |= url.scheme && strcmp(url.scheme, "tls") == 0;
         if (url.user && !store->login.user)
@@ -62,13 +68,14 @@ static natsStatus set_servers(const nats_store *store, natsOptions *options)
     return status;
 }
 
+/* In an address, a name without a password is a token. */
 static natsStatus set_login(const nats_store *store, natsOptions *options)
 {
     const char *user = store->broker.user ? store->broker.user : store->login.user;
     const char *password = store->broker.password ? store->broker.password : store->login.password;
     if (store->credentials)
         return natsOptions_SetUserCredentialsFromFiles(options, store->credentials, NULL);
-    if (store->token || (user && !password))
+    if (store->token || (user && !password && !store->broker.user))
         return natsOptions_SetToken(options, store->token ? store->token : user);
     return natsOptions_SetUserInfo(options, user, password);
 }
@@ -148,6 +155,8 @@ int nats_make_options(nats_store *store, sbk_error *error)
         natsOptions_SetWriteDeadline(options, stall_ms);
         /* Reconnecting would buffer writes and call them sent. */
         natsOptions_SetAllowReconnect(options, false);
+        /* No connection reads what it writes, and a claim must not answer its own question. */
+        natsOptions_SetNoEcho(options, true);
         natsOptions_SetErrorHandler(options, ignore_error, NULL);
         natsOptions_SetMaxPendingMsgs(options, PENDING_MESSAGES);
         /* Otherwise a message waits 1 ms for company, unless a ping follows to push it out. */
@@ -186,6 +195,8 @@ sbk_status nats_check(nats_link *self, natsStatus status, const char *doing)
         return SBK_OK;
     if (status == NATS_TIMEOUT)
         return sbk_session_stalled(session);
+    /* JetStream says this while it chooses a leader, and the library passes on only the text. */
+    session->transient = strstr(last_error(status), "temporarily unavailable") != NULL;
     natsConnection *connection = self->client->connection;
     const bool closed = !connection || natsConnection_IsClosed(connection);
     return (closed ? sbk_session_lose : sbk_session_fail)(

@@ -63,7 +63,9 @@ static sbk_status connect_link(sbk_session *session)
 
 static void disconnect_link(sbk_session *session)
 {
-    nats_client_close(&((nats_link *)session)->own);
+    nats_link *self = (nats_link *)session;
+    nats_client_close(&self->own);
+    nats_release(self);
 }
 
 static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
@@ -105,19 +107,25 @@ static sbk_status open_stream(sbk_session *session)
 {
     nats_link *self = (nats_link *)session;
     nats_store *store = nats_store_of(self);
-    const sbk_status status = nats_find_own_stream(session);
-    return status == SBK_OK && shares_stream(store)
-               ? nats_client_open(self, &store->shared, NULL, NULL)
-               : status;
+    if (!store->jetstream)
+        return SBK_OK;
+    sbk_status status = nats_find_own_stream(session);
+    if (status != SBK_OK || !shares_stream(store))
+        return status;
+    nats_client_close(&store->shared);
+    status = nats_client_open(self, &store->shared, NULL, NULL);
+    self->client = &self->own;
+    return status;
 }
 
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)
 {
     nats_store *store = opaque;
     const sbk_host *host = store->broker.store.job->host;
-    if (store->jetstream && sbk_store_administer(opaque, open_stream, host->stopping, error) != 0)
+    if (sbk_broker_open(opaque, target, error) != 0)
         return -1;
-    sbk_broker_opened(&store->broker, target, store->has_messages);
+    if (!store->jetstream && store->broker.store.job->writes)
+        host->fact("acknowledged", "the server, which passes it on and stores nothing");
     target->fanout = !shares_stream(store);
     target->title = store->jetstream ? "NatsStream" : NULL;
     host->fact("libnats", "%s", nats_GetVersion());
@@ -128,6 +136,7 @@ static int close_target(void *opaque, sbk_error *error)
 {
     nats_store *store = opaque;
     nats_client_close(&store->shared);
+    sbk_broker_leave(&store->broker);
     natsOptions_Destroy(store->options);
     if (store->options && nats_CloseAndWait(SHUTDOWN_MS) == NATS_OK)
         nats_free_mailboxes(store);
@@ -148,6 +157,46 @@ static bool is_literal_subject(const char *subject)
     return !strchr(".$", *subject) && subject[strlen(subject) - 1] != '.' && !strstr(subject, "..");
 }
 
+/* The first option that asks for something of a stream, or NULL. */
+static const char *stream_option(const nats_store *store)
+{
+    const sbk_job *job = store->broker.store.job;
+    const struct {
+        const char *name;
+        bool asks;
+    } asked[] = {{"once", job->once},
+                 {"recreate", job->recreate},
+                 {"cleanup", job->cleanup},
+                 {"memory", store->memory},
+                 {"replica", store->replicas > 1},
+                 {"max-bytes", store->max_bytes > 0}};
+    for (size_t i = 0; i < SBK_COUNT_OF(asked); i++)
+        if (asked[i].asks)
+            return asked[i].name;
+    return NULL;
+}
+
+static int check_options(const nats_store *store, sbk_error *error)
+{
+    const sbk_broker *broker = &store->broker;
+    const bool named = broker->user || store->login.user;
+    if (!is_literal_subject(broker->topic))
+        return sbk_fail(error, "a NATS -topic is words joined by dots, without spaces, wildcards "
+                               "or a leading $");
+    if (!store->jetstream && stream_option(store))
+        return sbk_fail(error,
+                        "-%s has no effect: core NATS stores nothing, so add -jetstream true",
+                        stream_option(store));
+    if (store->cluster && *store->cluster)
+        return sbk_fail(error, "-cluster has no effect: it is for NATS Streaming, and this driver "
+                               "uses JetStream");
+    if (named + (store->token != NULL) + (store->credentials != NULL) > 1)
+        return sbk_fail(error, "give one login: -user or that in -uri, -token or -credentials");
+    if (broker->password && !named)
+        return sbk_fail(error, "-password needs -user");
+    return 0;
+}
+
 static int configure(void *opaque, sbk_job *job, sbk_error *error)
 {
     static const sbk_transport transport = {{.session_size = sizeof(nats_link),
@@ -161,17 +210,17 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
                                             .send = nats_send,
                                             .await = nats_await,
                                             .take = take,
-                                            .drained = drained};
+                                            .drained = drained,
+                                            .claim = nats_claim,
+                                            .open = open_stream,
+                                            .count = nats_count};
     nats_store *store = opaque;
     store->jetstream |= strcmp(job->class_name, "natsstream") == 0;
     int result = nats_parse_uri(store, error);
     if (result == 0)
         result = sbk_broker_configure(&store->broker, &transport, job, store->addresses, error);
-    if (result == 0 && !is_literal_subject(store->broker.topic))
-        result = sbk_fail(error, "a NATS -topic is words joined by dots, without spaces, wildcards "
-                                 "or a leading $");
-    if (result == 0 && !store->jetstream && job->once)
-        result = sbk_fail(error, "core NATS stores nothing to read -once: add -jetstream true");
+    if (result == 0)
+        result = check_options(store, error);
     if (result == 0)
         result = nats_make_options(store, error);
     if (result != 0)
@@ -193,8 +242,8 @@ static const sbk_option options[] = {
     {"max-bytes", SBK_SIZE, AT(max_bytes), "BYTES", NULL,
      "A new stream drops its oldest messages beyond this size.", .max = 0x1p62},
     {"domain", SBK_TEXT, AT(domain), "NAME", NULL, "The JetStream domain."},
-    {"cluster", SBK_IGNORED, 0, "NAME", NULL,
-     "Names a NATS Streaming cluster in Java SBK; accepted, with no effect."},
+    {"cluster", SBK_TEXT, AT(cluster), "NAME", NULL,
+     "Names a NATS Streaming cluster in Java SBK; refused, since JetStream has no such name."},
     {"token", SBK_TEXT, AT(token), "TEXT", NULL, "Log in with a token.", .flags = SBK_OPT_SECRET},
     {"credentials", SBK_TEXT, AT(credentials), "FILE", NULL, "Log in with a .creds file.",
      .flags = SBK_OPT_INPUT},
@@ -211,6 +260,7 @@ const sbk_driver *sbk_driver_entry(void)
                                       .store_size = sizeof(nats_store),
                                       .configure = configure,
                                       .open = open_target,
+                                      .cleanup = sbk_broker_cleanup,
                                       .close = close_target,
                                       SBK_BROKER_HOOKS};
     return &driver;

@@ -1,4 +1,4 @@
-/* Finds, guards, creates and removes the JetStream stream that stores a subject. */
+/* Finds, creates and removes the JetStream stream that stores a subject. */
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -7,7 +7,6 @@
 #include "nats/driver.h"
 
 #define CORE_INQUIRY_MS 5000
-#define MADE_BY_SBK "Made by SBK"
 
 static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
 {
@@ -29,72 +28,14 @@ static natsStatus find_stream(const nats_link *self, jsStreamInfo **found)
 
 static sbk_status explain_search(nats_link *self, natsStatus status)
 {
+    /* Nobody answers for a moment, too, while a server starts. */
+    self->link.session.transient = status == NATS_NO_RESPONDERS && nats_store_of(self)->stream;
     if (status == NATS_NO_RESPONDERS)
         return sbk_session_fail(&self->link.session, "no JetStream", "JetStream is not enabled");
     if (status == NATS_NOT_FOUND)
         return sbk_session_fail(&self->link.session, "no stream", "no stream stores the subject %s",
                                 nats_store_of(self)->broker.topic);
     return nats_check(self, status, "find the stream");
-}
-
-static bool is_made_by_sbk(const jsStreamInfo *stream)
-{
-    return stream->Config->Description && strcmp(stream->Config->Description, MADE_BY_SBK) == 0;
-}
-
-/* Destroys the message. */
-static bool is_foreign(const nats_link *self, natsMsg *message)
-{
-    const bool foreign = sbk_link_is_foreign(&self->link, natsMsg_GetData(message),
-                                             (size_t)natsMsg_GetDataLength(message));
-    natsMsg_Destroy(message);
-    return foreign;
-}
-
-/* Fetching by number consumes nothing. A message that has been removed is nobody's. */
-static bool is_foreign_at(const nats_link *self, const jsStreamInfo *stream, uint64_t number)
-{
-    natsMsg *message = NULL;
-    const natsStatus status =
-        js_GetMsg(&message, self->own.jetstream, stream->Config->Name, number, NULL, NULL);
-    return status == NATS_OK ? is_foreign(self, message) : status != NATS_NOT_FOUND;
-}
-
-static bool has_foreign_end(const nats_link *self, const jsStreamInfo *stream)
-{
-    return stream->State.Msgs > 0 && (is_foreign_at(self, stream, stream->State.FirstSeq) ||
-                                      is_foreign_at(self, stream, stream->State.LastSeq));
-}
-
-static natsStatus read_whole(nats_link *self, const jsStreamInfo *stream, bool *foreign)
-{
-    natsStatus status =
-        nats_client_subscribe(&self->own, stream->Config->Name,
-                              nats_subject_for_json(nats_store_of(self)), js_DeliverAll);
-    for (uint64_t done = 0; status == NATS_OK && !*foreign && done < stream->State.Msgs; done++) {
-        natsMsg *message = NULL;
-        status = natsSubscription_NextMsg(&message, self->own.subscription, nats_stall_ms(self));
-        *foreign = status == NATS_OK && is_foreign(self, message);
-        self->link.session.host->progress(NULL, 0, 0);
-    }
-    return status;
-}
-
-/* A consumer is far quicker, but only where it sees every message and removes none. */
-static sbk_status examine_all(nats_link *self, const jsStreamInfo *stream, bool *foreign)
-{
-    const jsStreamConfig *config = stream->Config;
-    const jsStreamState *state = &stream->State;
-    if (state->Msgs == 0)
-        return SBK_OK;
-    self->link.session.host->progress("examining the stream", 0, 0);
-    if (is_made_by_sbk(stream) && config->Retention == js_LimitsPolicy && config->SubjectsLen == 1)
-        return nats_check(self, read_whole(self, stream, foreign), "examine the stream");
-    for (uint64_t number = state->FirstSeq; !*foreign && number <= state->LastSeq; number++) {
-        *foreign = is_foreign_at(self, stream, number);
-        self->link.session.host->progress(NULL, 0, 0);
-    }
-    return SBK_OK;
 }
 
 /* A stream's name allows fewer characters than a subject, so a hash keeps the names apart. */
@@ -110,7 +51,7 @@ static sbk_status create(nats_link *self)
     jsStreamConfig stream;
     jsStreamConfig_Init(&stream);
     stream.Name = name;
-    stream.Description = MADE_BY_SBK;
+    stream.Description = nats_made_by_sbk;
     stream.Subjects = &subject;
     stream.SubjectsLen = 1;
     stream.Storage = store->memory ? js_MemoryStorage : js_FileStorage;
@@ -118,20 +59,26 @@ static sbk_status create(nats_link *self)
     stream.MaxBytes = store->max_bytes > 0 ? (int64_t)store->max_bytes : -1;
     const natsStatus status = js_AddStream(NULL, self->own.jetstream, &stream, NULL, NULL);
     free(name);
+    store->broker.created |= status == NATS_OK;
     return nats_check(self, status, "create the stream");
 }
 
-/* Deletes a stream of SBK's. Any other keeps its settings and its other subjects. */
-static sbk_status clear(nats_link *self, const jsStreamInfo *stream)
+static sbk_status delete_stream(nats_link *self, const jsStreamInfo *stream)
 {
-    jsOptions subject;
-    jsOptions_Init(&subject);
-    subject.Stream.Purge.Subject = nats_subject_for_json(nats_store_of(self));
-    const char *name = stream->Config->Name;
-    return nats_check(self,
-                      is_made_by_sbk(stream)
-                          ? js_DeleteStream(self->own.jetstream, name, NULL, NULL)
-                          : js_PurgeStream(self->own.jetstream, name, &subject, NULL),
+    return nats_check(self, js_DeleteStream(self->own.jetstream, stream->Config->Name, NULL, NULL),
+                      "delete the stream");
+}
+
+/* The stream keeps its settings, its other subjects, and what has come since it was looked at. */
+static sbk_status purge_subject(nats_link *self, const jsStreamInfo *stream)
+{
+    if (stream->State.Msgs == 0)
+        return SBK_OK;
+    jsOptions scope;
+    jsOptions_Init(&scope);
+    scope.Stream.Purge.Subject = nats_subject_for_json(nats_store_of(self));
+    scope.Stream.Purge.Sequence = stream->State.LastSeq + 1;
+    return nats_check(self, js_PurgeStream(self->own.jetstream, stream->Config->Name, &scope, NULL),
                       "empty the stream");
 }
 
@@ -150,20 +97,18 @@ static sbk_status use_existing(nats_link *self, const jsStreamInfo *stream)
 {
     const nats_store *store = nats_store_of(self);
     const sbk_job *job = store->broker.store.job;
-    /* Under any other policy, delivering a message may remove it. */
-    const bool changes = job->writes || stream->Config->Retention != js_LimitsPolicy;
-    if (changes && !sbk_broker_may_overwrite(&store->broker) && has_foreign_end(self, stream))
-        return sbk_broker_refuse(&self->link.session, "the stream", stream->Config->Name);
+    const bool made_by_sbk = nats_is_made_by_sbk(self, stream);
+    if (nats_guard(self, stream) != SBK_OK)
+        return SBK_FAILED;
     if (!job->writes || !store->jetstream)
         return SBK_OK;
-    if (job->recreate && is_made_by_sbk(stream))
-        return clear(self, stream) == SBK_OK ? create(self) : SBK_FAILED;
+    if (job->recreate && made_by_sbk)
+        return delete_stream(self, stream) == SBK_OK ? create(self) : SBK_FAILED;
     const char *unmet = unmet_option(store, stream->Config);
     if (unmet)
         return sbk_broker_mismatch(&self->link.session, "the stream", stream->Config->Name, unmet,
-                                   is_made_by_sbk(stream) ? "give -recreate true"
-                                                          : "choose another -topic");
-    return job->recreate ? clear(self, stream) : SBK_OK;
+                                   made_by_sbk ? "give -recreate true" : "choose another -topic");
+    return job->recreate ? purge_subject(self, stream) : SBK_OK;
 }
 
 /* A stream also stores what core NATS publishes, so those writers look for one too. */
@@ -186,6 +131,20 @@ sbk_status nats_prepare(sbk_session *session)
                                                                   : explain_search(self, found);
 }
 
+/* No client can ask for a server's sync_interval. */
+static void give_promise(const sbk_host *host, const jsStreamConfig *config)
+{
+    const bool files = config->Storage == js_FileStorage;
+    const char *proviso = files ? ", without fsync unless sync_interval is always" : "";
+    if (config->Replicas > 1)
+        host->fact("acknowledged", "%s on %" PRId64 " of %" PRId64 " replicas%s",
+                   files ? "the page cache at best" : "memory", config->Replicas / 2 + 1,
+                   config->Replicas, proviso);
+    else
+        host->fact("acknowledged", "the server's %s%s", files ? "page cache at best" : "memory",
+                   proviso);
+}
+
 sbk_status nats_find_own_stream(sbk_session *session)
 {
     nats_link *self = (nats_link *)session;
@@ -194,14 +153,77 @@ sbk_status nats_find_own_stream(sbk_session *session)
     const natsStatus found = find_stream(self, &stream);
     if (found != NATS_OK)
         return explain_search(self, found);
+    free(store->stream);
+    free(store->stream_subject);
     store->stream = sbk_strdup(stream->Config->Name);
     store->stream_subject = sbk_strdup(nats_subject_for_json(store));
-    store->has_messages = stream->State.Msgs > 0;
+    store->broker.stored = stream->State.Msgs;
     session->host->fact("stream", "%s", store->stream);
     session->host->fact("storage", "%s",
                         stream->Config->Storage == js_FileStorage ? "file" : "memory");
     session->host->fact("replicas", "%" PRId64, stream->Config->Replicas);
+    if (session->store->job->writes)
+        give_promise(session->host, stream->Config);
     jsStreamInfo_Destroy(stream);
+    return SBK_OK;
+}
+
+sbk_status nats_count(sbk_session *session)
+{
+    nats_link *self = (nats_link *)session;
+    jsStreamInfo *stream = NULL;
+    const natsStatus found = find_stream(self, &stream);
+    nats_store_of(self)->broker.stored = found == NATS_OK ? stream->State.Msgs : 0;
+    jsStreamInfo_Destroy(stream);
+    return found == NATS_OK || found == NATS_NOT_FOUND ? SBK_OK : explain_search(self, found);
+}
+
+static sbk_status remove_one_by_one(nats_link *self, const jsStreamInfo *stream)
+{
+    nats_census census = {0};
+    natsStatus status = NATS_OK;
+    for (uint64_t number = stream->State.FirstSeq;
+         status == NATS_OK && number <= stream->State.LastSeq; number++) {
+        bool own = false;
+        status = nats_judge_at(self, stream, number, &census, &own);
+        if (own)
+            status = js_DeleteMsg(self->own.jetstream, stream->Config->Name, number, NULL, NULL);
+        if (own && status == NATS_OK) {
+            self->link.session.store->left--;
+            sbk_session_removed(&self->link.session, 1);
+        }
+    }
+    return nats_check(self, status, "remove a message");
+}
+
+/* The stream is looked at again, since a message may have come while it was examined. */
+static sbk_status delete_if_empty(nats_link *self, const jsStreamInfo *stream, bool *deleted)
+{
+    if (nats_count(&self->link.session) != SBK_OK)
+        return SBK_FAILED;
+    *deleted = nats_store_of(self)->broker.stored == 0;
+    return *deleted ? delete_stream(self, stream) : SBK_OK;
+}
+
+static sbk_status remove_own(nats_link *self, const jsStreamInfo *stream)
+{
+    sbk_session *session = &self->link.session;
+    nats_census census = {0};
+    if (nats_examine(self, stream, true, &census) != SBK_OK)
+        return SBK_FAILED;
+    session->store->left = census.own + census.foreign;
+    if (census.own > 0 && census.foreign > 0 && remove_one_by_one(self, stream) != SBK_OK)
+        return SBK_FAILED;
+    if (census.own > 0 && census.foreign == 0) {
+        if (purge_subject(self, stream) != SBK_OK)
+            return SBK_FAILED;
+        session->store->left = 0;
+        sbk_session_removed(session, census.own);
+    }
+    bool deleted = false;
+    if (nats_is_made_by_sbk(self, stream) && delete_if_empty(self, stream, &deleted) != SBK_OK)
+        return SBK_FAILED;
+    session->host->cleaned("streams", deleted, !deleted);
     return SBK_OK;
 }
 
@@ -209,14 +231,10 @@ sbk_status nats_remove(sbk_session *session)
 {
     nats_link *self = (nats_link *)session;
     jsStreamInfo *stream = NULL;
-    const natsStatus found =
-        nats_store_of(self)->jetstream ? find_stream(self, &stream) : NATS_NOT_FOUND;
+    const natsStatus found = find_stream(self, &stream);
     if (found != NATS_OK)
         return found == NATS_NOT_FOUND ? SBK_OK : explain_search(self, found);
-    bool foreign = false;
-    sbk_status status = examine_all(self, stream, &foreign);
-    if (status == SBK_OK && !foreign)
-        status = clear(self, stream);
+    const sbk_status status = remove_own(self, stream);
     jsStreamInfo_Destroy(stream);
     return status;
 }

@@ -1,4 +1,4 @@
-/* One connection with one channel, and its errors. */
+/* One connection, its channels and its errors. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -6,9 +6,11 @@
 #include <sys/time.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "rabbitmq/rabbitmq.h"
 
 #define SYSTEM_CERTIFICATES "/etc/ssl/certs/ca-certificates.crt"
+#define FAREWELL_MS 3000
 
 static struct timeval timeval_of(uint64_t ns)
 {
@@ -50,22 +52,35 @@ sbk_status rabbit_check_reply(rabbit_link *self, const char *doing)
     return check_given_reply(self, amqp_get_rpc_reply(self->connection), doing);
 }
 
-static sbk_status open_channel(rabbit_link *self)
+sbk_status rabbit_open_channel(rabbit_link *self, amqp_channel_t channel)
 {
-    amqp_channel_open(self->connection, CHANNEL);
+    amqp_channel_open(self->connection, channel);
     return rabbit_check_reply(self, "open a channel");
 }
 
-sbk_status rabbit_check_found(rabbit_link *self, const char *doing)
+sbk_status rabbit_close_channel(rabbit_link *self, amqp_channel_t channel)
+{
+    return check_given_reply(
+        self, amqp_channel_close(self->connection, channel, AMQP_REPLY_SUCCESS), "close a channel");
+}
+
+bool rabbit_was_refused(rabbit_link *self, amqp_channel_t channel, uint16_t code)
 {
     const amqp_rpc_reply_t reply = amqp_get_rpc_reply(self->connection);
     if (reply.reply_type != AMQP_RESPONSE_SERVER_EXCEPTION ||
         reply.reply.id != AMQP_CHANNEL_CLOSE_METHOD ||
-        ((amqp_channel_close_t *)reply.reply.decoded)->reply_code != AMQP_NOT_FOUND)
-        return check_given_reply(self, reply, doing);
-    amqp_send_method(self->connection, CHANNEL, AMQP_CHANNEL_CLOSE_OK_METHOD,
+        ((amqp_channel_close_t *)reply.reply.decoded)->reply_code != code)
+        return false;
+    amqp_send_method(self->connection, channel, AMQP_CHANNEL_CLOSE_OK_METHOD,
                      &(amqp_channel_close_ok_t){0});
-    return open_channel(self) == SBK_OK ? SBK_MISSING : SBK_FAILED;
+    return true;
+}
+
+sbk_status rabbit_check_found(rabbit_link *self, const char *doing)
+{
+    if (!rabbit_was_refused(self, CHANNEL, AMQP_NOT_FOUND))
+        return rabbit_check_reply(self, doing);
+    return rabbit_open_channel(self, CHANNEL) == SBK_OK ? SBK_MISSING : SBK_FAILED;
 }
 
 sbk_status rabbit_next_frame(rabbit_link *self, amqp_frame_t *frame, uint64_t timeout_ns)
@@ -134,7 +149,15 @@ sbk_status rabbit_connect(rabbit_link *self)
         self->connection, first_of(store->vhost, store->url.path, "/"), 0, (int)store->frame_max, 0,
         AMQP_SASL_METHOD_PLAIN, first_of(store->broker.user, store->url.user, "guest"),
         first_of(store->broker.password, store->url.password, "guest"));
-    return check_given_reply(self, reply, "log in") == SBK_OK ? open_channel(self) : SBK_FAILED;
+    return check_given_reply(self, reply, "log in") == SBK_OK ? rabbit_open_channel(self, CHANNEL)
+                                                              : SBK_FAILED;
+}
+
+void rabbit_hurry(rabbit_link *self)
+{
+    const int stall_ms = sbk_store_stall(self->link.session.store, SBK_MILLISECOND);
+    struct timeval limit = timeval_of((uint64_t)SBK_MIN(stall_ms, FAREWELL_MS) * SBK_MILLISECOND);
+    amqp_set_rpc_timeout(self->connection, &limit);
 }
 
 /* Closing the channel first makes sure that the server has applied the last acknowledgements. */
@@ -142,12 +165,14 @@ void rabbit_disconnect(rabbit_link *self)
 {
     if (!self->connection)
         return;
+    rabbit_hurry(self);
     if (!self->link.session.lost &&
         amqp_channel_close(self->connection, CHANNEL, AMQP_REPLY_SUCCESS).reply_type ==
             AMQP_RESPONSE_NORMAL)
         amqp_connection_close(self->connection, AMQP_REPLY_SUCCESS);
     amqp_destroy_connection(self->connection);
     self->connection = NULL;
+    self->claiming = false;
 }
 
 void rabbit_hold_output(rabbit_link *self, bool hold)

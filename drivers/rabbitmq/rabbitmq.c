@@ -1,32 +1,12 @@
-/* The rabbitmq driver: publishing with confirms, and consuming with acknowledgements. */
+/* The rabbitmq driver: its options, and publishing with confirms. */
 #include "rabbitmq/rabbitmq.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "common/settings.h"
 
 #define LONGEST_TOPIC 200
-#define DISCARD_WAIT_NS (10 * SBK_MILLISECOND)
-
-static sbk_status start_consuming(rabbit_link *self)
-{
-    self->consuming = true;
-    amqp_basic_consume(self->connection, CHANNEL, amqp_cstring_bytes(self->queue), amqp_empty_bytes,
-                       false, false, false, amqp_empty_table);
-    return rabbit_check_reply(self, "consume");
-}
-
-/* Stored messages are not asked for before the first read, or they would come for free. */
-static sbk_status prepare_reader(rabbit_link *self)
-{
-    self->consuming = false;
-    amqp_basic_qos(self->connection, CHANNEL, 0, (uint16_t)rabbit_store_of(self)->prefetch, false);
-    const sbk_status status = rabbit_check_reply(self, "set the prefetch");
-    if (status != SBK_OK || !self->private_queue)
-        return status;
-    return rabbit_declare(self) == SBK_OK ? start_consuming(self) : SBK_FAILED;
-}
+#define DEFAULT_PREFETCH 256
 
 static sbk_status connect_link(sbk_session *session)
 {
@@ -36,7 +16,7 @@ static sbk_status connect_link(sbk_session *session)
     if (rabbit_connect(self) != SBK_OK)
         return SBK_FAILED;
     if (!session->writes)
-        return session->reads ? prepare_reader(self) : SBK_OK;
+        return session->reads ? rabbit_prepare_reader(self) : SBK_OK;
     amqp_confirm_select(self->connection, CHANNEL);
     return rabbit_check_reply(self, "ask for confirms");
 }
@@ -45,9 +25,13 @@ static void disconnect_link(sbk_session *session)
 {
     rabbit_link *self = (rabbit_link *)session;
     if (self->connection && self->private_queue && !session->lost) {
-        amqp_queue_delete(self->connection, CHANNEL, amqp_cstring_bytes(self->queue), false, false);
-        rabbit_check_reply(self, "delete the queue"); /* failing that, it expires */
+        rabbit_hurry(self);
+        rabbit_delete_queue(self, self->queue); /* failing that, it expires */
     }
+    if (session->reads && self->redelivered > 0)
+        session->host->count("redeliveries", self->redelivered);
+    rabbit_store_of(self)->confirmed += self->confirmed;
+    self->confirmed = self->redelivered = 0;
     rabbit_disconnect(self);
     sbk_buffer_free(&self->body);
 }
@@ -102,7 +86,9 @@ static sbk_status await_confirms(sbk_link *link, uint64_t timeout_ns)
             break;
         if (frame.payload.method.id == AMQP_BASIC_ACK_METHOD) {
             const amqp_basic_ack_t *ack = frame.payload.method.decoded;
+            const uint32_t done_before = link->done_count;
             settle_up_to(link, ack->delivery_tag, ack->multiple, SBK_OK);
+            self->confirmed += link->done_count - done_before;
         } else if (frame.payload.method.id == AMQP_BASIC_NACK_METHOD) {
             const amqp_basic_nack_t *nack = frame.payload.method.decoded;
             settle_up_to(
@@ -114,147 +100,24 @@ static sbk_status await_confirms(sbk_link *link, uint64_t timeout_ns)
     return status == SBK_FAILED ? status : SBK_OK;
 }
 
-static sbk_status acknowledge(sbk_link *link)
+static sbk_status open_queue(sbk_session *session)
 {
-    rabbit_link *self = (rabbit_link *)link;
-    if (self->last_tag == 0)
-        return SBK_OK;
-    const int code = amqp_basic_ack(self->connection, CHANNEL, self->last_tag, true);
-    self->last_tag = 0;
-    return rabbit_check(self, code, "acknowledge");
-}
-
-/* Someone else's message is never acknowledged, so dropping the connection puts it back. */
-static sbk_status accept_message(rabbit_link *self, sbk_request *request, amqp_bytes_t body)
-{
-    sbk_session *session = &self->link.session;
-    if (!session->store->job->overwrite && sbk_link_is_foreign(&self->link, body.bytes, body.len)) {
-        if (acknowledge(&self->link) == SBK_OK)
-            rabbit_disconnect(self);
-        session->lost = true;
-        return sbk_broker_refuse(session, "the queue", self->queue);
-    }
-    self->last_tag = self->arriving_tag;
-    sbk_link_deliver(&self->link, request, body.bytes, body.len);
-    return SBK_OK;
-}
-
-/* A message is a method, a header and its body's frames, and may span several calls. */
-static sbk_status receive(rabbit_link *self, amqp_bytes_t *body, uint64_t timeout_ns)
-{
-    *body = amqp_empty_bytes;
-    if (!self->consuming && start_consuming(self) != SBK_OK)
+    if (!session->store->job->mixed && rabbit_count(session) != SBK_OK)
         return SBK_FAILED;
-    amqp_frame_t frame;
-    sbk_status status;
-    while ((status = rabbit_next_frame(self, &frame, timeout_ns)) == SBK_OK) {
-        if (frame.frame_type == AMQP_FRAME_METHOD) {
-            if (frame.payload.method.id == AMQP_BASIC_DELIVER_METHOD)
-                self->arriving_tag =
-                    ((amqp_basic_deliver_t *)frame.payload.method.decoded)->delivery_tag;
-        } else if (frame.frame_type == AMQP_FRAME_HEADER) {
-            self->body.size = 0;
-            self->body_left = frame.payload.properties.body_size;
-            if (self->body_left == 0)
-                break;
-        } else if (frame.frame_type == AMQP_FRAME_BODY) {
-            *body = frame.payload.body_fragment;
-            self->body_left -= SBK_MIN(body->len, self->body_left);
-            if (self->body_left > 0 || self->body.size > 0) {
-                sbk_buffer_append(&self->body, body->bytes, body->len);
-                *body = (amqp_bytes_t){self->body.size, self->body.data};
-            }
-            if (self->body_left == 0)
-                break;
-        }
-    }
-    return status;
-}
-
-static sbk_status take(sbk_link *link, sbk_request *request, uint64_t timeout_ns)
-{
-    rabbit_link *self = (rabbit_link *)link;
-    amqp_bytes_t body;
-    const sbk_status status = receive(self, &body, timeout_ns);
-    return status == SBK_OK ? accept_message(self, request, body) : status;
-}
-
-static sbk_status drained(sbk_link *link)
-{
-    rabbit_link *self = (rabbit_link *)link;
-    uint32_t ready = 0;
-    /* The first answer may overtake the last deliveries; the second cannot. */
-    for (int i = 0; i < 2 && ready == 0; i++)
-        if (rabbit_count_ready(self, &ready) != SBK_OK)
-            return SBK_FAILED;
-    const bool arriving = self->body_left > 0 || amqp_frames_enqueued(self->connection) ||
-                          amqp_data_in_buffer(self->connection);
-    return ready == 0 && !arriving ? SBK_END : SBK_EMPTY;
-}
-
-/* SBK_END once the queue is empty; SBK_OK at a foreign message, which stays in it. */
-static sbk_status discard_own_messages(rabbit_link *self)
-{
-    const uint64_t batch = rabbit_store_of(self)->prefetch / 2 + 1;
-    sbk_status status = prepare_reader(self);
-    while (status == SBK_OK || status == SBK_EMPTY) {
-        amqp_bytes_t body;
-        status = receive(self, &body, DISCARD_WAIT_NS);
-        if (status == SBK_EMPTY) {
-            status = drained(&self->link);
-        } else if (status == SBK_OK) {
-            if (sbk_link_is_foreign(&self->link, body.bytes, body.len))
-                return acknowledge(&self->link);
-            self->link.session.host->progress("removing messages", self->arriving_tag, 0);
-            self->last_tag = self->arriving_tag;
-            if (self->last_tag % batch == 0)
-                status = acknowledge(&self->link);
-        }
-    }
-    return status;
-}
-
-/* Only the first message can be looked at, so the rest are examined by consuming them. */
-static sbk_status remove_queue(sbk_session *session)
-{
-    rabbit_link *self = (rabbit_link *)session;
-    const sbk_job *job = session->store->job;
-    if (job->mixed && !job->dataset)
-        return SBK_OK;
-    rabbit_name_lasting_queue(self);
-    bool foreign = false;
-    sbk_status status = rabbit_examine(self, &foreign);
-    if (status != SBK_OK || foreign)
-        return status == SBK_MISSING ? SBK_OK : status;
-    status = discard_own_messages(self);
-    return status == SBK_END ? rabbit_delete(self) : status;
-}
-
-static sbk_status look_at_queue(sbk_session *session)
-{
-    rabbit_link *self = (rabbit_link *)session;
-    uint32_t ready = 0;
-    const sbk_status status = rabbit_count_ready(self, &ready);
-    rabbit_store_of(self)->has_messages = ready > 0;
-    return status;
+    return rabbit_give_facts((rabbit_link *)session);
 }
 
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)
 {
-    rabbit_store *store = opaque;
-    const sbk_job *job = store->broker.store.job;
-    if (!job->writes &&
-        sbk_store_administer(opaque, look_at_queue, job->host->stopping, error) != 0)
-        return -1;
-    sbk_broker_opened(&store->broker, target, store->has_messages);
-    target->fanout = job->mixed;
-    job->host->fact("librabbitmq", "%s", amqp_version());
-    return 0;
+    const rabbit_store *store = opaque;
+    target->fanout = store->broker.store.job->mixed;
+    return sbk_broker_open(opaque, target, error);
 }
 
 static int close_target(void *opaque, sbk_error *error)
 {
     rabbit_store *store = opaque;
+    sbk_broker_leave(&store->broker);
     sbk_url_free(&store->url);
     free(store->queue_arguments.entries);
     return sbk_broker_close(store, error);
@@ -266,7 +129,7 @@ static int parse_address(rabbit_store *store, sbk_error *error)
     if (sbk_url_parse(store->address, url, error) != 0)
         return -1;
     const bool secure = url->scheme && strcmp(url->scheme, "amqps") == 0;
-    if (!url->host || url->query.count > 0 ||
+    if (!url->host || strchr(url->host, ',') || url->query.count > 0 ||
         (url->scheme && !secure && strcmp(url->scheme, "amqp") != 0))
         return sbk_fail(error,
                         "-broker is HOST[:PORT] or amqp[s]://[USER:PASSWORD@]HOST[:PORT][/VHOST]");
@@ -310,6 +173,18 @@ static int apply_settings(rabbit_store *store, sbk_error *error)
     return 0;
 }
 
+static int check_options(const rabbit_store *store, sbk_error *error)
+{
+    const sbk_job *job = store->broker.store.job;
+    if (strlen(store->broker.topic) > LONGEST_TOPIC)
+        return sbk_fail(error, "a RabbitMQ -topic has at most %d bytes", LONGEST_TOPIC);
+    if (job->mixed && job->recreate)
+        return sbk_fail(error, "-recreate has no effect: a mixed run always has new queues");
+    if (store->prefetch != DEFAULT_PREFETCH && !job->reads && !job->cleanup)
+        return sbk_fail(error, "-prefetch has no effect: this run does not read");
+    return 0;
+}
+
 static int configure(void *opaque, sbk_job *job, sbk_error *error)
 {
     static const sbk_transport transport = {{.session_size = sizeof(rabbit_link),
@@ -318,13 +193,17 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
                                              .disconnect = disconnect_link,
                                              .sync = ping,
                                              .prepare = rabbit_prepare,
-                                             .remove_keys = remove_queue},
+                                             .remove_keys = rabbit_remove},
                                             .topic_per_node = true,
                                             .send = publish,
                                             .await = await_confirms,
-                                            .take = take,
-                                            .acknowledge = acknowledge,
-                                            .drained = drained};
+                                            .take = rabbit_take,
+                                            .acknowledge = rabbit_acknowledge,
+                                            .drained = rabbit_drained,
+                                            .claim = rabbit_claim,
+                                            .open = open_queue,
+                                            .count = rabbit_count,
+                                            .leave = rabbit_leave};
     rabbit_store *store = opaque;
     int result = parse_address(store, error);
     if (result == 0) {
@@ -332,8 +211,9 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
         result = sbk_broker_configure(&store->broker, &transport, job, address, error);
         free(address);
     }
-    if (result == 0 && strlen(store->broker.topic) > LONGEST_TOPIC)
-        result = sbk_fail(error, "a RabbitMQ -topic has at most %d bytes", LONGEST_TOPIC);
+    if (result == 0)
+        result = check_options(store, error);
+    store->broker.stores_nothing = job->mixed && !job->dataset;
     if (result == 0)
         result = apply_settings(store, error);
     if (result != 0)
@@ -350,7 +230,7 @@ static const sbk_option options[] = {
     {"topic", SBK_TEXT, AT(broker.topic_option), "NAME", "sbk",
      "Names the exchange and the queues."},
     {"persist", SBK_BOOL, AT(persist), NULL, NULL,
-     "The server confirms a message only once it is on disk."},
+     "Mark messages as persistent. The fact acknowledged says whether they are synced to disk."},
     {"prefetch", SBK_COUNT, AT(prefetch), "N", "256",
      "How many messages the server may send a reader ahead of its reads.", .min = 1, .max = 65535},
     SBK_BROKER_OPTIONS,
@@ -366,6 +246,7 @@ const sbk_driver *sbk_driver_entry(void)
                                       .store_size = sizeof(rabbit_store),
                                       .configure = configure,
                                       .open = open_target,
+                                      .cleanup = sbk_broker_cleanup,
                                       .close = close_target,
                                       SBK_BROKER_HOOKS};
     return &driver;

@@ -32,6 +32,14 @@ conform_tls() {
     run 1 tls -records 1 -cacert authority.crt
 }
 
+# Only writers have a depth.
+conform_async() {
+    fill async -async-depth 8
+    expect_stored async "$records"
+    read_back async
+    run 2 async -readers 1 -records 1 -async-depth 8
+}
+
 # Readers that ask for more than there is stop at the end, unless they follow.
 conform_ending() {
     fill ending
@@ -80,4 +88,147 @@ bad_usage() {
         run 2 usage -records 1 "--$option"
         expect_no_text err Pa55
     done
+}
+
+# bad_address CLASS OPTION...: the same for addresses, which on_target would override.
+bad_address() {
+    bad_class=$1
+    shift
+    for option; do
+        expect_exit 2 pipeline -class "$bad_class" -records 1 "--$option"
+        expect_no_text err Pa55
+    done
+}
+
+# idle_option NAME OPTION...: the run is refused, since the option NAME could have no effect.
+idle_option() {
+    idle_name=$1
+    shift
+    run 2 usage -records 1 "$@"
+    expect_text err "-$idle_name has no effect"
+}
+
+conform_options() {
+    run 2 t1,t2 -records 1
+    expect_text err 'not a list'
+    idle_option follow -writers 1 -follow true
+    idle_option follow -writers 1 -readers 1 -follow true
+    idle_option cleanup -readers 1 -cleanup true
+    : >none.crt
+    idle_option cacert -insecure true -cacert none.crt
+}
+
+# expect_promise PATTERN: what the latest run said that an acknowledged write has reached.
+expect_promise() {
+    expect_json out "first(.[] | select(.type == \"run\")).facts.acknowledged | test(\"$1\")"
+}
+
+# expect_cleaned THINGS REMOVED LEFT
+expect_cleaned() {
+    expect_json out "ending.counters |
+        (.[\"cleanup removed $1\"] // 0) == $2 and (.[\"cleanup left $1\"] // 0) == $3"
+}
+
+other_has_records() {
+    sbk-perl -json <other.stream | jq -es 'any(.[]; .type == "total" and .records > 0)'
+}
+
+launch_other() {
+    background other.err sh -c 'exec sbk-run "$@" >other.stream' sh -size "$size" "$@"
+    other=$pid
+}
+
+# start_other NAME OPTION...: an unrelated run goes on, as the process $other, until end_other.
+start_other() {
+    other_name=$1
+    shift
+    : >other.stream
+    on_target "$other_name" launch_other -seconds 100 "$@"
+    wait_until other_has_records
+}
+
+# Leaves that run's report in out.
+end_other() {
+    kill -TERM "$other"
+    wait "$other" || :
+    sbk-perl -json <other.stream >out || :
+}
+
+# While a run writes, others may write and read, and nobody removes anything.
+conform_together() {
+    start_other together -writers 1 -rate 30
+    run 1 together -records 1 -recreate true
+    expect_text err 'another run is using the topic'
+    run 1 together -records 12 -cleanup true
+    expect_text err 'another run is using the topic together, so its [0-9]+ messages were left'
+    end_other
+    expect_json out 'total("write").errors == 0'
+    written=$(jq -s 'first(.[] | select(.type == "total")).records' out)
+    expect_stored together $((written + 12))
+
+    start_other beside -writers 1 -rate 30
+    run 0 beside -readers 1 -records 12 -follow true -verify true
+    expect_total "$read_op" 12
+    end_other
+}
+
+conform_cleanup_only() {
+    fill only -dataset set
+    fill only
+    run 0 only -dataset set -cleanup only
+    expect_cleaned messages "$records" 0
+    expect_stored only-set 0
+    expect_stored only "$records"
+    run 0 only -dataset set -cleanup only
+    expect_cleaned messages 0 0
+    run 0 only -cleanup only
+    expect_stored only 0
+}
+
+# start_proxy PORT: sets $proxy_port, behind which proxy.py makes that server misbehave.
+start_proxy() {
+    proxy_port=$(free_port)
+    background proxy.log python3 "$SBK_SRCDIR/tests/brokers/proxy.py" "$proxy_port" "$1"
+    wait_until grep -q listening proxy.log
+}
+
+# Waits for the other run, which must end soon although bytes keep coming.
+expect_prompt_end() {
+    signalled=$(date +%s)
+    wait "$other" || :
+    [ $(($(date +%s) - signalled)) -lt 20 ] || fail 'a dripping server held the run'
+    rm drip
+}
+
+# on_target must be pointing at the proxy, here and in the cases below.
+conform_drip_start() {
+    : >drip
+    on_target drip launch_other -records 1 -stall-seconds 100 -cleanup-seconds 1
+    wait_until grep -q dripping proxy.log
+    kill -TERM "$other"
+    expect_prompt_end
+}
+
+# The clean-up that follows a signal gets -stall-seconds, and a signal during one ends it.
+conform_drip_cleanup() {
+    start_other drip -writers 1 -rate 0.1 -cleanup true -stall-seconds 2
+    : >drip
+    kill -TERM "$other"
+    expect_prompt_end
+    expect_text other.err 'no answer for 2 s'
+    : >drip
+    on_target drip launch_other -cleanup only -stall-seconds 100 -cleanup-seconds 1
+    sleep 1
+    kill -TERM "$other"
+    expect_prompt_end
+}
+
+# survives_cut TEXT: a clean-up loses its connection at the request with this text, and goes on.
+survives_cut() {
+    fill cut
+    printf %s "$1" >./cut
+    run 0 cut -cleanup only
+    [ ! -e cut ] || fail 'the connection was not cut'
+    expect_cleaned messages "$records" 0
+    expect_stored cut 0
 }

@@ -39,20 +39,74 @@ conform_again() {
     expect_text err 'cannot delete the topic again'
 }
 
-# Any attempt to delete would fail the run, with other words.
+# The mock does not tell whether a topic has a size limit, so writers must look at every message.
 conform_between() {
-    set -- -settings sticky.partitioning.linger.ms=0 -overwrite true
-    fill between "$@"
-    plant between
-    fill between "$@"
-    run 0 between -records 1 -cleanup true
-    run 1 between -records 1 -create true
-    expect_text err "is not SBK's alone"
+    fill between
+    for partition in 0 1 2 3; do
+        echo precious | kcat -P -b "$kafka_brokers" -t between -p "$partition"
+    done
+    fill between -overwrite true
+    for option in create=true create=false; do
+        run 1 between -records 1 "--$option"
+        expect_text err "is not SBK's alone"
+    done
+}
+
+# Any attempt to delete would fail the run, with other words.
+conform_behind() {
+    for partition in 0 1 2 3; do
+        echo precious | kcat -P -b "$kafka_brokers" -t behind-set -p "$partition"
+    done
+    run 1 behind -dataset set -records 12 -overwrite true -cleanup true
+    expect_text err "12 of SBK's messages are left"
+    expect_cleaned messages 0 16
+    run 0 lent -dataset set -cleanup only
+    expect_cleaned topics 0 1
+}
+
+conform_two_mixed() {
+    start_other pair -writers 1 -rate 100
+    run 1 pair -writers 1 -readers 1 -records 20 -rate 20
+    expect_text err 'another run or program wrote [0-9]+ messages'
+    end_other
+}
+
+# Partitions that are started by hand share the topic, and leave the clean-up to the last.
+conform_partitions() {
+    start_other parts -writers 1 -readers 1 -rate 30 -partition-count 2 -partition-index 0
+    run 0 parts -writers 1 -readers 1 -records 12 -partition-count 2 -partition-index 1 \
+        -recreate true -cleanup true
+    expect_total end-to-end 12
+    expect_json out 'finding("not-emptied")'
+    end_other
+    expect_no_text other.err 'another run'
+}
+
+conform_promise() {
+    run 0 promise -records 1
+    expect_promise 'page cache on the replicas in sync'
+    expect_json out 'ending.counters.retries == null'
+    run 0 promise -records 1 -settings acks=1
+    expect_promise 'on the leader'
+    run 0 promise -records 20 -settings acks=0
+    expect_promise "client's socket"
+    expect_json out 'ending.counters.retries == null'
+}
+
+# expect_retries CAUSE: 45 writes have met 5 faults, and none of them failed.
+expect_retries() {
+    run 0 retries -records 45 -settings retry.backoff.ms=10
+    expect_total write 45
+    expect_json out "ending.counters | .retries == 5 and .[\"retries after $1\"] == 5"
 }
 
 conform_refusals() {
     run 2 "$quoted_name" -records 1
-    bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55 size=0
+    bad_usage settings=no.such=Pa55 settings=acks=Pa55 insync=2 password=Pa55 size=0 \
+        settings=group.id=Pa55
+    bad_address kafka "broker=Pa55@$kafka_brokers" "broker=$kafka_brokers?password=Pa55"
+    idle_option create -readers 1 -create true
+    idle_option insync -replica 2 -insync 2 -settings acks=1
     run 0 refusals -records 1 -partitions 4 -replica 2
     for option in partitions replica; do
         run 1 refusals -records 1 "-$option" 3
@@ -71,8 +125,22 @@ conform_distant() {
     expect_json out 'total("read") | .records == 1 and .latency_ns.min >= 35e6'
 }
 
-conform count verify async sync mixed paced again foreign between ending batches nodes refusals \
-    idle outage
+conform count verify async sync mixed paced again foreign between behind together two_mixed \
+    partitions promise ending batches nodes options refusals idle outage
 
 start_kafka 1 40
 conform distant
+
+start_proxy "${kafka_brokers##*:}"
+kafka_brokers=127.0.0.1:$proxy_port
+conform drip_start
+
+case_of 'every tenth produce request lacks replicas, or loses its connection'
+start_faulty_kafka 0 5 19 0 0 0 0 0 0 0 0 0
+expect_retries refusal
+start_faulty_kafka 0 5 -195 0 0 0 0 0 0 0 0 0
+expect_retries 'no answer'
+
+case_of 'the first requests for offsets find no leader'
+start_faulty_kafka 2 3 6
+run 0 offsets -records 1

@@ -9,7 +9,8 @@ quoted_name="a'b\"c\`d;--\$(e)\\f%s"
 on_target() {
     name=$1
     shift
-    "$@" -class "$class" -uri "nats://sbk:$password@127.0.0.1:$nats_port" -topic "$name"
+    "$@" -class "$class" -uri "nats://sbk:$password@127.0.0.1:${port:-$nats_port}" \
+        -topic "$name"
 }
 
 stored() {
@@ -60,8 +61,74 @@ conform_between() {
         nats_request "$subject" precious
         fill "$subject" -overwrite true
         fill "$subject" -cleanup true
-        expect_stored "$subject" $((records * 3 + 1))
+        expect_cleaned messages $((records * 3)) 1
+        expect_stored "$subject" 1
     done
+}
+
+# Writes would push out a message from the middle of a stream, or one of another subject.
+conform_limited() {
+    fill limited -max-bytes 2M
+    expect_promise 'page cache.*without fsync'
+    nats_request limited precious
+    fill limited -overwrite true
+    run 1 limited -records 1000
+    expect_text err "is not SBK's alone"
+    expect_stored limited $((records * 2 + 1))
+    nats_request "\$JS.API.STREAM.CREATE.wide" \
+        '{"name": "wide", "subjects": ["wide.*"], "max_msgs": 5}'
+    nats_request wide.orders precious
+    run 1 wide.sbk -records 10 -recreate true
+    expect_text err 'would push out'
+    expect_stored wide.orders 1
+}
+
+# A stream that is not SBK's keeps everything but SBK's messages.
+conform_borrowed() {
+    nats_request "\$JS.API.STREAM.CREATE.lent" '{"name": "lent", "subjects": ["lent.*"]}'
+    nats_request lent.orders precious
+    fill lent.sbk -overwrite true -cleanup true
+    expect_cleaned messages "$records" 0
+    expect_cleaned streams 0 1
+    expect_stored lent.orders 1
+    fill made -memory true -cleanup true
+    expect_promise "^the server's memory$"
+    expect_cleaned streams 1 0
+    expect_equal "$(nats_stream made)" null "SBK's stream"
+}
+
+conform_two_mixed() {
+    start_other pair -writers 1 -readers 1 -rate 30
+    for readers in 0 1; do
+        run 1 pair -writers 1 -readers "$readers" -records 12
+        expect_text err "take each other's messages"
+    done
+    run 0 pair -writers 1 -readers 1 -records 12 -dataset apart
+    end_other
+}
+
+conform_core_options() {
+    for option in memory=true replica=3 max-bytes=1M recreate=true cleanup=true cluster=c; do
+        idle_option "${option%=*}" "--$option"
+    done
+    bad_usage token=Pa55
+    server=127.0.0.1:$nats_port
+    bad_address nats uri=Pa55@ "uri=127.0.0.1,Pa55@$server" "uri=$server?token=Pa55"
+}
+
+conform_token() {
+    for uri in "$password@127.0.0.1:$nats_port" "nats://$password@127.0.0.1:$nats_port"; do
+        expect_exit 0 pipeline -class nats -uri "$uri" -records 1
+        expect_hidden
+    done
+    expect_exit 1 pipeline -class nats -uri "x$password@127.0.0.1:$nats_port" -records 1
+    expect_hidden
+}
+
+# A login that may use nothing but its subject and its inboxes still works.
+conform_restricted() {
+    run 0 narrow -writers 1 -readers 1 -records 12
+    expect_json out 'finding("unclaimed") and total("end-to-end").records == 12'
 }
 
 # A stream that listens in shows what core NATS was sent.
@@ -86,11 +153,28 @@ conform tls
 
 start_nats --user sbk --pass "$password"
 conform count verify async sync mixed paced rerun cleanup foreign quotes password ending batches \
-    between nodes refusals idle core
+    between limited borrowed together two_mixed cleanup_only nodes options refusals idle core
+
+class=natsstream
+start_proxy "$nats_port"
+port=$proxy_port
+survives_cut STREAM.PURGE
+conform drip_start drip_cleanup
+port=
 
 class=nats
 start_nats --user sbk --pass "$password"
-conform mixed paced batches outage
+conform mixed paced batches two_mixed core_options outage
+
+start_nats --auth "$password"
+conform token
+
+cat >narrow.conf <<END
+authorization {users = [{user: sbk, password: "$password",
+    permissions: {publish: ["narrow", "\$JS.API.>"], subscribe: ["narrow", "_INBOX.>"]}}]}
+END
+start_nats -c narrow.conf
+conform restricted
 
 class=natsstream
 start_nats --user sbk --pass "$password"

@@ -15,3 +15,14 @@ start_kafka() {
     wait_until grep -q 'replaced with 127' kafka.log
     kafka_brokers=$(sed -n 's/.*replaced with //p' kafka.log)
 }
+
+# start_faulty_kafka API COUNT CODE...: one broker, which refuses requests as kafka_mock.py says.
+# shellcheck disable=SC2034,SC2154 # as above
+start_faulty_kafka() {
+    need python3
+    rm -f kafka.log
+    background kafka.log python3 "$SBK_SRCDIR/tests/brokers/kafka_mock.py" "$@"
+    server_pid=$pid
+    wait_until grep -q '^address' kafka.log
+    kafka_brokers=$(sed -n 's/^address //p' kafka.log)
+}

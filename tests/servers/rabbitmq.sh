@@ -26,7 +26,7 @@ start_rabbitmq() {
     wait_until grep -q 'Server startup complete' "$rabbit_home/sbk@localhost.log"
 }
 
-# rabbit_client count|put|first QUEUE [TEXT]
+# rabbit_client ACTION QUEUE [TEXT]
 rabbit_client() {
     /usr/bin/python3 "$SBK_SRCDIR/tests/brokers/rabbit_client.py" "$rabbit_port" "$password" "$@"
 }
