@@ -61,6 +61,21 @@ static int check_pragma(const sbk_pair *setting, sbk_error *error)
     return 0;
 }
 
+/* SQLite ignores others, among them the passwords of builds that encrypt. */
+static int check_parameters(const char *address, sbk_error *error)
+{
+    static const char known[] = "vfs mode cache psow nolock immutable modeof";
+    const char *at = strncmp(address, "file:", 5) == 0 ? strchr(address, '?') : NULL;
+    for (; at && at[1]; at = strchr(at + 1, '&')) {
+        char *const name = sbk_strndup(at + 1, strcspn(at + 1, "=&"));
+        const bool is_known = is_among(name, known);
+        free(name);
+        if (!is_known)
+            return sbk_fail(error, "-url: SQLite takes no parameters but these: %s", known);
+    }
+    return 0;
+}
+
 static int close_store(void *store, sbk_error *error)
 {
     const int result = sbk_sql_close(store, error);
@@ -78,6 +93,8 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
         self->address += 7;
     else if (self->address != self->sql.url)
         return sbk_fail(error, "-url must be a file, or jdbc:sqlite: and a file");
+    if (check_parameters(self->address, error) != 0)
+        return -1;
     /* The statistics take a lock that all workers would share, at each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     self->file = lite_file_named(self->address);

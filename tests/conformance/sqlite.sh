@@ -24,6 +24,9 @@ conform_files() {
         expect_text err 'letter: file is not a database'
         expect_equal "$(cat letter)" "$content"
     done
+    expect_exit 2 pipeline -class sqlite -url "file:keyed.db?cache=private&key=$password"
+    expect_text err 'no parameters but'
+    expect_hidden
     expect_exit 1 pipeline -class sqlite -url absent.db -readers 1
     [ ! -e absent.db ] || fail "a reader made a database"
     expect_exit 1 pipeline -class sqlite -url jdbc:sqlite::memory: -records 1
