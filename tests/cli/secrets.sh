@@ -56,7 +56,7 @@ rabbitmq -broker amqp://me:Hush1@$closed
 END
 
 case_of 'the letters of a secret stay in a path'
-if sbk -class nats -uri "test@$server" -credentials test/latest/test.creds >out 2>err; then
-    fail 'missing credentials were accepted'
+if sbk -class nats -uri "test@$server" -cacert test/latest/test.crt >out 2>err; then
+    fail 'missing certificates were accepted'
 fi
-expect_text err 'test/latest/test.creds'
+expect_text err 'test/latest/test.crt'
