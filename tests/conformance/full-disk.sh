@@ -12,7 +12,8 @@ if [ "${1:-}" != inside ] || ! mount -t tmpfs -o size=4m tmpfs work; then
 fi
 at_exit "umount '$work'"
 
-for options in '-sync 100' '-sync 7 -writers 2' '-sync 100 -settings journal_mode=wal' '-writers 1'; do
+for options in '-sync 100' '-sync 7 -writers 2' '-sync 100 -settings journal_mode=wal' \
+    '-writers 1'; do
     case_of "sqlite $options: the report counts the rows that were kept"
     # shellcheck disable=SC2086 # a list of words
     attempt sbk -class sqlite -records 2000 -max-errors 100% -json $options
