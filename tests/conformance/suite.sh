@@ -24,6 +24,7 @@ most_readers=4  # the same for readers that share out the records
 fanout=false    # true: in a mixed run every reader gets every record
 appends=false   # true: a second run adds to the first, and does not replace it
 foreign=refused # or "avoided": a run succeeds beside foreign data
+dataset=        # a -dataset, if the driver needs one to know what -cleanup only should remove
 quoted_name="a'b\"c\`d;-- \$(e) \\f%s"
 password=${password:-right-Pa55word}
 
@@ -149,9 +150,10 @@ conform_mixed() {
         (total(\"end-to-end\") | .records == $expected and .latency_ns.min > 0)"
 }
 
-# 20 operations, due 50 ms apart.
+# 20 operations, due 50 ms apart. Every driver takes this case, so it also asks what a write reached.
 conform_paced() {
     run 0 paced -writers 1 -records 20 -rate 20
+    expect_json out 'first(.[] | select(.type == "run")).facts.acknowledged | length > 0'
     expect_total "$write_op" 20
     expect_json out "total(\"$write_op\") | .seconds >= 0.9 and .response_ns.max >= .latency_ns.max"
 }
@@ -165,10 +167,26 @@ conform_rerun() {
     expect_stored rerun "$records"
 }
 
+# expect_removal CONDITION: a jq condition on how many things were removed. None may be left.
+expect_removal() {
+    expect_json out "def sum(\$what): [ending.counters | to_entries[] |
+        select(.key | startswith(\"cleanup \" + \$what)).value] | add // 0;
+        sum(\"removed\") $1 and sum(\"left\") == 0"
+}
+
+# After a load, then with none, and then with nothing to remove.
 conform_cleanup() {
     fill kept
     fill cleanup -cleanup true
+    expect_removal '> 0'
     expect_stored cleanup 0
+
+    fill unloaded ${dataset:+-dataset "$dataset"}
+    for removed in '> 0' '== 0'; do
+        run 0 unloaded -cleanup only ${dataset:+-dataset "$dataset"}
+        expect_removal "$removed"
+    done
+    expect_stored unloaded 0
     expect_stored kept "$records"
 }
 
