@@ -114,6 +114,8 @@ const sbk_option sbk_run_option_table[] = {
      .flags = SBK_OPT_LIST},
     {"clock", SBK_CHOICE, AT(clock), "auto|tsc|monotonic", "auto",
      "What times operations. auto is the CPU's counter where the kernel trusts it."},
+    {"job", SBK_TEXT, AT(job), "NAME", NULL,
+     "Names this workload among the jobs of a run: letters, digits, - and _."},
     {"node-name", SBK_TEXT, AT(node_name), "NAME", NULL,
      "What reports call this client, in place of its host name."},
     {"run-id", SBK_COUNT, AT(run_id), "N", NULL,

@@ -7,6 +7,7 @@
 #include <sbk/option.h>
 
 #define SBK_MAX_WORKERS 16384
+#define SBK_LONGEST_JOB 63 /* of its name */
 
 enum {
     SBK_ARRIVAL_UNIFORM,
@@ -46,7 +47,7 @@ typedef struct sbk_run_options {
     bool overwrite, recreate;
     int cleanup;
     uint64_t slowest;
-    const char *cpus, *node_name;
+    const char *cpus, *node_name, *job;
     int clock;
     uint64_t run_id, control_fd;
     bool until_steady;

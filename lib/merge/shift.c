@@ -12,6 +12,7 @@ bool sbk_shift_message(sbk_message *message, uint64_t shift_ns)
     switch (message->type) {
     case SBK_FRAME_RUN:
         message->run.wall_start_ns -= SBK_MIN(message->run.wall_start_ns, shift_ns);
+        move(&message->run.start_ns, shift_ns);
         move(&message->run.warmup_ns, shift_ns);
         return true;
     case SBK_FRAME_SUMMARY:

@@ -160,6 +160,7 @@ static void set_load(json_t *object, const sbk_period *period, const sbk_row *ro
 json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const sbk_row *row)
 {
     json_t *object = json_pack("{ss}", "type", period->is_total ? "total" : "window");
+    set_text(object, "job", *row->job ? row->job : NULL);
     set_text(object, "op", row->op);
     set_text(object, "endpoint", row->endpoint);
     set_text(object, "node", row->node);

@@ -59,7 +59,7 @@ static void take_run(sbk_loads *loads, node_load *node, const sbk_run_frame *run
     node->ramping = has_ramp(&run->options, "wsec") || has_ramp(&run->options, "rsec");
     loads->ramping += node->ramping;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        node->offers[d] = (sbk_offer){run->offered_rate[d], run->offered_bytes[d]};
+        node->offers[d] = (sbk_offer){run->loads[d].offered_rate, run->loads[d].offered_bytes};
     add_offers(loads, node);
     uint64_t *largest = loads->clock_errors_ns;
     largest[1] = SBK_MAX(largest[1], SBK_MIN(largest[0], run->clock_error_ns));

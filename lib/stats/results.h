@@ -17,6 +17,7 @@ typedef struct sbk_cause {
 
 /* One kind of operation over one period. */
 typedef struct sbk_row {
+    const char *job; /* empty if the job has no name */
     const char *op;
     const char *endpoint, *node; /* NULL unless rows are split by it */
     sbk_role role;
@@ -135,12 +136,6 @@ static inline double sbk_row_mb_rate(const sbk_row *row)
 static inline const sbk_histogram *sbk_row_ranked(const sbk_row *row)
 {
     return row->bounded ? &row->in_range : &row->done.latency;
-}
-
-/* SBK_ROLE_WRITE or SBK_ROLE_READ: the index of its load. */
-static inline size_t sbk_direction_of(sbk_role role)
-{
-    return role == SBK_ROLE_WRITE || role == SBK_ROLE_SYNC ? SBK_ROLE_WRITE : SBK_ROLE_READ;
 }
 
 /* The operations in flight at the end of a timed run may make a window too short for a rate. */

@@ -38,6 +38,7 @@ static int begin(engine *state, const sbk_run_frame *run, sbk_error *error)
     kept->class_name = sbk_names_keep(names, run->class_name);
     kept->title = sbk_names_keep(names, run->title);
     kept->command = sbk_names_keep(names, run->command);
+    kept->job = sbk_names_keep(names, run->job);
     kept->options = kept->facts = (sbk_pairs){0};
     sbk_pairs_add_all(&kept->options, &run->options);
     sbk_pairs_add_all(&kept->facts, &run->facts);
@@ -233,7 +234,7 @@ static void reset(engine *state)
 
 static int finish(sbk_visitor *self, sbk_error *error)
 {
-    static const sbk_run_frame none = {"", "", "", ""};
+    static const sbk_run_frame none = {"", "", "", "", .job = ""};
     engine *state = (engine *)self;
     sbk_results *results = &state->windows.results;
     /* One output's failure must not keep the totals from the others. */

@@ -30,12 +30,13 @@ static sbk_row *row_in(const sbk_table *table, grouping *view, const sbk_series 
     const char *endpoint = view->by_endpoint ? series->endpoint : NULL;
     node = view->by_node ? node : NULL;
     char key[96];
-    snprintf(key, sizeof key, "%p %p %p", (const void *)series->op, (const void *)endpoint,
-             (const void *)node);
+    snprintf(key, sizeof key, "%p %p %p %p", (const void *)series->job, (const void *)series->op,
+             (const void *)endpoint, (const void *)node);
     const size_t number = sbk_names_number(&view->keys, key);
     if (number == view->rows.count) {
         sbk_row *row = sbk_alloc(1, sizeof *row);
-        *row = (sbk_row){.op = series->op,
+        *row = (sbk_row){.job = series->job,
+                         .op = series->op,
                          .endpoint = endpoint,
                          .node = node,
                          .role = series->role,
@@ -70,8 +71,9 @@ sbk_cell *sbk_table_cell(sbk_table *table, const sbk_series *series, const char 
         by_node |= table->views[i].by_node;
     }
     char key[128];
-    snprintf(key, sizeof key, "%p %p %p %p %d %d", (const void *)series->op,
-             (const void *)series->cause, (const void *)(by_endpoint ? series->endpoint : NULL),
+    snprintf(key, sizeof key, "%p %p %p %p %p %d %d", (const void *)series->job,
+             (const void *)series->op, (const void *)series->cause,
+             (const void *)(by_endpoint ? series->endpoint : NULL),
              (const void *)(by_node ? node : NULL), series->outcome, series->paced);
     const size_t number = sbk_names_number(&table->keys, key);
     if (number < table->cell_count)

@@ -29,6 +29,7 @@ static int book_run(sbk_books *books, sbk_node *node, const sbk_run_frame *run, 
     if (node->name || node == books->nodes)
         return sbk_fail(error, "the stream has a misplaced Run frame");
     node->name = sbk_names_keep(&books->names, run->node_name);
+    node->job = sbk_names_keep(&books->names, run->job);
     node->warmup_ns = run->warmup_ns;
     if (books->started++ == 0)
         books->origin_ns = run->warmup_ns;
@@ -46,6 +47,7 @@ static int book_series(sbk_books *books, sbk_node *node, const sbk_series_frame 
         (sbk_series){.role = (sbk_role)series->role,
                      .outcome = (sbk_outcome)series->outcome,
                      .paced = series->paced,
+                     .job = node->job,
                      .op = sbk_names_keep(&books->names, series->op),
                      .endpoint = sbk_names_keep(&books->names, series->endpoint),
                      .cause = sbk_names_keep(&books->names, series->cause)};

@@ -13,12 +13,13 @@ typedef struct sbk_series {
     sbk_role role;
     sbk_outcome outcome;
     bool paced;
-    const char *op, *endpoint, *cause;
+    const char *job, *op, *endpoint, *cause;
     void *data; /* the visitor's */
 } sbk_series;
 
 typedef struct sbk_node {
     const char *name; /* NULL until its Run */
+    const char *job;
     bool ended;
     uint64_t warmup_ns;
     sbk_series *series;

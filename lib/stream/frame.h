@@ -5,7 +5,7 @@
 #include "stream/wire.h"
 
 #define SBK_FORMAT_MAJOR 1
-#define SBK_FORMAT_MINOR 1
+#define SBK_FORMAT_MINOR 2
 #define SBK_FRAME_HEADER 12
 #define SBK_FRAME_MAX (1U << 20)
 #define SBK_MAX_NODES 100000

@@ -1,4 +1,5 @@
 lib_libsbk_la_SOURCES += \
+    lib/stream/adapter.c lib/stream/adapter.h \
     lib/stream/block.c lib/stream/block.h \
     lib/stream/control.c lib/stream/control.h \
     lib/stream/frame.c lib/stream/frame.h \

@@ -1,6 +1,7 @@
 #include "stream/messages.h"
 
 #include "base/memory.h"
+#include "stream/adapter.h"
 
 /* One list of fields per frame kind drives both directions, so the two cannot disagree. */
 typedef enum field_kind {
@@ -29,6 +30,9 @@ typedef struct field {
 #define GAUGES(d) \
     GAUGE(d, workers), GAUGE(d, max_workers), GAUGE(d, issued), GAUGE(d, issued_bytes), \
     GAUGE(d, pending), GAUGE(d, pending_bytes), GAUGE(d, timeouts), GAUGE(d, backlog)
+#define LOAD(i) \
+    FIELD(NUMBER, run, loads[i].kind), FIELD(NUMBER, run, loads[i].workers), \
+    TIME(run, loads[i].ramp_ns), UP_TO(1, run, loads[i].misses_allowed)
 #define LAYOUT(name, ...) {name, (const field[]){__VA_ARGS__, {LAST}}}
 
 static const struct layout {
@@ -39,13 +43,16 @@ static const struct layout {
         FIELD(TEXT, run, node_name), FIELD(TEXT, run, class_name), FIELD(TEXT, run, title),
         FIELD(TEXT, run, command), TIME(run, wall_start_ns), TIME(run, warmup_ns),
         UP_TO(1, run, read_only), FIELD(NUMBER, run, depth),
-        FIELD(REAL, run, offered_rate[0]), FIELD(REAL, run, offered_rate[1]),
-        FIELD(REAL, run, offered_bytes[0]), FIELD(REAL, run, offered_bytes[1]),
-        TIME(run, clock_error_ns), FIELD(PAIRS, run, options), FIELD(PAIRS, run, facts)),
+        FIELD(REAL, run, loads[0].offered_rate), FIELD(REAL, run, loads[1].offered_rate),
+        FIELD(REAL, run, loads[0].offered_bytes), FIELD(REAL, run, loads[1].offered_bytes),
+        TIME(run, clock_error_ns), FIELD(PAIRS, run, options), FIELD(PAIRS, run, facts),
+        {ADDED}, FIELD(TEXT, run, job), TIME(run, start_ns), FIELD(NUMBER, run, slowest),
+        FIELD(NUMBER, run, limits), UP_TO(1, run, adapted), LOAD(0), LOAD(1)),
     [SBK_FRAME_SERIES] = LAYOUT("Series",
         SERIES_ID(series, id), UP_TO(SBK_ROLE_END_TO_END, series, role),
         UP_TO(SBK_OUTCOME_OVERDUE, series, outcome), UP_TO(1, series, paced),
-        FIELD(TEXT, series, op), FIELD(TEXT, series, endpoint), FIELD(TEXT, series, cause)),
+        FIELD(TEXT, series, op), FIELD(TEXT, series, endpoint), FIELD(TEXT, series, cause),
+        {ADDED}, UP_TO(SBK_LOADS - 1, series, load)),
     [SBK_FRAME_SUMMARY] = LAYOUT("Summary",
         SERIES_ID(summary, series), TIME(summary, start_ns), TIME(summary, last_ns),
         FIELD(NUMBER, summary, operations), FIELD(NUMBER, summary, records),
@@ -177,13 +184,20 @@ int sbk_message_decode(sbk_message *message, const sbk_frame *frame, sbk_error *
     message->type = frame->type;
     message->node = frame->node;
     sbk_cursor cursor = sbk_frame_cursor(frame);
-    /* Fields that an earlier version lacks stay zero; bytes that a later one adds are ignored. */
+    /* Fields that an earlier version lacks are 0 or empty; bytes that a later one adds are ignored.
+     */
+    bool lacking = false;
     for (const field *each = fields_of(frame->type); each->kind != LAST; each++) {
-        if (each->kind != ADDED)
-            get_field(&cursor, each, (char *)&message->run + each->offset);
-        else if (cursor.at == cursor.end)
-            break;
+        void *value = (char *)&message->run + each->offset;
+        if (each->kind == ADDED)
+            lacking = cursor.at == cursor.end;
+        else if (!lacking)
+            get_field(&cursor, each, value);
+        else if (each->kind == TEXT)
+            *(const char **)value = "";
     }
+    if (frame->type == SBK_FRAME_RUN)
+        sbk_adapt_run(&message->run);
     if (!cursor.bad)
         return 0;
     sbk_message_free(message);

@@ -20,29 +20,69 @@ typedef enum sbk_role {
 /* Arrays of this length are indexed by SBK_ROLE_WRITE and SBK_ROLE_READ. */
 #define SBK_DIRECTIONS 2
 
-/* A node's first frame. Its Phases, Series and the rest follow. */
+/* SBK_ROLE_WRITE or SBK_ROLE_READ. */
+static inline size_t sbk_direction_of(sbk_role role)
+{
+    return role == SBK_ROLE_WRITE || role == SBK_ROLE_SYNC ? SBK_ROLE_WRITE : SBK_ROLE_READ;
+}
+
+/* A node has up to two loads. The first is that of its writers, or of a mix that writes. */
+#define SBK_LOADS 2
+
+typedef enum sbk_load_kind {
+    SBK_LOAD_NONE,
+    SBK_LOAD_WRITERS,
+    SBK_LOAD_READERS,
+    SBK_LOAD_FOLLOWERS, /* readers that wait for what the writers write */
+    SBK_LOAD_MIX,
+    SBK_LOAD_KINDS
+} sbk_load_kind;
+
+/* Workers that share a schedule. */
+typedef struct sbk_load_frame {
+    uint64_t kind; /* sbk_load_kind, or a later version's addition to it */
+    uint64_t workers;
+    double offered_rate, offered_bytes; /* on this node, per second; 0 if it is not paced so */
+    uint64_t ramp_ns;                   /* between the steps by which its workers start, or 0 */
+    uint64_t misses_allowed;            /* 1 if a miss is no failure */
+} sbk_load_frame;
+
+static inline bool sbk_load_is_paced(const sbk_load_frame *load)
+{
+    return load->offered_rate > 0 || load->offered_bytes > 0;
+}
+
+/* What ends a node's load of itself. */
+enum {
+    SBK_LIMIT_TIME_OR_COUNT = 1,
+    SBK_LIMIT_ONE_PASS = 2
+};
+
+/* A node's first frame. A node is one job on one client. Its Phases, Series and the rest follow. */
 typedef struct sbk_run_frame {
     const char *node_name;
-    const char *class_name; /* "file" */
-    const char *title;      /* "File" */
-    const char *command;    /* without secrets */
-    uint64_t wall_start_ns; /* the start signal, since the Unix epoch */
-    uint64_t warmup_ns;     /* what completes earlier is left out; windows count from here */
-    uint64_t read_only;     /* 1 under -ro */
-    uint64_t depth;         /* the most operations a worker keeps in flight */
-    /* This node's targets in operations and bytes a second, or 0. Any write makes a mix "write". */
-    double offered_rate[SBK_DIRECTIONS], offered_bytes[SBK_DIRECTIONS];
+    const char *class_name;  /* "file" */
+    const char *title;       /* "File" */
+    const char *command;     /* without secrets */
+    uint64_t wall_start_ns;  /* the start signal, since the Unix epoch */
+    uint64_t warmup_ns;      /* when warm-up ends: what completes earlier is left out */
+    uint64_t read_only;      /* 1 under -ro */
+    uint64_t depth;          /* the most operations a worker keeps in flight */
     uint64_t clock_error_ns; /* how far this node's clock may be from the cluster's */
-    sbk_pairs options;       /* effective, without secrets */
+    sbk_pairs options;       /* effective, without secrets; only for showing */
     sbk_pairs facts;         /* host, kernel, version, clock, and what the driver found */
+    /* Since format 1.2, but for the offered rates. Decoding works them out for earlier nodes. */
+    const char *job;   /* may be empty */
+    uint64_t start_ns; /* when the load begins, with its warm-up; at most warmup_ns */
+    uint64_t slowest;  /* how many of the slowest operations it names */
+    uint64_t limits;   /* SBK_LIMIT_... */
+    uint64_t adapted;  /* 1 if its other frames are those of an earlier format: see adapter.h */
+    sbk_load_frame loads[SBK_LOADS];
 } sbk_run_frame;
 
 static inline bool sbk_run_frame_is_paced(const sbk_run_frame *run)
 {
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        if (run->offered_rate[d] > 0 || run->offered_bytes[d] > 0)
-            return true;
-    return false;
+    return sbk_load_is_paced(&run->loads[0]) || sbk_load_is_paced(&run->loads[1]);
 }
 
 typedef enum sbk_outcome {
@@ -59,6 +99,7 @@ typedef struct sbk_series_frame {
     uint64_t outcome; /* sbk_outcome */
     uint64_t paced;   /* 1 if its records have a response time: wait plus latency */
     const char *op, *endpoint, *cause; /* the last two may be empty */
+    uint64_t load;                     /* which of the node's; since format 1.2 */
 } sbk_series_frame;
 
 /* Stands for the operations of one series that completed in one second after warm-up. */
@@ -70,6 +111,7 @@ typedef struct sbk_summary_frame {
     sbk_cursor histograms; /* latency, response time, time to first byte */
 } sbk_summary_frame;
 
+/* Workers and backlog are those of a load; the rest are those of a direction. */
 typedef struct sbk_gauges {
     uint64_t workers, max_workers;   /* running now; started so far */
     uint64_t issued, issued_bytes;   /* since the start */

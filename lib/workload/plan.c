@@ -43,6 +43,11 @@ static int plan_names(sbk_plan *plan, sbk_error *error)
                         "-dataset takes up to %d letters, digits, '_', '-' and, after the "
                         "first, '.'",
                         LONGEST_DATASET);
+    const char *job = options->job;
+    if (job &&
+        (!*job || job[strspn(job, allowed)] || strchr(job, '.') || strlen(job) > SBK_LONGEST_JOB))
+        return sbk_fail(error, "-job takes a name of up to %d letters, digits, '_' and '-'",
+                        SBK_LONGEST_JOB);
     if (options->partition_index >= options->partition_count)
         return sbk_fail(error, "-partition-index must be below -partition-count, which is %" PRIu64,
                         options->partition_count);

@@ -43,6 +43,30 @@ static void fix_origin(sbk_run *run, const sbk_go_frame *go)
     run->clock_error_ns = go->clock_error_ns;
 }
 
+static sbk_load_frame declare_load(const sbk_run *run, size_t group)
+{
+    const sbk_plan *plan = &run->plan;
+    const bool is_mix = plan->options.mix && *plan->options.mix;
+    sbk_load_frame load = {.kind = is_mix                 ? SBK_LOAD_MIX
+                                   : group == SBK_WRITERS ? SBK_LOAD_WRITERS
+                                   : run->follows         ? SBK_LOAD_FOLLOWERS
+                                                          : SBK_LOAD_READERS,
+                           .workers = plan->groups[group].workers,
+                           .ramp_ns = plan->groups[group].ramp_ns,
+                           .misses_allowed = plan->options.allow_misses};
+    if (run->groups[group].paced)
+        *(plan->pace.by_bytes ? &load.offered_bytes : &load.offered_rate) =
+            plan->pace.per_second / plan->job.partition_count;
+    return load;
+}
+
+static uint64_t limits_of(const sbk_plan *plan)
+{
+    const bool limited = plan->duration_ns != SBK_UNLIMITED || plan->records != SBK_UNLIMITED ||
+                         plan->bytes != SBK_UNLIMITED;
+    return (limited ? SBK_LIMIT_TIME_OR_COUNT : 0) | (plan->options.once ? SBK_LIMIT_ONE_PASS : 0);
+}
+
 static void send_run(const sbk_run *run, const char *host_name)
 {
     const sbk_plan *plan = &run->plan;
@@ -59,11 +83,13 @@ static void send_run(const sbk_run *run, const char *host_name)
         .depth = run->worker_count ? run->workers[0].depth : 1,
         .clock_error_ns = run->clock_error_ns,
         .options = options,
+        .job = plan->options.job,
+        .slowest = plan->options.slowest,
+        .limits = limits_of(plan),
     };
-    double *offered = plan->pace.by_bytes ? frame.offered_bytes : frame.offered_rate;
     for (size_t i = 0; i < SBK_GROUPS; i++)
-        if (run->groups[i].paced)
-            offered[i] = plan->pace.per_second / plan->job.partition_count;
+        if (plan->groups[i].workers > 0)
+            frame.loads[i] = declare_load(run, i);
     sbk_journal_begin(&frame);
     sbk_pairs_free(&frame.options);
 }

@@ -119,7 +119,7 @@ END_TEST
 START_TEST(a_paced_node_keeps_its_ticks_behind_a_first_summary)
 {
     rig_open(&rig, (sbk_merger_config){.reduce = true});
-    sbk_input *input = add_input("a", SBK_INPUT_FILE, (sbk_run_frame){.offered_rate = {0, _i}});
+    sbk_input *input = add_input("a", SBK_INPUT_FILE, (sbk_run_frame){.loads[1].offered_rate = _i});
     for (uint64_t step = 1; step <= 3; step++)
         feed_step(&rig, input, step * SBK_TICK_NS);
     rig_pass(&rig, MS);

@@ -83,8 +83,11 @@ END_TEST
 
 START_TEST(messages_survive_a_round_trip)
 {
-    sbk_run_frame run = {
-        .node_name = "n\t1", .title = "T", .depth = UINT64_MAX, .offered_bytes = {0, 0.1}};
+    sbk_run_frame run = {.node_name = "n\t1",
+                         .title = "T",
+                         .depth = UINT64_MAX,
+                         .job = "db",
+                         .loads[1] = {SBK_LOAD_READERS, 3, .offered_bytes = 0.1}};
     sbk_pairs_add(&run.facts, "a", "");
     sbk_pairs_add(&run.facts, "", "b");
     sbk_buffer bytes = {0};
@@ -97,12 +100,22 @@ START_TEST(messages_survive_a_round_trip)
     ck_assert_str_eq(message.run.node_name, "n\t1");
     ck_assert_str_eq(message.run.command, "");
     ck_assert(message.run.depth == UINT64_MAX &&
-              message.run.offered_bytes[1] == run.offered_bytes[1]);
+              memcmp(message.run.loads, run.loads, sizeof run.loads) == 0);
+    ck_assert_str_eq(message.run.job, "db");
     ck_assert_str_eq(sbk_pairs_get(&message.run.facts, ""), "b");
     sbk_message_free(&message);
 
-    while (frame.size-- > 0)
-        ck_assert_int_eq(sbk_message_decode(&message, &frame, &error), -1);
+    /* Cut anywhere, it is malformed, except where the Run of format 1.0 ended. */
+    int whole = 0;
+    while (frame.size-- > 0) {
+        if (sbk_message_decode(&message, &frame, &error) != 0)
+            continue;
+        whole++;
+        ck_assert_str_eq(message.run.job, "");
+        ck_assert(message.run.adapted && sbk_run_frame_is_paced(&message.run));
+        sbk_message_free(&message);
+    }
+    ck_assert_int_eq(whole, 1);
     sbk_pairs_free(&run.facts);
     sbk_buffer_free(&bytes);
     sbk_deframer_free(&deframer);

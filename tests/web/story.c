@@ -36,7 +36,7 @@ static void put_opening(uint32_t node, const char *text)
                          .command = text,
                          .wall_start_ns = 1800000000 * SBK_SECOND,
                          .depth = 1,
-                         .offered_rate[SBK_ROLE_READ] = 10};
+                         .loads[SBK_ROLE_READ].offered_rate = 10};
     sbk_pairs_add(&run.options, "prefix", text);
     sbk_pairs_add(&run.facts, "host", name);
     sbk_put_message(&out, SBK_FRAME_RUN, node, &run);

@@ -21,19 +21,21 @@ static uint32_t endpoint_count(const sbk_run *run)
     return SBK_MAX(run->target.endpoint_count, 1);
 }
 
-static bool is_paced(const sbk_run *run, uint32_t op)
+/* The group that does one of the driver's operations, or NULL. */
+static const sbk_group *group_of(const sbk_run *run, uint32_t op)
 {
     for (const sbk_group *group = run->groups; group < run->groups + SBK_GROUPS; group++)
         for (uint32_t i = 0; i < group->plan->op_count; i++)
             if (group->plan->ops[i] == op)
-                return group->paced;
-    return false;
+                return group;
+    return NULL;
 }
 
 static uint32_t series_of(const sbk_run *run, uint32_t op, uint32_t endpoint, sbk_outcome outcome,
                           const char *cause)
 {
-    sbk_series_frame series = {.outcome = outcome, .paced = is_paced(run, op), .cause = cause};
+    const sbk_group *group = group_of(run, op);
+    sbk_series_frame series = {.outcome = outcome, .paced = group && group->paced, .cause = cause};
     series.endpoint = endpoint < run->target.endpoint_count ? run->target.endpoints[endpoint] : "";
     if (op < SBK_MAX_OPERATIONS) {
         series.op = run->plan.operations[op].name;
@@ -43,6 +45,7 @@ static uint32_t series_of(const sbk_run *run, uint32_t op, uint32_t endpoint, sb
         series.op = op == SBK_OP_SYNC ? "sync" : "end-to-end";
         series.role = op == SBK_OP_SYNC ? SBK_ROLE_SYNC : SBK_ROLE_END_TO_END;
     }
+    series.load = group ? (uint64_t)(group - run->groups) : sbk_direction_of((sbk_role)series.role);
     return sbk_journal_series(&series);
 }
 
