@@ -38,10 +38,14 @@ const sbk_option sbk_report_option_table[] = {
      "Exit with status 3 unless the totals meet every goal, as in "
      "'p99<5ms,get.rate>10000,errors<0.1%'.",
      .flags = SBK_OPT_LIST},
-    {"steady", SBK_TEXT, AT(steady), "PERCENT", NULL,
-     "Stop the run once throughput and p99 stay this close to their means, with no trend."},
+    {"steady", SBK_TEXT, AT(steady), "PERCENT|BANDS", NULL,
+     "Stop the run once rate and p99 stay this close to their means, with no trend, and total that "
+     "stretch alone. Bands name the figures, as in rate=10,p99=30.",
+     .flags = SBK_OPT_LIST},
     {"steady-seconds", SBK_SECONDS, AT(steady_ns), "SECONDS", "30",
      "For how long they must stay so.", .min = 0.01, .max = 1e6},
+    {"span", SBK_TEXT, AT(span), "FROM:TO", NULL,
+     "Report only this part of the run, in seconds after warm-up. Either end may be left out."},
     {"quiet", SBK_BOOL, AT(quiet), NULL, NULL,
      "Do not repeat a run's failure on standard error, since its producer prints it; sbk sets "
      "this."},

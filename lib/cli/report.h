@@ -27,7 +27,7 @@ typedef struct sbk_report_options {
     const char *csv_file, *json_file, *board_name;
     bool replace, locked;
     sbk_texts assertions;
-    const char *steady;
+    const char *steady, *span;
     uint64_t steady_ns, stop_fd;
 } sbk_report_options;
 

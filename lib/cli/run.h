@@ -50,7 +50,8 @@ typedef struct sbk_run_options {
     const char *cpus, *node_name, *job;
     int clock;
     uint64_t run_id, control_fd;
-    bool until_steady;
+    const char *until_steady;
+    uint64_t until_steady_ns;
 } sbk_run_options;
 
 extern const sbk_option sbk_run_option_table[];

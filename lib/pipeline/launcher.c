@@ -11,8 +11,8 @@
 
 /* What the stages tell each other through, and so no user's to give. */
 static const char *const plumbing[] = {
-    "control-fd", "child-control-fd", "stop-fd", "quiet", "locked", "tee", "rank",
-    "ranks",      "until-steady",     NULL};
+    "control-fd",   "child-control-fd",     "stop-fd", "quiet", "locked", "tee", "rank", "ranks",
+    "until-steady", "until-steady-seconds", NULL};
 
 static bool is_among(const char *const *names, const char *name)
 {

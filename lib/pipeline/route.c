@@ -169,8 +169,9 @@ static int plan_stages(const router *route)
 }
 
 /* The usual default of 10 s would end the run before it could be called steady. */
-static int allow_time_to_settle(const router *route, uint64_t steady_ns)
+static int allow_time_to_settle(const router *route, const sbk_report_options *report)
 {
+    const uint64_t steady_ns = report->steady_ns;
     const double default_spans = 10;
     const char *seconds = given(route, "seconds");
     uint64_t ns = 0;
@@ -183,7 +184,10 @@ static int allow_time_to_settle(const router *route, uint64_t steady_ns)
         sbk_pairs_add(&route->plan->load, "seconds", limit);
         free(limit);
     }
-    sbk_pairs_add(&route->plan->load, "until-steady", "true");
+    char *stretch = sbk_format("%.9f", sbk_seconds(steady_ns));
+    sbk_pairs_add(&route->plan->load, "until-steady", report->steady);
+    sbk_pairs_add(&route->plan->load, "until-steady-seconds", stretch);
+    free(stretch);
     return 0;
 }
 
@@ -209,8 +213,8 @@ static int plan_report(const router *route)
         sbk_settings_read(&settings, &route->plan->report, route->error) != 0)
         return -1;
     int result = settle_reduction(route, &settings);
-    if (result == 0 && settings.steady_band > 0 && route->plan->producer)
-        result = allow_time_to_settle(route, settings.options.steady_ns);
+    if (result == 0 && settings.options.steady && route->plan->producer)
+        result = allow_time_to_settle(route, &settings.options);
     sbk_settings_free(&settings);
     return result;
 }

@@ -262,9 +262,14 @@ json_t *sbk_json_end(const sbk_results *results)
     json_object_set_new(object, "first_failed", examples_of(&ending->first_failed));
     set_count(object, "nodes", results->node_count);
     set_real(object, "cpu_seconds", sbk_seconds(results->total.cpu_ns));
-    if (results->settings->steady_band > 0)
-        json_object_set_new(object, "steady", json_boolean(ending->steady));
-    if (ending->steady)
-        set_real(object, "steady_at", sbk_seconds(ending->steady_ns));
+    const sbk_span *span = &results->span;
+    if (sbk_span_was_asked(span))
+        json_object_set_new(object, "span",
+                            json_pack("{ss sf sf}", "kind", sbk_span_name(span), "from",
+                                      sbk_seconds(span->from_ns), "to", sbk_seconds(span->to_ns)));
+    if (span->bands.count > 0)
+        json_object_set_new(object, "steady", json_boolean(span->kind == SBK_SPAN_STEADY));
+    if (span->kind == SBK_SPAN_STEADY)
+        set_real(object, "steady_at", sbk_seconds(span->to_ns));
     return object;
 }

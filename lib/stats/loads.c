@@ -114,15 +114,16 @@ static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint6
     /* Ticks are never exactly on time: the one nearest to a moment is taken for it. */
     sbk_loads_reach(loads, tick->time_ns + SBK_TICK_NS / 2);
     if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2)
-        loads->at_origin = loads->at_window = loads->now;
+        for (sbk_lap lap = 0; lap < SBK_LAPS; lap++)
+            loads->at_start[lap] = loads->now;
     loads->now.connections = tick->connections;
     loads->now.max_connections = SBK_MAX(loads->now.max_connections, tick->max_connections);
     for (size_t d = 0; d < SBK_DIRECTIONS && tick->time_ns >= origin_ns; d++) {
         const uint64_t backlog = loads->now.gauges[d].backlog;
         if (loads->now.gauges[d].workers > 0)
             loads->last_workers[d] = loads->now.gauges[d].workers;
-        loads->window_backlog[d] = SBK_MAX(loads->window_backlog[d], backlog);
-        loads->max_backlog[d] = SBK_MAX(loads->max_backlog[d], backlog);
+        for (sbk_lap lap = 0; lap < SBK_LAPS; lap++)
+            loads->max_backlog[lap][d] = SBK_MAX(loads->max_backlog[lap][d], backlog);
     }
 }
 
@@ -190,9 +191,9 @@ static bool has_completions(const sbk_period *period, size_t direction)
     return false;
 }
 
-void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
+void sbk_loads_describe(sbk_loads *loads, sbk_period *period, sbk_lap lap)
 {
-    const sbk_tick_frame *before = period->is_total ? &loads->at_origin : &loads->at_window;
+    const sbk_tick_frame *before = &loads->at_start[lap];
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
         const sbk_gauges *now = &loads->now.gauges[d];
         const sbk_offer *offer = period->is_total ? &loads->peak_offers[d] : &loads->offers[d];
@@ -202,8 +203,7 @@ void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
                            .issued_bytes_ever = now->issued_bytes,
                            .offered_rate = offer->rate,
                            .offered_bytes = offer->bytes,
-                           .max_backlog =
-                               period->is_total ? loads->max_backlog[d] : loads->window_backlog[d]};
+                           .max_backlog = loads->max_backlog[lap][d]};
         load->gauges.issued = since(now->issued, before->gauges[d].issued);
         load->gauges.issued_bytes = since(now->issued_bytes, before->gauges[d].issued_bytes);
         load->gauges.timeouts = since(now->timeouts, before->gauges[d].timeouts);
@@ -213,12 +213,12 @@ void sbk_loads_describe(sbk_loads *loads, sbk_period *period)
         if (!period->is_total && worked && now->workers == 0)
             load->gauges.workers =
                 loads->last_workers[d] ? loads->last_workers[d] : now->max_workers;
-        loads->window_backlog[d] = 0;
+        loads->max_backlog[lap][d] = 0;
     }
     period->connections = loads->now.connections;
     period->max_connections = loads->now.max_connections;
     period->cpu_ns = since(loads->now.cpu_ns, before->cpu_ns);
-    loads->at_window = loads->now;
+    loads->at_start[lap] = loads->now;
 }
 
 void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t direction,

@@ -1,5 +1,6 @@
 lib_libsbk_la_SOURCES += \
     lib/cli/report.c lib/cli/report.h \
+    lib/stats/bands.c lib/stats/bands.h \
     lib/stats/csv.c lib/stats/csv.h \
     lib/stats/goals.c lib/stats/goals.h \
     lib/stats/inputs.c lib/stats/inputs.h \
@@ -11,8 +12,10 @@ lib_libsbk_la_SOURCES += \
     lib/stats/row.c lib/stats/row.h \
     lib/stats/settings.c lib/stats/settings.h \
     lib/stats/shortfalls.c lib/stats/shortfalls.h \
+    lib/stats/span.c lib/stats/span.h \
     lib/stats/stats.c lib/stats/stats.h \
     lib/stats/steady.c lib/stats/steady.h \
+    lib/stats/stretch.c lib/stats/stretch.h \
     lib/stats/table.c lib/stats/table.h \
     lib/stats/verdicts.c lib/stats/verdicts.h \
     lib/stats/walk.c lib/stats/walk.h \

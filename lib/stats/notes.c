@@ -208,8 +208,22 @@ static void find_few_samples(sbk_results *results)
     free(text);
 }
 
+/* Nodes name the slowest of their whole run, so fewer may be left than were asked for. */
+static void keep_examples_in(const sbk_span *span, sbk_examples *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (sbk_span_holds(span, list->items[i].end_ns))
+            list->items[kept++] = list->items[i];
+        else
+            free_example(&list->items[i]);
+    }
+    list->count = kept;
+}
+
 void sbk_notes_finish(sbk_notes *notes, sbk_results *results, const sbk_books *books)
 {
+    keep_examples_in(&results->span, &results->ending.slowest);
     name_the_nodes(notes, &results->ending.findings, books);
     find_lost_messages(&results->ending);
     find_idle_workers(notes, results);

@@ -52,7 +52,7 @@ typedef struct sbk_rows {
     size_t count, capacity;
 } sbk_rows;
 
-/* A window, or the whole run. */
+/* A window, or the measured span. */
 typedef struct sbk_period {
     bool is_total;
     uint64_t start_ns, span_ns;
@@ -99,8 +99,6 @@ typedef struct sbk_ending {
     sbk_examples slowest, first_failed;
     sbk_verdict *verdicts;
     size_t verdict_count;
-    bool steady;        /* -steady was given and met */
-    uint64_t steady_ns; /* when */
 } sbk_ending;
 
 typedef struct sbk_results {
@@ -108,6 +106,7 @@ typedef struct sbk_results {
     sbk_run_frame run; /* of the first node; all empty if none started */
     size_t node_count;
     uint64_t clock_error_ns; /* bounds the error of end-to-end latency between nodes */
+    sbk_span span;           /* what the totals are of; its times are ready with them */
     sbk_period window;       /* the one just closed */
     /* The rest is ready at the end. */
     bool has_format_1_0; /* a node's End lacks the fields of later formats */

@@ -13,6 +13,15 @@ void sbk_share_free(sbk_share *share)
     free(share);
 }
 
+size_t sbk_share_distinct(const sbk_share *share)
+{
+    if (!share)
+        return 0;
+    return sbk_histogram_distinct(&share->tally.latency) +
+           sbk_histogram_distinct(&share->tally.response) +
+           sbk_histogram_distinct(&share->tally.ttfb);
+}
+
 static sbk_cause *cause_named(sbk_row *row, const char *name)
 {
     for (size_t i = 0; i < row->cause_count; i++)

@@ -13,6 +13,8 @@ typedef struct sbk_share {
 } sbk_share;
 
 void sbk_share_free(sbk_share *share);
+/* The number of values that -exact is holding for it, if there is one. */
+size_t sbk_share_distinct(const sbk_share *share);
 void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share);
 /* Forgets the figures, and keeps what the row is about. */
 void sbk_row_clear(sbk_row *row);

@@ -8,7 +8,6 @@
 #include "cli/publish.h"
 #include "histogram/histogram.h"
 #include "options/options.h"
-#include "stats/steady.h"
 
 const uint32_t sbk_standard_percentiles[SBK_STANDARD_PERCENTILES] = {
     SBK_P(5),  SBK_P(10),    SBK_P(15),   SBK_P(20),    SBK_P(25),   SBK_P(30),    SBK_P(35),
@@ -85,18 +84,17 @@ static int read_bounds(sbk_settings *settings, sbk_error *error)
     return 0;
 }
 
-static int read_steady(sbk_settings *settings, const sbk_pairs *options, sbk_error *error)
+int sbk_settings_read_span(sbk_span *span, const sbk_report_options *given,
+                           const sbk_pairs *options, sbk_error *error)
 {
-    const char *text = settings->options.steady;
-    double percent;
-    if (!text && sbk_pairs_get(options, "steady-seconds"))
+    if (!given->steady && sbk_pairs_get(options, "steady-seconds"))
         return sbk_fail(error, "-steady-seconds needs -steady");
-    if (!text)
-        return 0;
-    if (!(sbk_parse_number(text, &percent) || sbk_parse_percent(text, &percent)) || percent <= 0 ||
-        percent > 100)
-        return sbk_fail(error, "-steady: '%s' is not a percentage above 0 and at most 100", text);
-    settings->steady_band = percent / 100;
+    if (given->steady && given->span)
+        return sbk_fail(error, "give -steady or -span: each chooses what the totals are of");
+    if (given->steady && sbk_bands_parse(&span->bands, given->steady, given->steady_ns, error) != 0)
+        return sbk_fail(error, "-steady: %s", error->text);
+    if (given->span && sbk_span_parse(span, given->span, error) != 0)
+        return sbk_fail(error, "-span: %s", error->text);
     return 0;
 }
 
@@ -156,8 +154,8 @@ int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_erro
     if (sbk_options_apply(sbk_report_option_table, options, &settings->options, error) ||
         read_list(settings, "percentiles", given->percentiles, read_percentile, error) ||
         read_list(settings, "by", given->by, read_split, error) || read_bounds(settings, error) ||
-        read_steady(settings, options, error) || read_format(settings, error) ||
-        read_goals(settings, error)) {
+        sbk_settings_read_span(&settings->span, given, options, error) ||
+        read_format(settings, error) || read_goals(settings, error)) {
         sbk_settings_free(settings);
         return -1;
     }
@@ -182,7 +180,5 @@ const char *sbk_settings_need_records(const sbk_settings *settings)
         return "-minlatency or -maxlatency";
     if (settings->options.interval_ns % SBK_SECOND)
         return "a fractional -interval";
-    if (settings->steady_band > 0 && sbk_steady_sample_ns(settings) % SBK_SECOND)
-        return "-steady-seconds below 3";
-    return NULL;
+    return sbk_span_needs_records(&settings->span);
 }

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cli/report.h"
 #include "stats/goals.h"
+#include "stats/span.h"
 
 #define SBK_MAX_PERCENTILES 100
 
@@ -30,7 +31,7 @@ typedef struct sbk_settings {
     uint64_t unit_ns; /* of -time */
     bool bounded;
     uint64_t min_latency_ns, max_latency_ns; /* inclusive */
-    double steady_band;                      /* a fraction; 0 without -steady */
+    sbk_span span;                           /* that -span or -steady asks for */
     sbk_goals goals;
 } sbk_settings;
 
@@ -40,6 +41,9 @@ typedef struct sbk_settings {
  */
 int sbk_settings_read(sbk_settings *settings, const sbk_pairs *options, sbk_error *error);
 void sbk_settings_free(sbk_settings *settings);
+/* The part of that which reads -span, -steady and -steady-seconds into a zeroed span. */
+int sbk_settings_read_span(sbk_span *span, const sbk_report_options *given,
+                           const sbk_pairs *options, sbk_error *error);
 /* For -csvfile and -jsonfile: "-" stands for stdout and "no" for none, and both become NULL. */
 void sbk_settings_resolve_file(const char **path, bool *on_stdout);
 /* The option that asks for more than a summary per second can give, or NULL. */

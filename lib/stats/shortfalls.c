@@ -73,8 +73,8 @@ static void add_for_nodes(sbk_pairs *list, const struct sbk_short_nodes *nodes,
 
 static bool missed_steady_state(const sbk_shortfalls *found, const sbk_results *results)
 {
-    if (results->settings->steady_band > 0)
-        return !results->ending.steady;
+    if (results->span.bands.count > 0)
+        return sbk_span_is_unsteady(&results->span);
     return found->by_kind[SBK_SHORTFALL_UNSTEADY].count > 0 &&
            results->ending.reason != SBK_REASON_STEADY;
 }
@@ -92,8 +92,13 @@ void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
                   "ran out of data before its time or count");
     if (sbk_pairs_get(&ending->findings, "target-missed"))
         sbk_pairs_add(list, "target-missed", "the target rate was missed");
-    if (missed_steady_state(found, results))
+    if (missed_steady_state(found, results)) {
         sbk_pairs_add(list, "unsteady", "the run never became steady");
+        sbk_pairs_add(&ending->findings, "never-steady",
+                      "the figures were still changing; run for longer, or widen -steady");
+    }
+    if (results->span.kind == SBK_SPAN_CHOSEN && results->span.from_ns == results->span.to_ns)
+        sbk_pairs_add(list, "empty-span", "the run ended before its -span began");
     ending->whole = list->count == 0;
 }
 

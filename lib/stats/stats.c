@@ -39,13 +39,15 @@ static int begin(engine *state, const sbk_run_frame *run, sbk_error *error)
     kept->title = sbk_names_keep(names, run->title);
     kept->command = sbk_names_keep(names, run->command);
     kept->job = sbk_names_keep(names, run->job);
+    kept->steady = NULL; /* results.span has it */
     kept->options = kept->facts = (sbk_pairs){0};
     sbk_pairs_add_all(&kept->options, &run->options);
     sbk_pairs_add_all(&kept->facts, &run->facts);
     bool breakdown = false;
     for (const sbk_output *output = state->windows.outputs; output; output = output->next)
         breakdown |= output->wants_breakdown;
-    sbk_table_start(&state->windows.table, state->windows.results.settings, run, breakdown);
+    sbk_table_start(&state->windows.table, state->windows.results.settings, run, breakdown,
+                    state->windows.stretch.sample_ns > 0);
     return SBK_TELL(&state->windows, begin, error) == 0 ? 0 : stop(state, SBK_EXIT_FAILED);
 }
 
@@ -55,6 +57,10 @@ static int take_run(engine *state, const sbk_run_frame *run, sbk_error *error)
     const uint64_t *errors_ns = state->windows.loads.clock_errors_ns;
     results->node_count = state->visitor.books.started;
     results->clock_error_ns = results->node_count > 1 ? errors_ns[0] + errors_ns[1] : 0;
+    const int taken =
+        sbk_stretch_take_run(&state->windows.stretch, results, &state->visitor.books, run, error);
+    if (taken != 0)
+        return stop(state, SBK_EXIT_USAGE);
     return results->node_count == 1 ? begin(state, run, error) : 0;
 }
 
@@ -168,6 +174,11 @@ static int take_summary(engine *state, const sbk_node *node, const sbk_summary_f
                  "%s needs single records, and this stream is reduced to a summary a second; make "
                  "it with -reduce false",
                  obstacle);
+        return stop(state, SBK_EXIT_USAGE);
+    }
+    if (sbk_span_needs_records(&state->windows.results.span)) {
+        sbk_fail(error, "this stream is reduced to a summary a second, which is too coarse for the "
+                        "-steady-seconds of its run; give -span : for the whole of it");
         return stop(state, SBK_EXIT_USAGE);
     }
     if (summary->start_ns < node->warmup_ns)

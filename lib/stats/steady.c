@@ -1,22 +1,15 @@
 #include "stats/steady.h"
 
 #include <math.h>
+#include <strings.h>
 
 #include "base/memory.h"
 
 /* Rings, indexed by the number of the sample. */
 typedef struct sbk_steady_history {
     bool active;
-    double records[SBK_STEADY_MAX_SAMPLES], p99[SBK_STEADY_MAX_SAMPLES];
+    double values[SBK_MAX_BANDS][SBK_MAX_SAMPLES];
 } history;
-
-uint64_t sbk_steady_sample_ns(const sbk_settings *settings)
-{
-    const uint64_t span_ns = settings->options.steady_ns;
-    if (span_ns < 3 * SBK_SECOND)
-        return (span_ns + 4) / 5;
-    return SBK_MAX(span_ns / (10 * SBK_SECOND), 1) * SBK_SECOND;
-}
 
 /* Each is within the band around the mean, and the fitted line moves by at most half of it. */
 static bool is_level(const double *ring, uint64_t taken, size_t count, double band)
@@ -35,27 +28,43 @@ static bool is_level(const double *ring, uint64_t taken, size_t count, double ba
     return mean > 0 && furthest <= band * mean && drift <= band * mean / 2;
 }
 
-bool sbk_steady_take(sbk_steady *steady, const sbk_settings *settings, const sbk_rows *rows)
+/* A time of 0 is below what the clock can tell, and is as level as any other. */
+static double value_of(const sbk_bands *bands, const sbk_metric *metric, const sbk_row *row)
 {
-    const uint64_t sample_ns = sbk_steady_sample_ns(settings);
-    const size_t count = (size_t)((settings->options.steady_ns + sample_ns - 1) / sample_ns);
-    const sbk_metric p99 = {.figure = SBK_FIGURE_PERCENTILE, .percentile = SBK_P(99)};
-    const size_t at = (size_t)(steady->taken++ % count);
-    bool any = false, all = steady->taken >= count;
+    sbk_row sample = *row;
+    sample.span_ns = sbk_bands_sample_ns(bands);
+    const double value = sbk_metric_value(metric, &sample);
+    return sbk_metric_is_time(metric) && row->done.totals.records > 0 ? fmax(value, 1) : value;
+}
+
+/* Syncs may be rarer than samples, so they are judged only where a band names them. */
+static bool is_judged(const sbk_metric *metric, const sbk_row *row)
+{
+    return sbk_metric_applies(metric, row) &&
+           (row->role != SBK_ROLE_SYNC || strcasecmp(metric->op, row->op) == 0);
+}
+
+bool sbk_steady_take(sbk_steady *steady, const sbk_bands *bands, const sbk_rows *rows)
+{
+    const size_t count = sbk_bands_sample_count(bands), at = (size_t)(steady->taken++ % count);
+    bool level = steady->taken >= count;
     steady->histories =
         sbk_grow(steady->histories, &steady->capacity, rows->count, sizeof(history));
-    for (size_t i = 0; i < rows->count; i++) {
-        const sbk_row *row = rows->items[i];
-        history *past = &steady->histories[i];
-        past->records[at] = (double)row->done.totals.records;
-        past->p99[at] = fmax(sbk_metric_value(&p99, row), 1);
-        past->active |= row->done.totals.records > 0 && row->role != SBK_ROLE_SYNC;
-        any |= past->active;
-        if (past->active)
-            all = all && is_level(past->records, steady->taken, count, settings->steady_band) &&
-                  is_level(past->p99, steady->taken, count, settings->steady_band);
+    for (size_t b = 0; b < bands->count; b++) {
+        const sbk_band *band = &bands->items[b];
+        bool any = false;
+        for (size_t i = 0; i < rows->count; i++) {
+            history *past = &steady->histories[i];
+            past->active |= rows->items[i]->done.totals.records > 0;
+            if (!past->active || !is_judged(&band->metric, rows->items[i]))
+                continue;
+            any = true;
+            past->values[b][at] = value_of(bands, &band->metric, rows->items[i]);
+            level = level && is_level(past->values[b], steady->taken, count, band->width);
+        }
+        level = level && any;
     }
-    return any && all;
+    return level;
 }
 
 void sbk_steady_free(sbk_steady *steady)

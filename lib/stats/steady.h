@@ -1,10 +1,8 @@
-/* Decides -steady; private to lib/stats. */
+/* Decides whether the latest samples are steady; private to lib/stats. */
 #ifndef SBK_STEADY_H
 #define SBK_STEADY_H
 
 #include "stats/results.h"
-
-#define SBK_STEADY_MAX_SAMPLES 20
 
 /* A zeroed one has seen nothing. */
 typedef struct sbk_steady {
@@ -13,10 +11,11 @@ typedef struct sbk_steady {
     uint64_t taken;
 } sbk_steady;
 
-/* How often to sample. Whole seconds wherever the span allows, for the sake of reduced streams. */
-uint64_t sbk_steady_sample_ns(const sbk_settings *settings);
-/* Takes the rows of the next sample. True if the latest samples are steady. */
-bool sbk_steady_take(sbk_steady *steady, const sbk_settings *settings, const sbk_rows *rows);
+/*
+ * Takes the rows of the next sample, which keep their places from one sample to the next. True if
+ * each band has a row to judge, and holds for all that it applies to.
+ */
+bool sbk_steady_take(sbk_steady *steady, const sbk_bands *bands, const sbk_rows *rows);
 /* Starts again. */
 void sbk_steady_free(sbk_steady *steady);
 

@@ -7,7 +7,7 @@
 typedef struct sbk_grouping grouping;
 
 void sbk_table_start(sbk_table *table, const sbk_settings *settings, const sbk_run_frame *run,
-                     bool breakdown)
+                     bool breakdown, bool sampled)
 {
     const bool by_endpoint =
         settings->by_endpoint || sbk_options_true(&run->options, "endpoint-metrics");
@@ -18,7 +18,7 @@ void sbk_table_start(sbk_table *table, const sbk_settings *settings, const sbk_r
                                    [SBK_VIEW_SPLIT_TOTAL] = split,
                                    [SBK_VIEW_BY_ENDPOINT] = {breakdown, .by_endpoint = breakdown},
                                    [SBK_VIEW_BY_NODE] = {breakdown, .by_node = breakdown},
-                                   [SBK_VIEW_STEADY] = {.on = settings->steady_band > 0}},
+                                   [SBK_VIEW_STEADY] = {.on = sampled}},
                          .bounded = settings->bounded,
                          .misses_allowed = sbk_options_true(&run->options, "allow-misses"),
                          .one_schedule = sbk_pairs_get(&run->options, "mix") != NULL};

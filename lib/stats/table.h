@@ -21,6 +21,11 @@ typedef enum sbk_view {
     SBK_VIEWS
 } sbk_view;
 
+static inline bool sbk_view_is_total(sbk_view view)
+{
+    return view != SBK_VIEW_WINDOW && view != SBK_VIEW_SPLIT_WINDOW && view != SBK_VIEW_STEADY;
+}
+
 typedef struct sbk_cell {
     size_t number;
     sbk_series series;
@@ -44,7 +49,7 @@ typedef struct sbk_table {
 } sbk_table;
 
 void sbk_table_start(sbk_table *table, const sbk_settings *settings, const sbk_run_frame *run,
-                     bool breakdown);
+                     bool breakdown, bool sampled);
 /* The strings are those of sbk_books, which are told apart by address. NULL past the limit. */
 sbk_cell *sbk_table_cell(sbk_table *table, const sbk_series *series, const char *node,
                          sbk_error *error);

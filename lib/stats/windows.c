@@ -42,8 +42,7 @@ static uint64_t window_length(const sbk_windows *windows)
 
 static uint64_t sample_length(const sbk_windows *windows)
 {
-    const sbk_settings *settings = windows->results.settings;
-    return settings->steady_band > 0 ? sbk_steady_sample_ns(settings) : window_length(windows);
+    return windows->stretch.sample_ns ? windows->stretch.sample_ns : window_length(windows);
 }
 
 static uint64_t round_down(uint64_t time_ns, uint64_t step_ns)
@@ -51,17 +50,25 @@ static uint64_t round_down(uint64_t time_ns, uint64_t step_ns)
     return time_ns - time_ns % step_ns;
 }
 
+/* Where the window or sample of this length that holds `time_ns` begins. */
+static uint64_t start_of(const sbk_windows *windows, uint64_t time_ns, uint64_t length_ns)
+{
+    return SBK_MAX(round_down(time_ns, length_ns),
+                   sbk_span_edge_before(&windows->results.span, time_ns));
+}
+
 static uint64_t slice_start(const sbk_windows *windows, uint64_t time_ns)
 {
-    return SBK_MAX(round_down(time_ns, window_length(windows)),
+    return SBK_MAX(start_of(windows, time_ns, window_length(windows)),
                    round_down(time_ns, sample_length(windows)));
 }
 
 static uint64_t slice_end(const sbk_windows *windows, uint64_t time_ns)
 {
     const uint64_t window_ns = window_length(windows), sample_ns = sample_length(windows);
-    return SBK_MIN(round_down(time_ns, window_ns) + window_ns,
-                   round_down(time_ns, sample_ns) + sample_ns);
+    const uint64_t end_ns = SBK_MIN(round_down(time_ns, window_ns) + window_ns,
+                                    round_down(time_ns, sample_ns) + sample_ns);
+    return SBK_MIN(end_ns, sbk_span_edge_after(&windows->results.span, time_ns));
 }
 
 static void free_slice(slice *which)
@@ -76,13 +83,17 @@ static void free_slice(slice *which)
 static void empty_oldest(sbk_windows *windows)
 {
     slice *oldest = windows->open;
+    const sbk_span *span = &windows->results.span;
+    const bool measured = sbk_span_holds(span, oldest->end_ns);
+    const bool shown = measured || span->kind != SBK_SPAN_CHOSEN;
     for (size_t i = 0; i < oldest->capacity; i++) {
         if (!oldest->shares[i])
             continue;
         sbk_cell *cell = windows->table.cells[i];
         for (size_t view = 0; view < SBK_VIEWS; view++)
-            if (cell->rows[view])
+            if (cell->rows[view] && (sbk_view_is_total(view) ? measured : shown))
                 sbk_row_add(cell->rows[view], &cell->series, oldest->shares[i]);
+        sbk_stretch_keep(&windows->stretch, span, cell, oldest->shares[i]);
         if (cell->share == oldest->shares[i])
             cell->until_ns = 0;
         sbk_share_free(oldest->shares[i]); /* at once, so that the next cell's rows can reuse it */
@@ -110,7 +121,7 @@ static void describe(sbk_windows *windows, sbk_period *period, sbk_view view, ui
                            .by_op = windows->table.views[view].rows};
     set_spans(&period->rows, start_ns, spans_ns);
     set_spans(&period->by_op, start_ns, spans_ns);
-    sbk_loads_describe(&windows->loads, period);
+    sbk_loads_describe(&windows->loads, period, period->is_total ? SBK_LAP_RUN : SBK_LAP_WINDOW);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         period->load[d].span_ns = spans_ns[d];
 }
@@ -120,7 +131,9 @@ static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
     const uint64_t span_ns = end_ns - windows->window_ns;
     describe(windows, &windows->results.window, SBK_VIEW_WINDOW, windows->window_ns,
              (uint64_t[]){span_ns, span_ns});
-    const int result = SBK_TELL(windows, window, error);
+    const sbk_span *span = &windows->results.span;
+    const bool shown = span->kind != SBK_SPAN_CHOSEN || sbk_span_holds(span, end_ns);
+    const int result = shown ? SBK_TELL(windows, window, error) : 0;
     sbk_table_clear(&windows->table, SBK_VIEW_WINDOW);
     sbk_table_clear(&windows->table, SBK_VIEW_SPLIT_WINDOW);
     windows->window_ns = end_ns;
@@ -130,19 +143,13 @@ static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
 
 static int close_sample(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
 {
-    sbk_ending *ending = &windows->results.ending;
-    const struct sbk_grouping *view = &windows->table.views[SBK_VIEW_STEADY];
-    if (windows->loads.ramping > 0)
-        sbk_steady_free(&windows->steady);
-    const bool met = view->on && !ending->steady &&
-                     sbk_steady_take(&windows->steady, windows->results.settings, &view->rows);
+    sbk_period sample = {.start_ns = windows->sample_ns, .span_ns = end_ns - windows->sample_ns};
+    sbk_loads_describe(&windows->loads, &sample, SBK_LAP_SAMPLE);
+    const bool met = sbk_stretch_close(&windows->stretch, &windows->results.span, &windows->table,
+                                       &sample, windows->loads.ramping > 0);
     sbk_table_clear(&windows->table, SBK_VIEW_STEADY);
     windows->sample_ns = end_ns;
-    if (!met)
-        return 0;
-    ending->steady = true;
-    ending->steady_ns = end_ns;
-    return SBK_TELL(windows, steady, error);
+    return met ? SBK_TELL(windows, steady, error) : 0;
 }
 
 /* The end of the next slice, or of a long stretch of idle ones before `time_ns`. */
@@ -150,6 +157,7 @@ static uint64_t next_stop(const sbk_windows *windows, uint64_t time_ns)
 {
     if (windows->open_count > 0)
         time_ns = SBK_MIN(time_ns, windows->open->end_ns - 1);
+    time_ns = SBK_MIN(time_ns, sbk_span_edge_after(&windows->results.span, windows->closed_ns));
     const uint64_t idle_until_ns = slice_start(windows, time_ns);
     const uint64_t shortest_ns = SBK_MIN(window_length(windows), sample_length(windows));
     if (idle_until_ns > windows->closed_ns &&
@@ -166,8 +174,8 @@ static int advance(sbk_windows *windows, uint64_t time_ns, uint64_t last_edge_ns
             empty_oldest(windows);
         windows->closed_ns = stop_ns;
         const uint64_t window_ns =
-            round_down(SBK_MIN(stop_ns, last_edge_ns), window_length(windows));
-        const uint64_t sample_ns = round_down(stop_ns, sample_length(windows));
+            start_of(windows, SBK_MIN(stop_ns, last_edge_ns), window_length(windows));
+        const uint64_t sample_ns = start_of(windows, stop_ns, sample_length(windows));
         if (window_ns > windows->window_ns && close_window(windows, window_ns, error) != 0)
             return -1;
         if (sample_ns > windows->sample_ns && close_sample(windows, sample_ns, error) != 0)
@@ -183,7 +191,8 @@ static uint64_t closing_edge(const sbk_windows *windows, uint64_t time_ns, uint6
     const uint64_t edge_ns = round_down(drain_ns + length_ns / 2, length_ns);
     const uint64_t apart_ns = SBK_MAX(edge_ns, drain_ns) - SBK_MIN(edge_ns, drain_ns);
     const bool near = apart_ns < reach_ns && time_ns >= edge_ns && time_ns - edge_ns < reach_ns;
-    return near ? edge_ns : 0;
+    const bool cut = edge_ns && sbk_span_edge_after(&windows->results.span, edge_ns - 1) <= time_ns;
+    return near && !cut ? edge_ns : 0;
 }
 
 int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error)
@@ -275,25 +284,22 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
         result = -1;
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         spans_ns[d] = spans_ns[d] ? spans_ns[d] : end_ns;
+    if (windows->results.span.kind == SBK_SPAN_CHOSEN)
+        close_sample(windows, SBK_MAX(end_ns, windows->sample_ns), error);
     describe_total(windows, spans_ns);
+    sbk_stretch_finish(&windows->stretch, &windows->results);
     return result;
 }
 
 size_t sbk_windows_distinct(const sbk_windows *windows)
 {
     const sbk_rows *totals = &windows->table.views[SBK_VIEW_TOTAL].rows;
-    size_t distinct = 0;
+    size_t distinct = sbk_stretch_distinct(&windows->stretch);
     for (size_t i = 0; i < totals->count; i++)
         distinct += sbk_row_distinct(totals->items[i]);
-    for (size_t i = 0; i < windows->open_count; i++) {
-        for (size_t j = 0; j < windows->open[i].capacity; j++) {
-            const sbk_share *share = windows->open[i].shares[j];
-            if (share)
-                distinct += sbk_histogram_distinct(&share->tally.latency) +
-                            sbk_histogram_distinct(&share->tally.response) +
-                            sbk_histogram_distinct(&share->tally.ttfb);
-        }
-    }
+    for (size_t i = 0; i < windows->open_count; i++)
+        for (size_t j = 0; j < windows->open[i].capacity; j++)
+            distinct += sbk_share_distinct(windows->open[i].shares[j]);
     return distinct;
 }
 
@@ -304,5 +310,5 @@ void sbk_windows_free(sbk_windows *windows)
     free(windows->open);
     sbk_table_free(&windows->table);
     sbk_loads_free(&windows->loads);
-    sbk_steady_free(&windows->steady);
+    sbk_stretch_free(&windows->stretch);
 }

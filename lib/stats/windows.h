@@ -1,22 +1,21 @@
 /*
  * Cuts time into windows; private to lib/stats. Records wait in slices, which end wherever a window
- * or a sample of -steady does, until a tick says that their slice is whole. Times count from the
- * end of warm-up.
+ * or a sample of -steady does, until a tick says that their slice is whole. The ends of -span cut
+ * all three. Times count from the end of warm-up.
  */
 #ifndef SBK_WINDOWS_H
 #define SBK_WINDOWS_H
 
 #include "stats/loads.h"
 #include "stats/output.h"
-#include "stats/steady.h"
-#include "stats/table.h"
+#include "stats/stretch.h"
 
 typedef struct sbk_windows {
     sbk_results results;
     sbk_output *outputs;
     sbk_table table;
     sbk_loads loads;
-    sbk_steady steady;
+    sbk_stretch stretch;
     struct sbk_slice *open; /* those with records, by time */
     size_t open_count, open_capacity;
     uint64_t closed_ns;            /* where the oldest open slice begins */

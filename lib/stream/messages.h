@@ -78,6 +78,8 @@ typedef struct sbk_run_frame {
     uint64_t limits;   /* SBK_LIMIT_... */
     uint64_t adapted;  /* 1 if its other frames are those of an earlier format: see adapter.h */
     sbk_load_frame loads[SBK_LOADS];
+    const char *steady; /* the bands of the stretch that the run is to find and total, or empty */
+    uint64_t steady_ns; /* the length of that stretch */
 } sbk_run_frame;
 
 static inline bool sbk_run_frame_is_paced(const sbk_run_frame *run)

@@ -96,16 +96,20 @@ static void put_examples(sbk_buffer *out, const sbk_results *results, const char
     }
 }
 
-static void put_steady(sbk_buffer *out, const sbk_results *results)
+static void put_span(sbk_buffer *out, const sbk_span *span)
 {
-    const double percent = results->settings->steady_band * 100;
-    const double seconds = sbk_seconds(results->settings->options.steady_ns);
-    if (results->ending.steady)
-        text_line(out, 4, "Steady at %g s: throughput and p99 stayed within %g%% for %g s.",
-                  sbk_seconds(results->ending.steady_ns), percent, seconds);
-    else if (percent > 0)
-        text_line(out, 4, "Never steady: throughput and p99 did not stay within %g%% for %g s.",
-                  percent, seconds);
+    const double from = sbk_seconds(span->from_ns), to = sbk_seconds(span->to_ns);
+    sbk_buffer bands = {0};
+    sbk_bands_show(&bands, &span->bands);
+    if (span->kind == SBK_SPAN_STEADY)
+        text_line(out, 4, "Steady at %g s (%s). The totals are of the stretch from %g s to %g s.",
+                  to, sbk_buffer_text(&bands), from, to);
+    else if (span->kind == SBK_SPAN_CHOSEN)
+        text_line(out, 4, "The totals are of the span from %g s to %g s.", from, to);
+    else if (bands.size > 0)
+        text_line(out, 4, "Never steady (%s for %g s). The totals are of the whole run.",
+                  sbk_buffer_text(&bands), sbk_seconds(span->bands.stretch_ns));
+    sbk_buffer_free(&bands);
 }
 
 static void put_outcome(sbk_buffer *out, const sbk_ending *ending, bool had_load)
@@ -153,6 +157,6 @@ void text_ending(sbk_buffer *out, const sbk_results *results)
     put_acknowledged(out, results);
     text_counters(out, &results->ending);
     text_cleanup(out, &results->ending);
-    put_steady(out, results);
+    put_span(out, &results->span);
     put_outcome(out, &results->ending, had_load);
 }

@@ -86,6 +86,8 @@ static void send_run(const sbk_run *run, const char *host_name)
         .job = plan->options.job,
         .slowest = plan->options.slowest,
         .limits = limits_of(plan),
+        .steady = plan->options.until_steady,
+        .steady_ns = plan->options.until_steady_ns,
     };
     for (size_t i = 0; i < SBK_GROUPS; i++)
         if (plan->groups[i].workers > 0)
