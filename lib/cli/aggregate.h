@@ -15,6 +15,8 @@ typedef struct sbk_aggregate_options {
     uint64_t clients, max_clients;
     uint64_t lag_ns, lost_ns, wait_ns, connect_ns;
     bool tee;
+    const char *until_steady;
+    uint64_t until_steady_ns;
     uint64_t rank, ranks;
     uint64_t control_fd, child_control_fd;
 } sbk_aggregate_options;

@@ -26,6 +26,8 @@ typedef struct sbk_merger_config {
     uint64_t lag_ns;        /* how long windows wait for a slow or silent input */
     const char *class_name; /* turn away streams of other drivers; NULL takes all */
     const char *action;     /* likewise, by Java SBK's name for the workload, such as "Writing" */
+    const char *steady;     /* unless NULL, this and the next replace those of each Run */
+    uint64_t steady_ns;
     /* Told at once of an input that is lost, turned away or left behind. May be NULL. */
     void (*notice)(const char *text);
 } sbk_merger_config;

@@ -159,6 +159,11 @@ int sbk_nodes_take_frame(sbk_input *input, const sbk_frame *frame, sbk_message *
         return take_operations(input, node, *frame, error);
     case SBK_FRAME_RUN:
         start_node(merger, node, &message->run);
+        if (merger->config.steady) {
+            message->run.steady = merger->config.steady;
+            message->run.steady_ns = merger->config.steady_ns;
+            changed = true;
+        }
         break;
     case SBK_FRAME_SERIES:
         node->series++;

@@ -169,9 +169,8 @@ static int plan_stages(const router *route)
 }
 
 /* The usual default of 10 s would end the run before it could be called steady. */
-static int allow_time_to_settle(const router *route, const sbk_report_options *report)
+static int allow_time_to_settle(const router *route, uint64_t steady_ns)
 {
-    const uint64_t steady_ns = report->steady_ns;
     const double default_spans = 10;
     const char *seconds = given(route, "seconds");
     uint64_t ns = 0;
@@ -184,11 +183,19 @@ static int allow_time_to_settle(const router *route, const sbk_report_options *r
         sbk_pairs_add(&route->plan->load, "seconds", limit);
         free(limit);
     }
-    char *stretch = sbk_format("%.9f", sbk_seconds(steady_ns));
-    sbk_pairs_add(&route->plan->load, "until-steady", report->steady);
-    sbk_pairs_add(&route->plan->load, "until-steady-seconds", stretch);
-    free(stretch);
     return 0;
+}
+
+/* The stream carries the bands, so that whatever reads it later finds the same stretch. */
+static int plan_steady(const router *route, const sbk_report_options *report)
+{
+    sbk_stages *plan = route->plan;
+    sbk_pairs *source = plan->producer ? &plan->load : &plan->aggregate;
+    char *stretch = sbk_format("%.9f", sbk_seconds(report->steady_ns));
+    sbk_pairs_add(source, "until-steady", report->steady);
+    sbk_pairs_add(source, "until-steady-seconds", stretch);
+    free(stretch);
+    return plan->producer ? allow_time_to_settle(route, report->steady_ns) : 0;
 }
 
 static int settle_reduction(const router *route, const sbk_settings *settings)
@@ -213,8 +220,8 @@ static int plan_report(const router *route)
         sbk_settings_read(&settings, &route->plan->report, route->error) != 0)
         return -1;
     int result = settle_reduction(route, &settings);
-    if (result == 0 && settings.options.steady && route->plan->producer)
-        result = allow_time_to_settle(route, &settings.options);
+    if (result == 0 && settings.options.steady)
+        result = plan_steady(route, &settings.options);
     sbk_settings_free(&settings);
     return result;
 }

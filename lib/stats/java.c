@@ -165,11 +165,15 @@ static void put_latencies(sbk_buffer *out, const sbk_settings *settings, const s
 }
 
 /* What Java SBK's line has no place for follows it, and only where there is something to say. */
-static void put_additions(sbk_buffer *out, const sbk_period *period, const sbk_row *row)
+static void put_additions(sbk_buffer *out, const sbk_span *span, const sbk_period *period,
+                          const sbk_row *row)
 {
     size_t alike = 0;
     for (size_t i = 0; i < period->by_op.count && alike < 2; i++)
-        alike += period->by_op.items[i]->role == row->role;
+        alike += period->by_op.items[i]->role == row->role &&
+                 strcmp(period->by_op.items[i]->job, row->job) == 0;
+    if (*row->job)
+        sbk_buffer_printf(out, "; Job: %s", row->job);
     if (alike > 1)
         sbk_buffer_printf(out, "; Operation: %s", row->op);
     if (row->endpoint)
@@ -179,6 +183,10 @@ static void put_additions(sbk_buffer *out, const sbk_period *period, const sbk_r
     if (row->errors || row->misses)
         sbk_buffer_printf(out, "; Failed: %" PRIu64 " errors, %" PRIu64 " misses", row->errors,
                           row->misses);
+    if (period->is_total && sbk_span_was_asked(span)) {
+        sbk_buffer_append_text(out, "; Span: ");
+        sbk_span_show(out, span);
+    }
 }
 
 void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
@@ -196,6 +204,6 @@ void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period
                       row->span_ns / SBK_SECOND, megabytes(row->done.totals.bytes),
                       row->done.totals.records, sbk_row_rate(row), sbk_row_mb_rate(row));
     put_latencies(out, results->settings, &java, row);
-    put_additions(out, period, row);
+    put_additions(out, &results->span, period, row);
     sbk_text_make_printable(sbk_buffer_text(out) + start);
 }

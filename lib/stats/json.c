@@ -244,6 +244,12 @@ static json_t *verdicts_of(const sbk_ending *ending)
     return list;
 }
 
+json_t *sbk_json_span(const sbk_span *span)
+{
+    return json_pack("{ss sf sf}", "kind", sbk_span_name(span), "from", sbk_seconds(span->from_ns),
+                     "to", sbk_seconds(span->to_ns));
+}
+
 json_t *sbk_json_end(const sbk_results *results)
 {
     const sbk_ending *ending = &results->ending;
@@ -264,9 +270,7 @@ json_t *sbk_json_end(const sbk_results *results)
     set_real(object, "cpu_seconds", sbk_seconds(results->total.cpu_ns));
     const sbk_span *span = &results->span;
     if (sbk_span_was_asked(span))
-        json_object_set_new(object, "span",
-                            json_pack("{ss sf sf}", "kind", sbk_span_name(span), "from",
-                                      sbk_seconds(span->from_ns), "to", sbk_seconds(span->to_ns)));
+        json_object_set_new(object, "span", sbk_json_span(span));
     if (span->bands.count > 0)
         json_object_set_new(object, "steady", json_boolean(span->kind == SBK_SPAN_STEADY));
     if (span->kind == SBK_SPAN_STEADY)

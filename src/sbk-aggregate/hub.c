@@ -43,6 +43,8 @@ static void make_merger(agg_shared *shared, size_t paths)
         .lag_ns = options->lag_ns,
         .class_name = options->expect_class,
         .action = sbk_aggregate_action(options),
+        .steady = options->until_steady,
+        .steady_ns = options->until_steady_ns,
         .notice = notice});
     shared->timing = (sbk_conductor_config){sbk_monotonic_ns(), sbk_wall_ns(), options->lost_ns};
     if (!options->clients && !options->child_control_fd)

@@ -90,7 +90,7 @@ static void require_every_run(comparison *self, change *each)
 {
     for (size_t side = 0; side < SIDES; side++) {
         if (each->sides[side].count < self->runs[side]) {
-            comparison_note(self, "%s has no results in %zu of the %zu %s runs.", each->op,
+            comparison_note(self, "%s has no results in %zu of the %zu %s runs.", each->row,
                             self->runs[side] - each->sides[side].count, self->runs[side],
                             side_names[side]);
             each->result.verdict = SBK_MAX(each->result.verdict, INCONCLUSIVE);
@@ -112,10 +112,37 @@ static void judge_changes(comparison *self)
     }
 }
 
+/* A whole run holds the settling that a steady stretch leaves out, so the two tell nothing. */
+static void note_spans(comparison *self)
+{
+    bool steady = false, other = false;
+    for (size_t side = 0; side < SIDES; side++) {
+        sbk_buffer list = {0};
+        bool asked = false;
+        for (const sbk_span *span = self->spans[side]; span < self->spans[side] + self->runs[side];
+             span++) {
+            *(span->kind == SBK_SPAN_STEADY ? &steady : &other) = true;
+            asked |= sbk_span_was_asked(span);
+            sbk_buffer_append_text(&list, list.size ? "; " : "");
+            sbk_span_show(&list, span);
+        }
+        if (asked)
+            comparison_note(self, "The spans of the %s runs: %s.", side_names[side],
+                            sbk_buffer_text(&list));
+        sbk_buffer_free(&list);
+    }
+    if (steady && other) {
+        comparison_note(self, "Only some figures are of a steady stretch; give -steady or -span "
+                              "to measure all runs alike.");
+        self->verdict = INCONCLUSIVE;
+    }
+}
+
 void comparison_conclude(comparison *self)
 {
     find_differences(self);
     judge_changes(self);
+    note_spans(self);
     for (size_t i = 0; i < self->gate_count; i++) {
         const sbk_metric *gate = &self->gates[i];
         if (!self->gate_used[i]) {
@@ -138,11 +165,13 @@ void comparison_free(comparison *self)
             sbk_names_free(&self->settings[i].values[side]);
         for (size_t i = 0; i < self->difference_count; i++)
             free(self->differences[i].values[side]);
+        free(self->spans[side]);
     }
     free(self->changes);
     free(self->settings);
     free(self->differences);
-    sbk_names_free(&self->ops);
+    sbk_names_free(&self->names);
+    sbk_names_free(&self->rows);
     sbk_names_free(&self->change_keys);
     sbk_names_free(&self->setting_names);
     sbk_names_free(&self->notes);

@@ -4,14 +4,15 @@
 
 #include "base/pairs.h"
 #include "judge.h"
-#include "stats/metric.h"
 #include "stats/names.h"
+#include "stats/span.h"
 
 #define MAX_METRICS 32
 
-/* One figure of one operation. */
+/* One figure of one operation of one job. */
 typedef struct change {
-    const char *op;
+    const char *job, *op; /* the job's name may be empty */
+    const char *row;      /* both together, as in db.read */
     sbk_metric metric;
     bool gated;
     sample sides[SIDES];
@@ -35,9 +36,11 @@ typedef struct comparison {
     double threshold;
     sbk_metric gates[MAX_METRICS];
     size_t gate_count;
+    sbk_span span; /* of each run; if it is left open, each stream has its own */
     /* What the runs hold. */
     size_t runs[SIDES];
-    sbk_names ops, change_keys, setting_names, notes;
+    sbk_span *spans[SIDES]; /* one for each run */
+    sbk_names names, rows, change_keys, setting_names, notes;
     change *changes;
     setting *settings;
     size_t change_capacity, setting_capacity;

@@ -15,16 +15,28 @@ typedef struct gatherer {
     sbk_names seen;
 } gatherer;
 
-static change *change_of(comparison *self, const char *op, const sbk_metric *metric)
+static const char *name_of(comparison *self, const sbk_row *row)
 {
-    char *key = sbk_format("%s %s", sbk_metric_name(metric).text, op);
+    char *name = sbk_format("%s%s%s", row->job, *row->job ? "." : "", row->op);
+    const char *kept = sbk_names_keep(&self->rows, name);
+    free(name);
+    return kept;
+}
+
+static change *change_of(comparison *self, const sbk_row *row, const sbk_metric *metric)
+{
+    const char *name = name_of(self, row);
+    char *key = sbk_format("%s %s", sbk_metric_name(metric).text, name);
     const size_t number = sbk_names_number(&self->change_keys, key);
     free(key);
     self->change_count = self->change_keys.count;
     self->changes = sbk_grow(self->changes, &self->change_capacity, number + 1, sizeof(change));
-    self->changes[number].op = sbk_names_keep(&self->ops, op);
-    self->changes[number].metric = *metric;
-    return &self->changes[number];
+    change *each = &self->changes[number];
+    each->job = sbk_names_keep(&self->names, row->job);
+    each->op = sbk_names_keep(&self->names, row->op);
+    each->row = name;
+    each->metric = *metric;
+    return each;
 }
 
 static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_metric metric,
@@ -32,7 +44,7 @@ static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_m
 {
     if (metric.figure == SBK_FIGURE_MB_RATE && row->done.totals.bytes == 0)
         metric.figure = SBK_FIGURE_RATE;
-    change *each = change_of(self, row->op, &metric);
+    change *each = change_of(self, row, &metric);
     sample *runs = &each->sides[side];
     const bool is_time = sbk_metric_is_time(&metric);
     const double value = sbk_metric_value(&metric, row);
@@ -41,7 +53,7 @@ static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_m
         return;
     if (gated && is_time && sbk_metric_samples(row) < sbk_metric_samples_needed(&metric))
         comparison_note(self, "A %s run has too few samples for %s %s to differ from the maximum.",
-                        side_names[side], row->op, sbk_metric_name(&metric).text);
+                        side_names[side], each->row, sbk_metric_name(&metric).text);
     /* Two metrics may name the same figure. */
     if (each->last_run[side] == self->runs[side])
         return;
@@ -65,10 +77,10 @@ static void take_row(comparison *self, size_t side, const sbk_row *row)
     }
     if (row->paced)
         comparison_note(self, "The %s times of %s are response times, since it was paced.",
-                        side_names[side], row->op);
+                        side_names[side], name_of(self, row));
     if (row->errors || row->misses)
         comparison_note(self, "A %s run has failures of %s, which are in none of these figures.",
-                        side_names[side], row->op);
+                        side_names[side], name_of(self, row));
 }
 
 static bool is_among(const char *const *names, const char *name)
@@ -132,7 +144,8 @@ static int take_run(sbk_output *output, const sbk_results *results, sbk_error *e
     }
     const bool clustered = results->node_count > 1;
     const sbk_pairs *findings = &results->ending.findings;
-    self->runs[side]++;
+    self->spans[side] = sbk_resize(self->spans[side], self->runs[side] + 1, sizeof(sbk_span));
+    self->spans[side][self->runs[side]++] = results->span;
     for (size_t i = 0; i < results->total.by_op.count; i++)
         take_row(self, side, results->total.by_op.items[i]);
     char nodes[24];
@@ -149,7 +162,8 @@ static int take_run(sbk_output *output, const sbk_results *results, sbk_error *e
 int comparison_read(comparison *self, size_t side, const char *const *paths, size_t count)
 {
     /* Only totals are wanted, so one window covers any run. */
-    const sbk_settings settings = {.options.interval_ns = 1000000000 * SBK_SECOND};
+    const sbk_settings settings = {.options.interval_ns = 1000000000 * SBK_SECOND,
+                                   .span = self->span};
     gatherer taker = {.output.end = take_run, .into = self, .side = side};
     int status = SBK_EXIT_OK;
     for (size_t i = 0; i < count && status == SBK_EXIT_OK; i++) {

@@ -26,7 +26,8 @@ static json_t *change_of(const change *each)
     const bool has_base = each->sides[BASE].count > 0, has_new = each->sides[NEW].count > 0;
     const char *per_second = each->metric.figure == SBK_FIGURE_RATE ? "/s" : "MB/s";
     /* clang-format off */
-    return json_pack("{so ss ss sb so so so so so so ss so so}",
+    return json_pack("{so* so ss ss sb so so so so so so ss so so}",
+        "job", *each->job ? sbk_json_text(each->job) : NULL,
         "op", sbk_json_text(each->op),
         "metric", sbk_metric_name(&each->metric).text,
         "unit", sbk_metric_is_time(&each->metric) ? "ns" : per_second,
@@ -43,6 +44,14 @@ static json_t *change_of(const change *each)
     /* clang-format on */
 }
 
+static json_t *spans_of(const comparison *self, size_t side)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < self->runs[side]; i++)
+        json_array_append_new(list, sbk_json_span(&self->spans[side][i]));
+    return list;
+}
+
 void write_json(FILE *file, const comparison *self)
 {
     json_t *changes = json_array(), *settings = json_array(), *notes = json_array();
@@ -57,10 +66,11 @@ void write_json(FILE *file, const comparison *self)
     for (size_t i = 0; i < self->notes.count; i++)
         json_array_append_new(notes, sbk_json_text(self->notes.items[i]));
     json_t *object = json_pack(
-        "{ss si ss sf sf so so so so so}", "type", "comparison", "schema", 1, "verdict",
+        "{ss si ss sf sf so so so so so so so}", "type", "comparison", "schema", 1, "verdict",
         verdict_codes[self->verdict], "threshold", self->threshold, "confidence", CONFIDENCE,
         "base_runs", sbk_json_count(self->runs[BASE]), "new_runs", sbk_json_count(self->runs[NEW]),
-        "changes", changes, "settings", settings, "notes", notes);
+        "changes", changes, "settings", settings, "notes", notes, "base_spans",
+        spans_of(self, BASE), "new_spans", spans_of(self, NEW));
     json_dumpf(object, file, SBK_JSON_FLAGS);
     fputc('\n', file);
     json_decref(object);

@@ -4,10 +4,12 @@
 #include "options/options.h"
 #include "pipeline/outfile.h"
 #include "show.h"
+#include "stats/settings.h"
 
 typedef struct compare_options {
     const char *threshold, *metrics, *html;
     bool json, replace, versus;
+    sbk_report_options report; /* those that choose the span */
 } compare_options;
 
 #define AT(field) offsetof(compare_options, field)
@@ -18,8 +20,16 @@ static const sbk_option table[] = {
      "How much worse a figure may get before it is a regression."},
     {"metrics", SBK_TEXT, AT(metrics), "LIST", "throughput,median,p99",
      "The figures that decide the result: throughput, rate, median, any percentile, min, mean or "
-     "max, for every operation or for one, as in get.p99.9.",
+     "max, for every operation or for one, as in get.p99.9 or db.read.p99.",
      .flags = SBK_OPT_LIST},
+    {"span", SBK_TEXT, AT(report.span), "FROM:TO", NULL,
+     "Compare only this part of each run, as sbk-perl reports it."},
+    {"steady", SBK_TEXT, AT(report.steady), "PERCENT|BANDS", NULL,
+     "Compare the steady stretch of each run, as sbk-perl finds it. Unless given, a run has the "
+     "one that it was made with, if any.",
+     .flags = SBK_OPT_LIST},
+    {"steady-seconds", SBK_SECONDS, AT(report.steady_ns), "SECONDS", "30",
+     "The length of that stretch.", .min = 0.01, .max = 1e6},
     {"json", SBK_BOOL, AT(json), NULL, NULL, "Print one JSON object instead of text."},
     {"html", SBK_TEXT, AT(html), "FILE", NULL,
      "Also write the comparison as one self-contained page.", .flags = SBK_OPT_OUTPUT},
@@ -114,12 +124,13 @@ static int show(const comparison *runs, const compare_options *options, sbk_erro
 
 static int compare(const sbk_command *command, comparison *runs)
 {
-    compare_options options;
+    compare_options options = {0};
     sbk_texts sides[SIDES] = {0};
     sbk_error error;
     if (sbk_options_apply(table, &command->options, &options, &error) ||
         divide(command, sides, &error) || set_threshold(runs, options.threshold, &error) ||
         comparison_set_gates(runs, options.metrics, &error) ||
+        sbk_settings_read_span(&runs->span, &options.report, &command->options, &error) ||
         check_outputs(&options, &command->operands, &error))
         return sbk_report(&error, SBK_EXIT_USAGE);
     for (size_t side = 0; side < SIDES; side++)

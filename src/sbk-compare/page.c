@@ -70,7 +70,7 @@ static json_t *chart_of(const change *each)
                               json_pack("{ss so}", "name", side_names[side], "points", points));
     }
     return json_pack("{so s{s{ss ss} s{ss ss} so}}", "title",
-                     text_of(sbk_format("%s %s, run by run", each->op, name.text)), "chart", "x",
+                     text_of(sbk_format("%s %s, run by run", each->row, name.text)), "chart", "x",
                      "label", "Run", "unit", "number", "y", "label",
                      is_time ? name.text : per_second, "unit", is_time ? "ns" : "count", "series",
                      series);

@@ -30,7 +30,7 @@ table_line show_change(const change *each)
     const judgement *result = &each->result;
     table_line line = {{"", "", "-", "-", "-", "-", "-"}};
     const size_t size = sizeof line.cells[0];
-    sbk_text_copy(line.cells[CELL_OP], size, each->op);
+    sbk_text_copy(line.cells[CELL_OP], size, each->row);
     snprintf(line.cells[CELL_FIGURE], size, "%s%s", sbk_metric_name(&each->metric).text,
              each->gated ? " *" : "");
     for (size_t side = 0; side < SIDES; side++)

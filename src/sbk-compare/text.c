@@ -18,13 +18,13 @@ static void put_cells(FILE *file, const table_line *line)
                               cells[CELL_INTERVAL], cells[CELL_WORST], cells[CELL_VERDICT]));
 }
 
-static void put_operation(FILE *file, const comparison *self, const char *op)
+static void put_row(FILE *file, const comparison *self, const char *row)
 {
     fputc('\n', file);
-    put_line(file, sbk_strdup(op));
+    put_line(file, sbk_strdup(row));
     put_cells(file, &column_headings);
     for (size_t i = 0; i < self->change_count; i++) {
-        if (self->changes[i].op == op) {
+        if (self->changes[i].row == row) {
             const table_line line = show_change(&self->changes[i]);
             put_cells(file, &line);
         }
@@ -34,8 +34,8 @@ static void put_operation(FILE *file, const comparison *self, const char *op)
 void write_text(FILE *file, const comparison *self)
 {
     fprintf(file, "Runs: %zu base, %zu new\n", self->runs[BASE], self->runs[NEW]);
-    for (size_t i = 0; i < self->ops.count; i++)
-        put_operation(file, self, self->ops.items[i]);
+    for (size_t i = 0; i < self->rows.count; i++)
+        put_row(file, self, self->rows.items[i]);
     fputc('\n', file);
     put_line(file, show_legend(self));
     if (self->difference_count > 0)

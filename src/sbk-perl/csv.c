@@ -232,6 +232,8 @@ static void put_line(format *self, bool is_header, const sbk_results *results,
     put_times(&csv, "FirstByte", &row->done.ttfb, row->done.ttfb.count > 0);
     put_times(&csv, "Failed", &row->failed, row->cause_count > 0);
     put_outcome(&csv, &results->ending, period->is_total);
+    cell(&csv, "Span", sbk_span_name(&results->span));
+    text(&csv, "Job", row->job);
     self->out.data[self->out.size - 1] = '\n';
 }
 

@@ -19,8 +19,9 @@ static bool is_on_curve(const json_t *row, const char *percentile)
 static void add_point(json_t *curves, const json_t *row, const char *percentile)
 {
     const double target = row_number(row, "target_rate");
+    const char *job = row_text(row, "job");
     char *shared = row_label(row, target > 0 ? 0 : 1), *own = row_label(row, 0);
-    char *name = sbk_format("%s %s", row_text(row, "op"), shared);
+    char *name = sbk_format("%s%s%s %s", job, *job ? "." : "", row_text(row, "op"), shared);
     char *note = target > 0 ? sbk_format("%.10g/s asked: %s", target, row_text(row, "outcome"))
                             : sbk_strdup(own);
     if (!json_object_get(curves, sbk_text_trim(name)))
@@ -69,11 +70,10 @@ static void add_notices(json_t *sections, const sweep_results *found)
     }
     for (size_t i = 0; i < json_array_size(found->rows); i++) {
         if (!row_is_whole(json_array_get(found->rows, i))) {
-            json_array_append_new(
-                sections,
-                json_pack("{ss ss}", "text",
-                          "Runs that failed or were cut short are left out of the curves.", "tone",
-                          "warn"));
+            json_array_append_new(sections, json_pack("{ss ss}", "text",
+                                                      "Runs that failed, were cut short or never "
+                                                      "became steady are left out of the curves.",
+                                                      "tone", "warn"));
             break;
         }
     }

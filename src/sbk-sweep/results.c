@@ -30,7 +30,7 @@ bool row_is_whole(const json_t *row)
 {
     const char *outcome = row_text(row, "outcome");
     return strcmp(outcome, "failed") != 0 && strcmp(outcome, "stopped") != 0 &&
-           strcmp(outcome, "short") != 0;
+           strcmp(outcome, "short") != 0 && strcmp(outcome, "unsteady") != 0;
 }
 
 static bool rows_share_run(const json_t *a, const json_t *b)
@@ -114,6 +114,8 @@ static json_t *make_row(const run_record *run, json_t *total, const json_t *end)
         json_t *list = json_object_get(end, from_end[i]);
         json_object_set_new(row, from_end[i], list ? json_incref(list) : json_array());
     }
+    if (json_object_get(end, "span"))
+        json_object_set(row, "span", json_object_get(end, "span"));
     if (end)
         json_object_set_new(row, "stream", sbk_json_text(run->stream));
     return row;
@@ -140,14 +142,14 @@ static bool fell_behind(const json_t *totals, bool misses_allowed)
 
 /*
  * Whether the run fell short in a way that says nothing of its rate. A rate that was missed is a
- * result, and so is one at which a trial does not become steady.
+ * result, and so is one at which the storage does not become steady.
  */
-static bool was_cut_short(const json_t *end, bool is_trial)
+static bool was_cut_short(const json_t *end)
 {
     const json_t *shortfalls = json_object_get(end, "shortfalls");
     for (size_t i = 0; i < json_array_size(shortfalls); i++) {
         const char *code = row_text(json_array_get(shortfalls, i), "code");
-        if (strcmp(code, "target-missed") != 0 && !(is_trial && strcmp(code, "unsteady") == 0))
+        if (strcmp(code, "target-missed") != 0 && strcmp(code, "unsteady") != 0)
             return true;
     }
     return false;
@@ -158,8 +160,10 @@ static const char *judge_run(const run_record *run, const json_t *totals, const 
     const bool is_trial = run->target_rate > 0;
     if (strcmp(run->outcome, "stopped") == 0 || strcmp(run->outcome, "failed") == 0)
         return run->outcome;
-    if (was_cut_short(end, is_trial))
+    if (was_cut_short(end))
         return "short";
+    if (json_is_false(json_object_get(end, "steady")))
+        return "unsteady";
     if (strcmp(run->outcome, "ok") == 0 && json_is_false(json_object_get(end, "whole")))
         return "behind";
     if (is_trial && strcmp(run->outcome, "met") == 0 && fell_behind(totals, run->misses_allowed))

@@ -29,7 +29,8 @@ void results_free(sweep_results *found);
 /*
  * Adds the totals of sbk-perl's JSON report, or one row without figures if there are none. A trial
  * that met its goals without keeping up gets the outcome "behind", and so does a run without goals
- * that missed its rate. A run that was cut short gets "short".
+ * that missed its rate. A run that was cut short gets "short", and one that never settled under
+ * -steady "unsteady".
  */
 void results_add_run(sweep_results *found, run_record *run);
 bool results_last_was_short(const sweep_results *found);

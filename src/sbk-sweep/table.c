@@ -8,7 +8,7 @@ typedef json_t *cell_maker(const json_t *row, const char *member);
 
 typedef struct column {
     const char *heading; /* for people, or NULL */
-    const char *name;    /* for programs */
+    const char *name;    /* for programs, or NULL */
     const char *unit;    /* NULL for text */
     cell_maker *make;
     const char *member;
@@ -53,11 +53,25 @@ static json_t *list_codes(const json_t *row, const char *member)
     return cell;
 }
 
+static json_t *copy_span(const json_t *row, const char *member)
+{
+    return copy_member(json_object_get(row, "span"), member);
+}
+
+static json_t *describe_span(const json_t *row, const char *member)
+{
+    const json_t *span = json_object_get(row, member);
+    return span ? json_sprintf("%s %.4g-%.4g s", row_text(span, "kind"), row_number(span, "from"),
+                               row_number(span, "to"))
+                : NULL;
+}
+
 static const column point_column = {"Point", "point", "integer", copy_member, "point"};
 
 /* These follow the point and its settings. */
 static const column columns[] = {{"Run", "run", "integer", copy_member, "run"},
                                  {"Target/s", "target_rate", "count", copy_member, "target_rate"},
+                                 {"Job", NULL, NULL, copy_member, "job"},
                                  {"Operation", "op", NULL, copy_member, "op"},
                                  {"Ops/s", "rate", "count", copy_member, "rate"},
                                  {"MB/s", "mb_per_second", "number", copy_member, "mb_per_second"},
@@ -67,10 +81,15 @@ static const column columns[] = {{"Run", "run", "integer", copy_member, "run"},
                                  {NULL, "times", NULL, name_times, "response_ns"},
                                  {"Errors", "errors", "integer", copy_member, "errors"},
                                  {"Misses", "misses", "integer", copy_member, "misses"},
+                                 {"Span", NULL, NULL, describe_span, "span"},
                                  {"Outcome", "outcome", NULL, copy_member, "outcome"},
                                  {"Median", "median", NULL, say_if_true, "median"},
                                  {"Findings", "findings", NULL, list_codes, "findings"},
-                                 {NULL, "stream", NULL, copy_member, "stream"}};
+                                 {NULL, "stream", NULL, copy_member, "stream"},
+                                 {NULL, "job", NULL, copy_member, "job"},
+                                 {NULL, "span", NULL, copy_span, "kind"},
+                                 {NULL, "span.from", "seconds", copy_span, "from"},
+                                 {NULL, "span.to", "seconds", copy_span, "to"}};
 
 static bool says_nothing(const json_t *cell)
 {
@@ -92,7 +111,7 @@ static bool is_worth_showing(const column *shown, const json_t *rows)
 
 static void add_column(json_t *table, const column *added, const json_t *rows, bool for_people)
 {
-    if (for_people && !is_worth_showing(added, rows))
+    if (for_people ? !is_worth_showing(added, rows) : !added->name)
         return;
     json_array_append_new(json_object_get(table, "columns"),
                           json_pack("{ss ss*}", "name", for_people ? added->heading : added->name,

@@ -34,6 +34,23 @@ expect_exit 3 sbk-perl -steady 10 -steady-seconds 7 -assert 'rate>300' cliff.sbk
 expect_text out 'The totals are of the stretch from 6 s to 13 s'
 expect_text out 'FAIL rate>300: write rate is 100/s'
 
+case_of "every output names the span"
+set -- -steady 10 -steady-seconds 7
+expect_exit 0 sbk-perl "$@" -out SystemLogger -csvfile steady.csv -hlog steady.hlog cliff.sbk
+expect_text out 'Total .* 700 records, .*; Span: steady, 6 s to 13 s$'
+expect_text steady.csv ',Total,.*,write,,,6\.0+,7\.0+,.*,whole,steady,'
+expect_text steady.hlog '^#\[Span: steady, 6 s to 13 s\]$'
+
+case_of "sbk-compare compares spans"
+expect_exit 4 sbk-compare -json "$@" cliff.sbk -vs reduced.sbk
+expect_json out '.[0] | .new_spans == [{kind: "steady", from: 6, to: 13}] and
+    (.changes[0] | .metric == "rate" and .base_runs == [100] and .new_runs == [100])'
+expect_exit 4 sbk-compare -span :3 cliff.sbk -vs reduced.sbk
+expect_text out 'rate +1\.00 ?k/s +1\.00 ?k/s'
+expect_text out 'The spans of the new runs: chosen, 0 s to 3 s'
+expect_exit 1 sbk-compare -steady 10 cliff.sbk -vs reduced.sbk
+expect_text err 'never became steady'
+
 case_of "bands choose the figures"
 script wander.sbk <<'END'
 n = Node(); w = n.series()
@@ -87,3 +104,30 @@ expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady ra
 expect_json out 'ending.span.kind == "steady" and total("write").seconds == 1'
 expect_equal "$(totals <live.sbk)" "$(grep '"type": *"total"' out)" 'the replayed totals'
 report 'ending | .span.kind == "chosen" and .whole' -span : live.sbk
+expect_exit 4 sbk-compare -json live.sbk -vs cliff.sbk
+expect_json out '.[0] | .base_spans[0].kind == "steady" and any(.notes[]; test("Only some"))'
+
+case_of "merged streams keep only the bands that they share"
+sbk -class null -delay-us 20000 -seconds 0.2 -node-name other -save plain.sbk >out
+for order in 'live.sbk plain.sbk' 'plain.sbk live.sbk'; do
+    # shellcheck disable=SC2086
+    sbk-aggregate $order >merged.sbk
+    report 'ending | has("span") | not' merged.sbk
+done
+
+case_of "so does the stream that sbm saves"
+port=$(free_port)
+background sbm.log sbm -listen "127.0.0.1:$port" -clients 1 -context no -steady rate=90 \
+    -steady-seconds 3 -save sbm.sbk
+expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -connect "127.0.0.1:$port"
+wait "$pid"
+report 'ending.span.kind == "steady" and total("write").seconds == 3' sbm.sbk
+
+case_of "sbk-sweep gives the steady stretch, and marks a run that has none"
+expect_exit 0 sbk-sweep -vary 'steady=rate=60;p99=0.0000001' -jsonfile sweep.json -csvfile sweep.csv \
+    -- -class null -delay-us 20000 -writers 8 -seconds 2.5 -steady-seconds 1 -exact
+expect_json sweep.json 'map(select(.type == "total")) |
+    map([.outcome, .span.kind, .median]) == [["ok", "steady", true], ["unsteady", "whole", false]]
+    and .[0].seconds == 1'
+expect_text out 'whole 0-2.* unsteady .*never-steady'
+expect_text sweep.csv ',steady,[0-9.]+,[0-9.]+$'

@@ -30,7 +30,7 @@ case_of "a signal before the time or the count"
 interrupt 3 -seconds 60 -assert errors=0 -save stopped.sbk -csvfile stopped.csv -html stopped.html
 expect_text out '^FELL SHORT \(reason: stop\)'
 expect_text out '^FAIL errors=0: .*, but the load was stopped before its end'
-expect_text stopped.csv ',Total,.*,stopped$'
+expect_text stopped.csv ',Total,.*,stopped,whole,'
 expect_text stopped.html 'was stopped before its end'
 falls_short stopped stopped.sbk
 expect_exit 0 sbk-perl -csv stopped.sbk
@@ -41,7 +41,7 @@ falls_short stopped counted.sbk
 case_of "a run without a limit is whole when it is stopped"
 interrupt 0 -seconds 0 -assert errors=0 -csvfile endless.csv
 expect_text out '^Complete \(reason: stop\)'
-expect_text endless.csv ',Total,.*,whole$'
+expect_text endless.csv ',Total,.*,whole,whole,'
 
 case_of "a count that is reached, and the end of the data under -once"
 set -- -class file -file data -filesize 1M -size 64k

@@ -145,11 +145,12 @@ function distributionChart({ run }) {
     ].filter((line) => line.ys.length);
   });
   if (!lines.length) return null;
+  const whole = (run.end?.span?.kind ?? 'whole') === 'whole';
   const nines = lines[0].ys.map((_, i) => Number((i * NINES_PER_POINT).toFixed(1)));
   return linePicture(
     {
       title: 'Latency by percentile',
-      x: { label: 'Percentile, over the whole run', unit: 'nines' },
+      x: { label: `Percentile, over the ${whole ? 'whole run' : 'measured span'}`, unit: 'nines' },
       y: { label: 'Latency', unit: 'ns', log: true },
       xExtent: [0, MOST_NINES],
     },

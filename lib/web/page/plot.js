@@ -16,6 +16,7 @@ import { Scale } from './scale.js';
  * @property {Axis} y
  * @property {Extent} xExtent
  * @property {Extent} yExtent
+ * @property {Extent} [shaded] Along x.
  * @property {Key[]} legend
  * @property {(frame: Frame) => SVGElement[]} paint
  * @property {(frame: Frame, x: number, y: number) => Hint|null} probe Takes pixels.
@@ -44,6 +45,17 @@ function paintAxes({ x, y }) {
     svg('text', { class: 'label', x: (left + right) / 2, y: bottom + 39 }, [x.axis.label]),
     svg('text', { class: 'label', transform: upright }, [y.axis.label]),
   ]);
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number[]} pixels Along x.
+ * @param {string} style
+ */
+function paintStrip({ x, y }, pixels, style) {
+  const [left, right] = pixels.map((at) => Math.min(Math.max(at, x.pixels[0]), x.pixels[1]));
+  const [bottom, top] = y.pixels;
+  return svg('path', { class: style, d: `M${left} ${top}H${right}V${bottom}H${left}z` });
 }
 
 /** @param {Key} key */
@@ -116,6 +128,9 @@ export class Plot {
       y: new Scale(picture.y, picture.yExtent, [height - MARGIN.bottom, MARGIN.top], 34),
     };
     const data = svg('g', { class: 'data' }, picture.paint(this.#frame));
+    const { x } = this.#frame;
+    const shaded = picture.shaded?.map((value) => x.pixel(value));
+    if (shaded) data.prepend(paintStrip(this.#frame, shaded, 'measured'));
     this.#canvas.setAttribute('viewBox', `0 0 ${width} ${height}`);
     this.#canvas.replaceChildren(paintAxes(this.#frame), data, this.#overlay);
     this.#hover();
@@ -126,11 +141,7 @@ export class Plot {
     const hint = pointer && frame && this.#picture?.probe(frame, pointer.x, pointer.y);
     this.#tooltip.hidden = !hint;
     this.#overlay.replaceChildren(...(hint ? hint.marks : []));
-    if (dragged && frame) {
-      const [bottom, top] = frame.y.pixels;
-      const d = `M${dragged[0]} ${top}H${dragged[1]}V${bottom}H${dragged[0]}z`;
-      this.#overlay.append(svg('path', { class: 'selection', d }));
-    }
+    if (dragged && frame) this.#overlay.append(paintStrip(frame, dragged, 'selection'));
     if (hint) this.#explain(hint, pointer.x);
   }
 

@@ -59,7 +59,8 @@ export class Report {
     RUN_CHARTS.forEach((chart, i) => {
       const picture = op && spanOf(run.windows)[1] > 0 ? chart.picture({ run, windows, op }) : null;
       this.#plots[i].element.hidden = !picture;
-      if (picture) this.#plots[i].show(picture);
+      if (picture)
+        this.#plots[i].show({ ...picture, shaded: chart.zooms ? run.steady : undefined });
     });
   }
 

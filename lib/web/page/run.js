@@ -55,6 +55,12 @@ export class Run {
     return window.seconds <= this.windows[0].seconds / 100;
   }
 
+  /** @returns {Extent|undefined} */
+  get steady() {
+    const span = this.end?.span;
+    return span?.kind === 'steady' ? [span.from, span.to] : undefined;
+  }
+
   /** Known only at the end. */
   get nodes() {
     return this.end?.nodes ?? 1;

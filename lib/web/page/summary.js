@@ -2,7 +2,7 @@ import { html, notice } from './dom.js';
 import { format, formatDate, MEGABYTE } from './format.js';
 import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 
-/** @import {Figures, Spread, State, Tone, TotalRecord, WindowRecord} from './types.js' */
+/** @import {Figures, Span, Spread, State, Tone, TotalRecord, WindowRecord} from './types.js' */
 /** @import {Run} from './run.js' */
 
 /**
@@ -38,6 +38,13 @@ const ENDINGS = {
   truncated: 'was cut short',
 };
 
+/** @param {Span} span */
+function describeSpan({ kind, from, to }) {
+  if (kind === 'whole') return 'The totals are of the whole run, which never became steady.';
+  const part = kind === 'steady' ? 'steady stretch, shaded in the charts,' : 'span';
+  return `The totals are of the ${part} from ${format(from, 'seconds')} to ${format(to, 'seconds')}.`;
+}
+
 /** @param {Run} run */
 export function runHeading(run) {
   const { name, started_ms, command } = run.head;
@@ -52,6 +59,7 @@ export function runHeading(run) {
   return [
     html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
     html('p', { class: 'subtitle' }, [facts.join('  ·  ')]),
+    ...(run.end?.span ? [html('p', { class: 'subtitle' }, [describeSpan(run.end.span)])] : []),
     ...(reached
       ? [html('p', { class: 'subtitle' }, [`An acknowledged write has reached: ${reached}`])]
       : []),

@@ -99,6 +99,7 @@
  * @property {string} [cause]
  * @property {string} [message]
  */
+/** @typedef {{kind: 'whole'|'chosen'|'steady', from: number, to: number}} Span */
 /**
  * @typedef {object} EndRecord
  * @property {'end'} type
@@ -112,6 +113,7 @@
  * @property {Exemplar[]} slowest
  * @property {Exemplar[]} first_failed
  * @property {number} nodes
+ * @property {Span} [span] If the totals were asked to be of less than the whole run.
  */
 
 /** @typedef {RunRecord|WindowRecord|TotalRecord|EndRecord} ReportRecord */

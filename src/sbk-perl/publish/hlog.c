@@ -110,7 +110,8 @@ static bool print_interval(FILE *file, const sbk_row *row, const char *measure,
     sbk_buffer encoded = {0};
     const bool made = encode_compressed(&encoded, histogram);
     fputs("Tag=", file);
-    print_tag_part(file, "", row->op);
+    print_tag_part(file, "", row->job);
+    print_tag_part(file, *row->job ? "." : "", row->op);
     print_tag_part(file, ".", measure);
     print_tag_part(file, "@", row->endpoint);
     print_tag_part(file, "@", row->node);
@@ -150,6 +151,18 @@ static int log_window(sbk_output *output, const sbk_results *results, sbk_error 
     return 0;
 }
 
+/* The log has no totals, so it tells readers which intervals to add up. */
+static int log_end(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    sbk_buffer span = {0};
+    (void)error;
+    sbk_span_show(&span, &results->span);
+    if (sbk_span_was_asked(&results->span))
+        fprintf(((hlog *)output)->file, "#[Span: %s]\n", sbk_buffer_text(&span));
+    sbk_buffer_free(&span);
+    return 0;
+}
+
 static int close_log(sbk_output *output, sbk_error *error)
 {
     (void)error;
@@ -160,6 +173,7 @@ static int close_log(sbk_output *output, sbk_error *error)
 sbk_output *hlog_output(FILE *file)
 {
     hlog *self = sbk_alloc(1, sizeof *self);
-    *self = (hlog){{.begin = log_begin, .window = log_window, .close = close_log}, file};
+    *self = (hlog){{.begin = log_begin, .window = log_window, .end = log_end, .close = close_log},
+                   file};
     return &self->output;
 }

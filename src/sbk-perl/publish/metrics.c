@@ -160,3 +160,16 @@ void metrics_note_window(exposition *metrics, const sbk_results *results, bool c
     for (size_t i = 0; i < results->window.rows.count; i++)
         note_own_row(metrics, results, results->window.rows.items[i], clustered);
 }
+
+void metrics_note_span(exposition *metrics, const sbk_results *results, bool clustered)
+{
+    const sbk_span *span = &results->span;
+    sbk_buffer labels = run_labels(results, clustered);
+    exposition_label(&labels, "span", sbk_span_name(span));
+    metrics->gauges_held = false;
+    exposition_note(metrics, "sbk_span_start_time_seconds", sbk_buffer_text(&labels),
+                    sbk_seconds(sbk_results_wall_ns(results, span->from_ns)));
+    exposition_note(metrics, "sbk_span_end_time_seconds", sbk_buffer_text(&labels),
+                    sbk_seconds(sbk_results_wall_ns(results, span->to_ns)));
+    sbk_buffer_free(&labels);
+}

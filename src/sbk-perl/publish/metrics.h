@@ -7,5 +7,7 @@
 
 /* `clustered` makes the component sbm, and adds its connections. */
 void metrics_note_window(exposition *metrics, const sbk_results *results, bool clustered);
+/* At the end: what part of the run its totals are of. */
+void metrics_note_span(exposition *metrics, const sbk_results *results, bool clustered);
 
 #endif

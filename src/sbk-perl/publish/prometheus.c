@@ -45,13 +45,14 @@ static int export_begin(sbk_output *output, const sbk_results *results, sbk_erro
     return 0;
 }
 
-static int export_window(sbk_output *output, const sbk_results *results, sbk_error *error)
+static bool is_clustered(const exporter *self, const sbk_period *period)
 {
-    exporter *self = (exporter *)output;
+    return self->options->for_cluster || period->max_connections > 0;
+}
+
+static void publish(exporter *self)
+{
     sbk_buffer fresh = {0};
-    (void)error;
-    metrics_note_window(&self->metrics, results,
-                        self->options->for_cluster || results->window.max_connections > 0);
     exposition_print(&self->metrics, &fresh);
     pthread_mutex_lock(&self->lock);
     sbk_buffer stale = self->text;
@@ -59,6 +60,25 @@ static int export_window(sbk_output *output, const sbk_results *results, sbk_err
     self->unread = true;
     pthread_mutex_unlock(&self->lock);
     sbk_buffer_free(&stale);
+}
+
+static int export_window(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    exporter *self = (exporter *)output;
+    (void)error;
+    metrics_note_window(&self->metrics, results, is_clustered(self, &results->window));
+    publish(self);
+    return 0;
+}
+
+static int export_end(sbk_output *output, const sbk_results *results, sbk_error *error)
+{
+    exporter *self = (exporter *)output;
+    (void)error;
+    if (sbk_span_was_asked(&results->span)) {
+        metrics_note_span(&self->metrics, results, is_clustered(self, &results->total));
+        publish(self);
+    }
     return 0;
 }
 
@@ -96,8 +116,8 @@ static int close_exporter(sbk_output *output, sbk_error *error)
 sbk_output *prometheus_output(const sbk_publish_options *options, sbk_error *error)
 {
     exporter *self = sbk_alloc(1, sizeof *self);
-    self->output =
-        (sbk_output){.begin = export_begin, .window = export_window, .close = close_exporter};
+    self->output = (sbk_output){
+        .begin = export_begin, .window = export_window, .end = export_end, .close = close_exporter};
     self->options = options;
     self->server = (sbk_http_server){.handler = serve, .context = self};
     pthread_mutex_init(&self->lock, NULL);
