@@ -82,7 +82,7 @@ case_of "sbk-compare and sbk-sweep take no such run for a whole one"
 expect_exit 1 sbk-compare written.sbk -vs stopped.sbk
 expect_text err 'stopped.sbk: the load was stopped before its end'
 expect_exit 0 sbk-sweep -json -vary writers=1 -- "$@"
-expect_json out 'map(select(.type == "total") | [.outcome, .median]) == [["short", false]]'
+expect_json out 'map(select(.type == "total") | [.outcome, .median]) == [["unsteady", false]]'
 
 case_of "clean-ups are told in one line, and without a table if there was no load"
 script cleaned.sbk <<'END'
