@@ -73,6 +73,7 @@ include drivers/rabbitmq/local.mk
 include tests/conformance/local.mk
 include tests/fuzz/local.mk
 include tests/faults/local.mk
+include tests/host/local.mk
 include tests/ship/local.mk
 include tests/local.mk
 include man/local.mk

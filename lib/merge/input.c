@@ -142,7 +142,8 @@ static int take_message(sbk_input *input, const sbk_frame *frame, sbk_message *m
         return take_whole_end(input, &message->end, error);
     if (frame->type == SBK_FRAME_TICK)
         take_whole_tick(input, &message->tick);
-    else if (frame->type <= SBK_FRAME_SUMMARY || frame->type == SBK_FRAME_EXEMPLAR)
+    else if (frame->type <= SBK_FRAME_SUMMARY || frame->type == SBK_FRAME_EXEMPLAR ||
+             frame->type == SBK_FRAME_HOST)
         return sbk_fail(error, "the stream has a frame that belongs to no node");
     else
         sbk_put_frame(&input->merger->output, frame, SBK_WHOLE_STREAM);

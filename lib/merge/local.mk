@@ -4,6 +4,7 @@ lib_libsbk_la_SOURCES += \
     lib/merge/counts.h \
     lib/merge/departures.c lib/merge/departures.h \
     lib/merge/hello.c lib/merge/hello.h \
+    lib/merge/hostsum.c lib/merge/hostsum.h \
     lib/merge/input.c \
     lib/merge/member.c lib/merge/member.h \
     lib/merge/merger.c lib/merge/merger.h \

@@ -121,7 +121,7 @@ static int check_order(const sbk_merged_node *node, const sbk_message *message, 
     bool good = true;
     if (message->type == SBK_FRAME_RUN)
         good = !node->started;
-    else if (message->type == SBK_FRAME_OPERATIONS)
+    else if (message->type == SBK_FRAME_OPERATIONS || message->type == SBK_FRAME_HOST)
         good = node->started;
     else if (message->type == SBK_FRAME_SERIES)
         good = node->started && message->series.id == node->series;
@@ -178,6 +178,11 @@ int sbk_nodes_take_frame(sbk_input *input, const sbk_frame *frame, sbk_message *
         if (!node->reducer)
             break;
         sbk_reducer_add_tick(node->reducer, &message->tick);
+        return 0;
+    case SBK_FRAME_HOST:
+        if (!node->reducer)
+            break;
+        sbk_reducer_add_host(node->reducer, &message->host);
         return 0;
     case SBK_FRAME_END:
         name_failures(input, node, &message->end);

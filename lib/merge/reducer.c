@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "histogram/tally.h"
+#include "merge/hostsum.h"
 
 /* Per series. More are open only if ticks are missing; a second may then be sent in parts. */
 #define MAX_OPEN_SECONDS 8
@@ -25,6 +26,7 @@ struct sbk_reducer {
     uint64_t next_cut_ns;
     series_state *series;
     size_t count, capacity;
+    sbk_host_sum host;
     sbk_tick_frame held_tick; /* the latest, if it has not been passed on */
     bool holds_tick, keeps_ticks, has_operations;
 };
@@ -63,6 +65,7 @@ void sbk_reducer_free(sbk_reducer *reducer)
     for (size_t i = 0; i < reducer->count; i++)
         for (size_t k = 0; k < reducer->series[i].count; k++)
             free_second(reducer->series[i].seconds[k]);
+    sbk_host_sum_free(&reducer->host);
     free(reducer->series);
     free(reducer);
 }
@@ -128,6 +131,7 @@ static void write_through(sbk_reducer *reducer, uint64_t time_ns)
 {
     for (size_t id = 0; id < reducer->count; id++)
         flush_series(reducer, id, time_ns);
+    sbk_host_sum_put(&reducer->host, reducer->out, reducer->node);
     if (reducer->holds_tick)
         sbk_put_message(reducer->out, SBK_FRAME_TICK, reducer->node, &reducer->held_tick);
     reducer->holds_tick = false;
@@ -144,6 +148,14 @@ void sbk_reducer_flush(sbk_reducer *reducer, uint64_t time_ns)
 void sbk_reducer_finish(sbk_reducer *reducer)
 {
     write_through(reducer, UINT64_MAX);
+}
+
+void sbk_reducer_add_host(sbk_reducer *reducer, const sbk_host_frame *host)
+{
+    if (host->time_ns <= reducer->next_cut_ns && sbk_host_sum_add(&reducer->host, host))
+        return;
+    sbk_host_sum_put(&reducer->host, reducer->out, reducer->node);
+    sbk_host_sum_add(&reducer->host, host);
 }
 
 /* The ticks on both sides of a cut are kept, since one seldom falls on it. */

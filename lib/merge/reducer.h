@@ -18,6 +18,7 @@ void sbk_reducer_add_series(sbk_reducer *reducer, const sbk_series_frame *series
 int sbk_reducer_add_operations(sbk_reducer *reducer, const sbk_frame *frame, sbk_error *error);
 /* Passes on only the ticks that a window of whole seconds looks at, unless the node is paced. */
 void sbk_reducer_add_tick(sbk_reducer *reducer, const sbk_tick_frame *tick);
+void sbk_reducer_add_host(sbk_reducer *reducer, const sbk_host_frame *host);
 /* Writes the seconds that are over by `time_ns`. */
 void sbk_reducer_flush(sbk_reducer *reducer, uint64_t time_ns);
 /* Writes all that is held. */

@@ -22,6 +22,9 @@ bool sbk_shift_message(sbk_message *message, uint64_t shift_ns)
     case SBK_FRAME_TICK:
         move(&message->tick.time_ns, shift_ns);
         return true;
+    case SBK_FRAME_HOST:
+        move(&message->host.time_ns, shift_ns);
+        return true;
     case SBK_FRAME_PHASE:
         move(&message->phase.time_ns, shift_ns);
         return true;

@@ -222,6 +222,8 @@ static json_t *examples_of(const sbk_examples *examples)
         set_text(object, "request_id", unless_empty(example->request_id));
         set_text(object, "cause", unless_empty(example->cause));
         set_text(object, "message", unless_empty(example->message));
+        set_count(object, "wall_ms", example->wall_ns / SBK_MILLISECOND);
+        set_text(object, "held_by", unless_empty(example->held_by));
         json_array_append_new(list, object);
     }
     return list;
@@ -266,6 +268,8 @@ json_t *sbk_json_end(const sbk_results *results)
     json_object_set_new(object, "counters", counters);
     json_object_set_new(object, "slowest", examples_of(&ending->slowest));
     json_object_set_new(object, "first_failed", examples_of(&ending->first_failed));
+    if (results->devices.count > 0)
+        json_object_set_new(object, "devices", sbk_json_devices(&results->devices));
     set_count(object, "nodes", results->node_count);
     set_real(object, "cpu_seconds", sbk_seconds(results->total.cpu_ns));
     const sbk_span *span = &results->span;

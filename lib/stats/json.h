@@ -12,6 +12,8 @@ json_t *sbk_json_run(const sbk_results *results);
 /* A "window" or "total" object. Rows of a breakdown go with results->total. */
 json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const sbk_row *row);
 json_t *sbk_json_span(const sbk_span *span);
+json_t *sbk_json_host(const sbk_period *period, const sbk_host_row *host);
+json_t *sbk_json_devices(const sbk_device_totals *totals);
 json_t *sbk_json_end(const sbk_results *results);
 
 /* Never NULL: bytes that are not UTF-8 become '?', and a number that is not finite 0. */

@@ -2,10 +2,14 @@ lib_libsbk_la_SOURCES += \
     lib/cli/report.c lib/cli/report.h \
     lib/stats/bands.c lib/stats/bands.h \
     lib/stats/csv.c lib/stats/csv.h \
+    lib/stats/devices.c lib/stats/devices.h \
     lib/stats/goals.c lib/stats/goals.h \
+    lib/stats/host-rows.c lib/stats/host-rows.h \
+    lib/stats/hosts.c lib/stats/hosts.h \
     lib/stats/inputs.c lib/stats/inputs.h \
     lib/stats/java.c lib/stats/java.h \
     lib/stats/loads.c lib/stats/loads.h \
+    lib/stats/meter.c lib/stats/meter.h \
     lib/stats/metric.c lib/stats/metric.h \
     lib/stats/names.c lib/stats/names.h \
     lib/stats/notes.c lib/stats/notes.h \
@@ -23,5 +27,5 @@ lib_libsbk_la_SOURCES += \
     lib/stats/output.h lib/stats/results.h
 
 if HAVE_JANSSON
-lib_libsbk_la_SOURCES += lib/stats/json.c lib/stats/json.h
+lib_libsbk_la_SOURCES += lib/stats/json.c lib/stats/json.h lib/stats/json-hosts.c
 endif

@@ -98,7 +98,9 @@ static void take_exemplar(sbk_results *results, const sbk_books *books, const sb
                                  .end_ns =
                                      exemplar->end_ns - SBK_MIN(exemplar->end_ns, books->origin_ns),
                                  .latency_ns = exemplar->latency_ns,
-                                 .bytes = exemplar->bytes};
+                                 .bytes = exemplar->bytes,
+                                 .wall_ns = node->wall_start_ns + exemplar->end_ns,
+                                 .held_by = sbk_holder_name(exemplar->held_by)};
     if (failed)
         rank(&results->ending.first_failed, &example, MAX_FIRST_FAILED, is_earlier);
     else

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "histogram/tally.h"
+#include "stats/host-rows.h"
 #include "stats/settings.h"
 
 typedef struct sbk_cause {
@@ -61,12 +62,15 @@ typedef struct sbk_period {
     sbk_load load[SBK_DIRECTIONS];
     uint64_t connections, max_connections; /* 0 unless the stream was merged */
     uint64_t cpu_ns;                       /* used by the clients */
+    sbk_host_rows hosts;
 } sbk_period;
 
 typedef struct sbk_example {
     const char *op, *endpoint, *node, *cause; /* here and below, text may be empty but not NULL */
     char *key, *request_id, *message;
     uint64_t worker, end_ns, latency_ns, bytes;
+    uint64_t wall_ns;    /* when it ended, since the Unix epoch */
+    const char *held_by; /* as sbk_holder_name gives it */
 } sbk_example;
 
 typedef struct sbk_examples {
@@ -112,6 +116,7 @@ typedef struct sbk_results {
     bool has_format_1_0; /* a node's End lacks the fields of later formats */
     sbk_period total;
     sbk_rows by_endpoint, by_node; /* totals, if an output wants_breakdown */
+    sbk_device_totals devices;
     sbk_ending ending;
 } sbk_results;
 

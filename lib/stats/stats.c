@@ -219,6 +219,9 @@ static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *me
         return take_summary(state, node, &message->summary, error);
     case SBK_FRAME_TICK:
         return take_tick(state, message, error);
+    case SBK_FRAME_HOST:
+        sbk_hosts_take(&state->windows.hosts, &self->books, node, &message->host);
+        return 0;
     case SBK_FRAME_END:
         state->flushed_ns = SBK_MAX(state->flushed_ns, message->end.flushed_ns);
         state->windows.results.has_format_1_0 |= node->name && message->end.complete &&

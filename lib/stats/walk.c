@@ -30,6 +30,9 @@ static int book_run(sbk_books *books, sbk_node *node, const sbk_run_frame *run, 
         return sbk_fail(error, "the stream has a misplaced Run frame");
     node->name = sbk_names_keep(&books->names, run->node_name);
     node->job = sbk_names_keep(&books->names, run->job);
+    const char *host = sbk_pairs_get(&run->facts, "host");
+    node->host = host ? sbk_names_keep(&books->names, host) : node->name;
+    node->wall_start_ns = run->wall_start_ns;
     node->warmup_ns = run->warmup_ns;
     if (books->started++ == 0)
         books->origin_ns = run->warmup_ns;
@@ -113,7 +116,7 @@ static int book_end(sbk_books *books, sbk_node *node, const sbk_end_frame *end, 
 static bool needs_run(uint8_t type)
 {
     return type == SBK_FRAME_SERIES || type == SBK_FRAME_OPERATIONS || type == SBK_FRAME_SUMMARY ||
-           type == SBK_FRAME_EXEMPLAR;
+           type == SBK_FRAME_EXEMPLAR || type == SBK_FRAME_HOST;
 }
 
 static int book(sbk_books *books, const sbk_message *message, sbk_error *error)
@@ -143,7 +146,8 @@ static int book(sbk_books *books, const sbk_message *message, sbk_error *error)
 
 static bool belongs_to_run(const sbk_frame *frame)
 {
-    return frame->type >= SBK_FRAME_RUN && frame->type <= SBK_FRAME_END;
+    return (frame->type >= SBK_FRAME_RUN && frame->type <= SBK_FRAME_END) ||
+           frame->type == SBK_FRAME_HOST;
 }
 
 static int visit(sbk_visitor *visitor, const sbk_frame *frame, sbk_error *error)

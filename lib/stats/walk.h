@@ -19,7 +19,8 @@ typedef struct sbk_series {
 
 typedef struct sbk_node {
     const char *name; /* NULL until its Run */
-    const char *job;
+    const char *job, *host;
+    uint64_t wall_start_ns;
     bool ended;
     uint64_t warmup_ns;
     sbk_series *series;

@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/memory.h"
 #include "histogram/exact.h"
+#include "stats/devices.h"
 
 /* Past this many, the oldest is closed without a tick. */
 #define MAX_OPEN_SLICES 4096
@@ -121,6 +122,7 @@ static void describe(sbk_windows *windows, sbk_period *period, sbk_view view, ui
                            .by_op = windows->table.views[view].rows};
     set_spans(&period->rows, start_ns, spans_ns);
     set_spans(&period->by_op, start_ns, spans_ns);
+    sbk_hosts_describe(&windows->hosts, period);
     sbk_loads_describe(&windows->loads, period, period->is_total ? SBK_LAP_RUN : SBK_LAP_WINDOW);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         period->load[d].span_ns = spans_ns[d];
@@ -147,6 +149,7 @@ static int close_sample(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
     sbk_loads_describe(&windows->loads, &sample, SBK_LAP_SAMPLE);
     const bool met = sbk_stretch_close(&windows->stretch, &windows->results.span, &windows->table,
                                        &sample, windows->loads.ramping > 0);
+    sbk_hosts_close_sample(&windows->hosts, &windows->results.span, met);
     sbk_table_clear(&windows->table, SBK_VIEW_STEADY);
     windows->sample_ns = end_ns;
     return met ? SBK_TELL(windows, steady, error) : 0;
@@ -172,6 +175,7 @@ static int advance(sbk_windows *windows, uint64_t time_ns, uint64_t last_edge_ns
     for (uint64_t stop_ns; (stop_ns = next_stop(windows, time_ns)) <= time_ns;) {
         if (windows->open_count > 0 && windows->open->end_ns == stop_ns)
             empty_oldest(windows);
+        sbk_hosts_advance(&windows->hosts, &windows->results.span, stop_ns);
         windows->closed_ns = stop_ns;
         const uint64_t window_ns =
             start_of(windows, SBK_MIN(stop_ns, last_edge_ns), window_length(windows));
@@ -181,6 +185,7 @@ static int advance(sbk_windows *windows, uint64_t time_ns, uint64_t last_edge_ns
         if (sample_ns > windows->sample_ns && close_sample(windows, sample_ns, error) != 0)
             return -1;
     }
+    sbk_hosts_advance(&windows->hosts, &windows->results.span, time_ns);
     return 0;
 }
 
@@ -278,6 +283,7 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
         result = -1; /* it goes on without the output that failed */
     while (windows->open_count > 0)
         empty_oldest(windows);
+    sbk_hosts_finish(&windows->hosts, &windows->results.span);
     const bool unreported = windows->window_has_records || edge_ns > windows->window_ns ||
                             (fruitless && end_ns > windows->window_ns);
     if (unreported && close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
@@ -288,6 +294,7 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
         close_sample(windows, SBK_MAX(end_ns, windows->sample_ns), error);
     describe_total(windows, spans_ns);
     sbk_stretch_finish(&windows->stretch, &windows->results);
+    sbk_devices_compare(&windows->hosts, &windows->results);
     return result;
 }
 
@@ -310,5 +317,7 @@ void sbk_windows_free(sbk_windows *windows)
     free(windows->open);
     sbk_table_free(&windows->table);
     sbk_loads_free(&windows->loads);
+    sbk_hosts_free(&windows->hosts);
+    sbk_device_totals_free(&windows->results.devices);
     sbk_stretch_free(&windows->stretch);
 }

@@ -6,6 +6,7 @@
 #ifndef SBK_WINDOWS_H
 #define SBK_WINDOWS_H
 
+#include "stats/hosts.h"
 #include "stats/loads.h"
 #include "stats/output.h"
 #include "stats/stretch.h"
@@ -15,6 +16,7 @@ typedef struct sbk_windows {
     sbk_output *outputs;
     sbk_table table;
     sbk_loads loads;
+    sbk_hosts hosts;
     sbk_stretch stretch;
     struct sbk_slice *open; /* those with records, by time */
     size_t open_count, open_capacity;

@@ -26,6 +26,7 @@ typedef enum sbk_frame_type {
     SBK_FRAME_EXEMPLAR,
     SBK_FRAME_FINDING,
     SBK_FRAME_END,
+    SBK_FRAME_HOST = 12,
     /* Control, from a parent. */
     SBK_FRAME_OPTIONS = 32,
     SBK_FRAME_FILE,

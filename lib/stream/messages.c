@@ -71,7 +71,8 @@ static const struct layout {
         SERIES_ID(exemplar, series), FIELD(NUMBER, exemplar, worker), TIME(exemplar, end_ns),
         FIELD(NUMBER, exemplar, latency_ns), FIELD(NUMBER, exemplar, bytes),
         FIELD(TEXT, exemplar, key), FIELD(TEXT, exemplar, request_id),
-        FIELD(TEXT, exemplar, message)),
+        FIELD(TEXT, exemplar, message),
+        {ADDED}, FIELD(NUMBER, exemplar, held_by)),
     [SBK_FRAME_FINDING] = LAYOUT("Finding", FIELD(TEXT, finding, code), FIELD(TEXT, finding, text)),
     [SBK_FRAME_END] = LAYOUT("End",
         UP_TO(SBK_REASON_ERROR, end, reason), UP_TO(1, end, complete), TIME(end, time_ns),
@@ -79,6 +80,9 @@ static const struct layout {
         FIELD(NUMBER, end, totals.records), FIELD(NUMBER, end, totals.bytes),
         FIELD(PAIRS, end, failures),
         {ADDED}, FIELD(NUMBER, end, shortfall), TIME(end, stopped_ns)),
+    [SBK_FRAME_HOST] = LAYOUT("Host",
+        TIME(host, time_ns), TIME(host, span_ns), FIELD(NUMBER, host, machine),
+        FIELD(NUMBER, host, rank), FIELD(REST, host, readings)),
     [SBK_FRAME_OPTIONS] = LAYOUT("Options", FIELD(PAIRS, options, options)),
     [SBK_FRAME_FILE] = LAYOUT("File", FIELD(TEXT, file, option), FIELD(REST, file, data)),
     [SBK_FRAME_PREPARE] = LAYOUT("Prepare", UP_TO(SBK_STEP_CLEANUP, prepare, step)),
@@ -179,6 +183,14 @@ static const field *fields_of(uint8_t type)
     return type < SBK_COUNT_OF(layouts) && layouts[type].fields ? layouts[type].fields : none;
 }
 
+static bool is_sound(const sbk_host_frame *host)
+{
+    sbk_cursor readings = host->readings;
+    for (sbk_reading reading; sbk_get_reading(&readings, &reading);)
+        continue;
+    return !readings.bad && host->span_ns <= host->time_ns;
+}
+
 int sbk_message_decode(sbk_message *message, const sbk_frame *frame, sbk_error *error)
 {
     memset(message, 0, sizeof *message);
@@ -199,6 +211,8 @@ int sbk_message_decode(sbk_message *message, const sbk_frame *frame, sbk_error *
     }
     if (frame->type == SBK_FRAME_RUN)
         sbk_adapt_run(&message->run);
+    if (frame->type == SBK_FRAME_HOST)
+        cursor.bad |= !is_sound(&message->host);
     if (!cursor.bad)
         return 0;
     sbk_message_free(message);

@@ -7,6 +7,7 @@
 
 #include "base/pairs.h"
 #include "stream/frame.h"
+#include "stream/readings.h"
 
 #define SBK_TICK_NS UINT64_C(100000000)
 
@@ -157,11 +158,28 @@ typedef struct sbk_counter_frame {
 #define SBK_COUNTER_EXPECTED "messages-expected"
 #define SBK_COUNTER_ARRIVED "messages-arrived"
 
+/* What a node's host did in the time before time_ns. Each frame carries on from the last. */
+typedef struct sbk_host_frame {
+    uint64_t time_ns, span_ns;
+    uint64_t machine;    /* the same for all nodes under one kernel */
+    uint64_t rank;       /* of nodes that read the same counters, the lowest speaks for them */
+    sbk_cursor readings; /* see readings.h */
+} sbk_host_frame;
+
+/* What an operation spent at least half of its latency waiting for. */
+typedef enum sbk_holder {
+    SBK_HELD_UNKNOWN,
+    SBK_HELD_BY_CLIENT,
+    SBK_HELD_BY_KERNEL,
+    SBK_HELD_BY_DEVICE
+} sbk_holder;
+
 /* One of the slowest operations or, by its series, one of the first to fail. */
 typedef struct sbk_exemplar_frame {
     uint64_t series, worker;
     uint64_t end_ns, latency_ns, bytes;
     const char *key, *request_id, *message; /* each may be empty */
+    uint64_t held_by; /* since format 1.2: sbk_holder, or a later version's addition to it */
 } sbk_exemplar_frame;
 
 typedef struct sbk_finding_frame {
@@ -280,6 +298,7 @@ typedef struct sbk_message {
         sbk_exemplar_frame exemplar;
         sbk_finding_frame finding;
         sbk_end_frame end;
+        sbk_host_frame host;
         sbk_options_frame options;
         sbk_file_frame file;
         sbk_prepare_frame prepare;

@@ -6,6 +6,7 @@ PAGE_PARTS = \
     lib/web/page/layout.css lib/web/page/plot.css lib/web/page/dom.js \
     lib/web/page/format.js lib/web/page/scale.js lib/web/page/plot.js \
     lib/web/page/lines.js lib/web/page/table.js lib/web/page/run.js \
+    lib/web/page/timeline.js lib/web/page/hosts.js \
     lib/web/page/heatmap.js lib/web/page/charts.js lib/web/page/summary.js \
     lib/web/page/details.js lib/web/page/report.js lib/web/page/document.js \
     lib/web/page/shell.js lib/web/page/live.js lib/web/page/main.js

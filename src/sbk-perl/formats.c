@@ -17,6 +17,10 @@ static void put_rows(format *self, const sbk_results *results, const sbk_period 
         self->row(self, results, period, period->rows.items[i]);
         drain(self);
     }
+    for (size_t i = 0; self->host && i < period->hosts.count; i++) {
+        self->host(self, period, &period->hosts.items[i]);
+        drain(self);
+    }
 }
 
 static int on_begin(sbk_output *output, const sbk_results *results, sbk_error *error)

@@ -24,14 +24,15 @@ struct format {
     sbk_buffer out;
     uint64_t runs, rows;   /* so far, counting the current one */
     uint64_t earlier_rows; /* those of the runs before this one */
-    /* A period calls row for each of its rows; at the end, end follows. Any may be NULL. */
+    /* A period calls row for each row, and then host for each host. All but row may be NULL. */
     void (*begin)(format *self, const sbk_results *results);
     void (*row)(format *self, const sbk_results *results, const sbk_period *period,
                 const sbk_row *row);
+    void (*host)(format *self, const sbk_period *period, const sbk_host_row *host);
     void (*end)(format *self, const sbk_results *results);
 };
 
-/* Takes a format with its file and its three steps. */
+/* Takes a format with its file and its steps. */
 sbk_output *format_output(format steps);
 
 #endif

@@ -26,6 +26,11 @@ static void put_row(format *self, const sbk_results *results, const sbk_period *
     put_line(self, sbk_json_row(results, period, row));
 }
 
+static void put_host(format *self, const sbk_period *period, const sbk_host_row *host)
+{
+    put_line(self, sbk_json_host(period, host));
+}
+
 static void put_end(format *self, const sbk_results *results)
 {
     put_line(self, sbk_json_end(results));
@@ -33,5 +38,6 @@ static void put_end(format *self, const sbk_results *results)
 
 sbk_output *json_output(FILE *file)
 {
-    return format_output((format){.file = file, .begin = put_run, .row = put_row, .end = put_end});
+    return format_output(
+        (format){.file = file, .begin = put_run, .row = put_row, .host = put_host, .end = put_end});
 }

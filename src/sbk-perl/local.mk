@@ -7,7 +7,7 @@ bin_sbk_perl_SOURCES = \
     src/sbk-perl/outputs.c src/sbk-perl/outputs.h \
     src/sbk-perl/remarks.c src/sbk-perl/stop.c src/sbk-perl/system.c \
     src/sbk-perl/text.c src/sbk-perl/text.h src/sbk-perl/text-counters.c \
-    src/sbk-perl/text-ending.c \
+    src/sbk-perl/text-ending.c src/sbk-perl/text-hosts.c \
     src/sbk-perl/text-layout.c src/sbk-perl/text-totals.c
 bin_sbk_perl_LDADD = lib/libsbk.la $(JANSSON_LIBS)
 

@@ -75,6 +75,16 @@ static void put_detail(sbk_buffer *line, const char *lead, const char *text)
         sbk_buffer_printf(line, "%s%s", lead, text);
 }
 
+static sbk_shown time_of_day(uint64_t wall_ns)
+{
+    const uint64_t ms = wall_ns / SBK_MILLISECOND, seconds = ms / 1000;
+    sbk_shown shown;
+    snprintf(shown.text, sizeof shown.text, "%02u:%02u:%02u.%03u UTC",
+             (unsigned)(seconds / 3600 % 24), (unsigned)(seconds / 60 % 60),
+             (unsigned)(seconds % 60), (unsigned)(ms % 1000));
+    return shown;
+}
+
 static void put_examples(sbk_buffer *out, const sbk_results *results, const char *heading,
                          const sbk_examples *examples)
 {
@@ -83,13 +93,15 @@ static void put_examples(sbk_buffer *out, const sbk_results *results, const char
     for (size_t i = 0; i < examples->count; i++) {
         const sbk_example *example = &examples->items[i];
         sbk_buffer line = {0};
-        sbk_buffer_printf(&line, "  %8s  %s at %.3f s, worker %" PRIu64,
+        sbk_buffer_printf(&line, "  %8s  %s at %.3f s (%s), worker %" PRIu64,
                           sbk_show_duration((double)example->latency_ns).text, example->op,
-                          sbk_seconds(example->end_ns), example->worker);
+                          sbk_seconds(example->end_ns), time_of_day(example->wall_ns).text,
+                          example->worker);
         put_detail(&line, " of ", results->node_count > 1 ? example->node : "");
         put_detail(&line, ", ", example->endpoint);
         put_detail(&line, ", ", example->key);
         put_detail(&line, ", request ", example->request_id);
+        put_detail(&line, ", held by the ", example->held_by);
         put_detail(&line, ": ", *example->message ? example->message : example->cause);
         text_line(out, 12, "%s", sbk_buffer_text(&line));
         sbk_buffer_free(&line);
@@ -147,11 +159,13 @@ static bool has_load(const sbk_period *total)
 void text_ending(sbk_buffer *out, const sbk_results *results)
 {
     const bool had_load = has_load(&results->total);
+    text_devices(out, &results->devices);
     put_examples(out, results, "Slowest operations", &results->ending.slowest);
     put_examples(out, results, "First failures", &results->ending.first_failed);
     sbk_buffer_append_text(out, "\n");
     if (had_load)
         put_clients(out, results);
+    text_hosts(out, &results->total.hosts);
     for (size_t d = 0; d < SBK_DIRECTIONS; d++)
         put_load(out, results, d);
     put_acknowledged(out, results);

@@ -23,7 +23,10 @@ sbk_shown text_number(double number);
 /* What follows the table: each operation's totals, then how the run went. */
 void text_totals(sbk_buffer *out, const sbk_results *results);
 void text_ending(sbk_buffer *out, const sbk_results *results);
+/* What the devices saw, beside what was asked of them. */
+void text_devices(sbk_buffer *out, const sbk_device_totals *totals);
 /* Each appends one line, if it has something to say. */
+void text_hosts(sbk_buffer *out, const sbk_host_rows *hosts);
 void text_cleanup(sbk_buffer *out, const sbk_ending *ending);
 void text_counters(sbk_buffer *out, const sbk_ending *ending);
 

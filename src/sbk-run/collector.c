@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "sbk-run/cpus.h"
 #include "sbk-run/journal.h"
+#include "sbk-run/sampler/sampler.h"
 #include "sbk-run/timer.h"
 #include "sbk-run/worker/worker.h"
 
@@ -135,6 +136,8 @@ static void send_tick(uint64_t time_ns)
         gauges->issued = collector.tally.attempted[role] + gauges->pending;
         gauges->issued_bytes = collector.tally.succeeded[role].bytes + gauges->pending_bytes;
     }
+    sbk_sampler_tick(time_ns, &collector.tally);
+    sbk_journal_take(&collector.out, false);
     sbk_put_message(&collector.out, SBK_FRAME_TICK, SBK_THIS_NODE, &tick);
     sbk_put_message(&collector.out, SBK_FRAME_TICK, SBK_WHOLE_STREAM, &(sbk_tick_frame){time_ns});
 }

@@ -72,7 +72,7 @@ static void check_client(const sbk_run *run, const sbk_usage *usage)
                             "the workers kept their %u CPU%s %.0f%% busy, so the client may be the "
                             "limit rather than the storage",
                             (unsigned)cpus, cpus > 1 ? "s" : "", 100 * SBK_MIN(share, 1));
-    else if (share_ready(run, usage) >= BUSY_SHARE)
+    else if (!usage->hindered && share_ready(run, usage) >= BUSY_SHARE)
         sbk_journal_finding("client-bound",
                             "the workers hardly waited for the storage, and other programs left "
                             "them only %.0f%% of their CPU%s, so the client may be the limit",

@@ -7,6 +7,7 @@
 /* Over the time from the start signal to the end of the load. */
 typedef struct sbk_usage {
     uint64_t span_ns, cpu_ns;
+    bool hindered; /* by a CPU quota or a stall, which has a finding of its own */
 } sbk_usage;
 
 /* Also says why the load ended, unless something else ended it. */

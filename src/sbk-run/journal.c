@@ -5,6 +5,7 @@
 #include "base/diag.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "options/options.h"
 
 #define SERIES_BUCKETS 1024
@@ -26,8 +27,9 @@ typedef struct counter {
 } counter;
 
 typedef struct slow_operation {
-    uint64_t latency_ns;
-    sbk_buffer frame;
+    sbk_exemplar_frame frame; /* its latency is 0 until there is one */
+    sbk_label label;          /* holds the frame's texts */
+    bool blamed;
 } slow_operation;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -206,7 +208,7 @@ static slow_operation *least_slow(void)
 {
     slow_operation *least = journal.slowest;
     for (size_t i = 1; i < journal.slowest_count; i++)
-        if (journal.slowest[i].latency_ns < least->latency_ns)
+        if (journal.slowest[i].frame.latency_ns < least->frame.latency_ns)
             least = &journal.slowest[i];
     return least;
 }
@@ -217,14 +219,39 @@ uint64_t sbk_journal_slow(const sbk_exemplar_frame *exemplar)
         return UINT64_MAX;
     pthread_mutex_lock(&lock);
     slow_operation *least = least_slow();
-    if (exemplar->latency_ns > least->latency_ns) {
-        least->latency_ns = exemplar->latency_ns;
-        least->frame.size = 0;
-        put_exemplar(&least->frame, exemplar);
+    if (exemplar->latency_ns > least->frame.latency_ns) {
+        least->frame = *exemplar;
+        least->frame.key = least->label.key;
+        least->frame.request_id = least->label.request_id;
+        sbk_text_copy(least->label.key, sizeof least->label.key, exemplar->key);
+        sbk_text_copy(least->label.request_id, sizeof least->label.request_id,
+                      exemplar->request_id);
+        least->blamed = false;
     }
-    const uint64_t to_exceed = least_slow()->latency_ns;
+    const uint64_t to_exceed = least_slow()->frame.latency_ns;
     pthread_mutex_unlock(&lock);
     return to_exceed;
+}
+
+void sbk_journal_blame_slowest(uint64_t time_ns,
+                               sbk_holder (*blame)(uint64_t end_ns, uint64_t latency_ns))
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < journal.slowest_count; i++) {
+        slow_operation *each = &journal.slowest[i];
+        if (each->blamed || each->frame.end_ns > time_ns)
+            continue;
+        each->frame.held_by = blame(each->frame.end_ns, each->frame.latency_ns);
+        each->blamed = true;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void sbk_journal_host(const sbk_host_frame *host)
+{
+    pthread_mutex_lock(&lock);
+    put(SBK_FRAME_HOST, host);
+    pthread_mutex_unlock(&lock);
 }
 
 void sbk_journal_failure(const char *cause, const char *text)
@@ -292,7 +319,8 @@ void sbk_journal_end(sbk_buffer *out, sbk_end_frame *end)
     sbk_journal_take(out, true);
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < journal.slowest_count; i++)
-        sbk_buffer_append(out, journal.slowest[i].frame.data, journal.slowest[i].frame.size);
+        if (journal.slowest[i].frame.latency_ns > 0)
+            put_exemplar(out, &journal.slowest[i].frame);
     /* Not on stderr: whoever stopped it knows, and a cluster's echoes would bury the cause. */
     if (!journal.begun && journal.failures.count == 0)
         sbk_pairs_add(&journal.failures, "stop", "stopped before the load began");

@@ -28,6 +28,10 @@ bool sbk_journal_wants_example(uint32_t series);
 void sbk_journal_example(const sbk_exemplar_frame *exemplar);
 /* Offers a candidate for the slowest, and returns the latency that the next must exceed. */
 uint64_t sbk_journal_slow(const sbk_exemplar_frame *exemplar);
+/* Asks `blame` what held each candidate that ended by `time_ns`, unless it was asked before. */
+void sbk_journal_blame_slowest(uint64_t time_ns,
+                               sbk_holder (*blame)(uint64_t end_ns, uint64_t latency_ns));
+void sbk_journal_host(const sbk_host_frame *host);
 
 /* A failure of the run, also shown on stderr. Only the first of each cause is kept. */
 void sbk_journal_failure(const char *cause, const char *text);

@@ -10,6 +10,12 @@ src_sbk_run_libparts_la_SOURCES = \
     src/sbk-run/items/itemset.c src/sbk-run/items/itemset.h \
     src/sbk-run/items/keyspace.c src/sbk-run/items/keyspace.h \
     src/sbk-run/items/live.c src/sbk-run/items/live.h \
+    src/sbk-run/sampler/devices.c src/sbk-run/sampler/devices.h \
+    src/sbk-run/sampler/files.c src/sbk-run/sampler/files.h \
+    src/sbk-run/sampler/history.c src/sbk-run/sampler/history.h \
+    src/sbk-run/sampler/probes.c src/sbk-run/sampler/probes.h \
+    src/sbk-run/sampler/stalls.c src/sbk-run/sampler/stalls.h \
+    src/sbk-run/sampler/system.c src/sbk-run/sampler/system.h \
     src/sbk-run/source/mixer.c src/sbk-run/source/mixer.h \
     src/sbk-run/source/picker.c src/sbk-run/source/picker.h \
     src/sbk-run/source/quota.c src/sbk-run/source/quota.h \
@@ -35,6 +41,8 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/patience.c src/sbk-run/patience.h \
     src/sbk-run/progress.c src/sbk-run/progress.h \
     src/sbk-run/run.c src/sbk-run/run.h \
+    src/sbk-run/sampler/sampler.c src/sbk-run/sampler/sampler.h \
+    src/sbk-run/sampler/target.c src/sbk-run/sampler/target.h \
     src/sbk-run/session.c src/sbk-run/session.h \
     src/sbk-run/source/churner.c src/sbk-run/source/churner.h \
     src/sbk-run/source/follower.c src/sbk-run/source/follower.h \

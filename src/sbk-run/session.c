@@ -9,6 +9,7 @@
 #include "sbk-run/journal.h"
 #include "sbk-run/layout.h"
 #include "sbk-run/patience.h"
+#include "sbk-run/sampler/sampler.h"
 #include "sbk-run/start.h"
 #include "sbk-run/supervisor.h"
 #include "sbk-run/timer.h"
@@ -55,10 +56,13 @@ static int prepare(sbk_run *run, sbk_error *error)
 
 static int open_target(sbk_run *run, sbk_error *error)
 {
-    if (run->plan.job.cleanup_only || !run->driver.hooks.open)
+    if (run->plan.job.cleanup_only)
         return 0;
     run->target.struct_size = sizeof run->target;
-    return run->driver.hooks.open(run->store, &run->target, error);
+    if (run->driver.hooks.open && run->driver.hooks.open(run->store, &run->target, error) != 0)
+        return -1;
+    sbk_sampler_open(run);
+    return 0;
 }
 
 static int clean_up(sbk_run *run, sbk_error *error)
@@ -116,8 +120,9 @@ static void load(sbk_run *run)
     const uint64_t cpu_ns = sbk_cpus_used_ns();
     sbk_supervise(run);
     const uint64_t span_ns = sbk_run_stream_time(run, sbk_now());
-    const sbk_usage usage = {SBK_MAX(span_ns, 1), sbk_cpus_used_ns() - cpu_ns};
+    sbk_usage usage = {SBK_MAX(span_ns, 1), sbk_cpus_used_ns() - cpu_ns};
     const sbk_counts tally = sbk_collector_tally(true);
+    usage.hindered = sbk_sampler_end_load(&tally);
     sbk_check_error_share(run, &tally, 0);
     const sbk_reason reason = sbk_findings_raise(run, &usage);
     pthread_mutex_lock(&run->lock);
@@ -142,7 +147,10 @@ static void await_other_nodes(sbk_run *run)
 static void tear_down(sbk_run *run, bool leads, bool conducted)
 {
     const sbk_driver *driver = &run->driver.hooks;
-    if (run->abandoned || !sbk_await_zero(run, &run->alive, SBK_TEARDOWN, "closing the workers"))
+    const bool closed =
+        !run->abandoned && sbk_await_zero(run, &run->alive, SBK_TEARDOWN, "closing the workers");
+    sbk_sampler_stop();
+    if (!closed)
         return;
     sbk_workers_join(run);
     pthread_mutex_lock(&run->lock);

@@ -9,6 +9,7 @@
 #include "sbk-run/cpus.h"
 #include "sbk-run/host.h"
 #include "sbk-run/journal.h"
+#include "sbk-run/sampler/sampler.h"
 #include "sbk-run/timer.h"
 #include "sbk-run/worker/worker.h"
 
@@ -118,6 +119,7 @@ bool sbk_start(sbk_run *run, const sbk_go_frame *go)
     uname(&system);
     note_facts(run, &system);
     sbk_record_declare(run);
+    sbk_sampler_start();
     pthread_mutex_lock(&run->lock);
     run->started = !atomic_load(&run->stopping);
     if (run->started) {

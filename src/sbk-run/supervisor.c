@@ -8,10 +8,12 @@
 #include "sbk-run/journal.h"
 #include "sbk-run/patience.h"
 #include "sbk-run/progress.h"
+#include "sbk-run/sampler/sampler.h"
+#include "sbk-run/sampler/stalls.h"
 #include "sbk-run/timer.h"
 #include "sbk-run/worker/loop.h"
 
-#define LOOK_NS (50 * SBK_MILLISECOND)
+#define LOOK_NS SBK_PULSE_NS
 #define DRAIN_LOOK_NS (2 * SBK_MILLISECOND)
 /* How long cancelled calls get to return. */
 #define GRACE_NS SBK_SECOND
@@ -95,6 +97,7 @@ static void mark_phases(supervisor *state)
 static bool look(supervisor *state)
 {
     sbk_run *run = state->run;
+    sbk_sampler_pulse();
     uint64_t wait_ns = state->catching_up ? DRAIN_LOOK_NS : LOOK_NS;
     for (sbk_phase phase = state->next_phase; phase <= SBK_PHASE_DRAIN; phase++)
         wait_ns = SBK_MIN(wait_ns,

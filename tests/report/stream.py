@@ -34,6 +34,12 @@ def frame(kind: int, node: int, *fields: object) -> None:
     sys.stdout.buffer.write(header + struct.pack("<I", zlib.crc32(header + payload)) + payload)
 
 
+def reading(scope: int, name: str, amounts: dict) -> bytes:
+    """Of a Host frame; the amounts are by the number of the counter."""
+    fields = scope, name, sum(1 << n for n in amounts), *(amounts[n] for n in sorted(amounts))
+    return b"".join(map(encode, fields))
+
+
 def begin() -> None:
     sys.stdout.buffer.write(b"\x89SBK\r\n\x1a\n\x01\x00\xfe\xff")
 
@@ -86,6 +92,9 @@ class Node:
 
     def exemplar(self, series: int, time: int, latency: int, key: str, message: str = "") -> None:
         frame(8, self.number, series, 3, time, latency, 1024, key, "id-1", message)
+
+    def host(self, time: int, span: int, *readings: bytes, machine: int = 1, rank: int = 0) -> None:
+        frame(12, self.number, time, span, machine, rank, *readings)
 
     def finding(self, code: str, text: str) -> None:
         frame(9, self.number, code, text)

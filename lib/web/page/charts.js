@@ -1,42 +1,17 @@
 import { format, MEGABYTE } from './format.js';
 import { heatPicture } from './heatmap.js';
+import { clientChart, deviceChart, networkChart, retransmitChart } from './hosts.js';
 import { colour, linePicture } from './lines.js';
 import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
+import { isUsed, overTime, TIME_AXIS } from './timeline.js';
 
 /** @import {Axis, WindowRecord} from './types.js' */
-/** @import {Line} from './lines.js' */
 /** @import {Picture} from './plot.js' */
-/** @import {Run} from './run.js' */
+/** @import {Line} from './lines.js' */
+/** @import {Focus} from './timeline.js' */
 
-/**
- * The part of a run that the charts show.
- * @typedef {{run: Run, windows: WindowRecord[], op: string}} Focus
- */
-
-/** @type {Axis} */
-const TIME_AXIS = { label: 'Time into the run', unit: 'seconds' };
 const NINES_PER_POINT = 0.1;
 const MOST_NINES = 5;
-
-/**
- * @param {Focus} focus
- * @param {string} title
- * @param {Axis} y
- * @param {Line[]} lines
- */
-function overTime({ windows }, title, y, lines) {
-  const middles = windows.map(({ start, seconds }) => start + seconds / 2);
-  return linePicture({ title, x: TIME_AXIS, y, xExtent: spanOf(windows) }, middles, lines, (i) =>
-    spanOf([windows[i]])
-      .map((time) => format(time, 'seconds'))
-      .join(' to '),
-  );
-}
-
-/** @param {Line} line */
-function isUsed(line) {
-  return line.ys.some((value) => value > 0);
-}
 
 /**
  * What completed each second and, as dashes, what was issued and what failed.
@@ -167,6 +142,10 @@ export const RUN_CHARTS = [
   { picture: latencyChart, zooms: true },
   { picture: heatChart, zooms: true },
   { picture: responseChart, zooms: true },
+  { picture: clientChart, zooms: true },
+  { picture: deviceChart, zooms: true },
+  { picture: networkChart, zooms: true },
+  { picture: retransmitChart, zooms: true },
   { picture: distributionChart, zooms: false },
   { picture: workerChart, zooms: true },
 ];

@@ -64,6 +64,8 @@ function exemplarTable(exemplars, clustered) {
       { name: 'Operation' },
       { name: 'Latency', unit: 'ns', bars: true },
       { name: 'Ended at', unit: 'seconds' },
+      { name: 'UTC' },
+      { name: 'Held by' },
       { name: 'Size', unit: 'bytes' },
       { name: 'Worker', unit: 'integer' },
       { name: 'Node' },
@@ -76,6 +78,8 @@ function exemplarTable(exemplars, clustered) {
       one.op,
       one.latency_ns,
       one.time,
+      one.wall_ms ? new Date(one.wall_ms).toISOString().slice(11, -1) : '',
+      one.held_by ?? '',
       one.bytes,
       one.worker,
       clustered ? one.node : '',
@@ -83,6 +87,36 @@ function exemplarTable(exemplars, clustered) {
         (text) => text ?? '',
       ),
     ]),
+  };
+}
+
+/**
+ * @param {Run} run
+ * @returns {Table}
+ */
+function deviceTable(run) {
+  const rows = (run.end?.devices ?? []).flatMap((total) =>
+    /** @type {const} */ (['writes', 'reads']).flatMap((kind) => {
+      const { asked, seen } = total[kind];
+      const counts = [asked.operations, seen.operations, asked.bytes, seen.bytes];
+      const means = [asked.mean_ns || null, seen.mean_ns || null];
+      const row = [total.device, total.jobs ?? '', kind, ...counts, ...means];
+      return asked.operations || seen.operations ? [row] : [];
+    }),
+  );
+  return {
+    columns: [
+      { name: 'Device' },
+      { name: 'Jobs' },
+      { name: 'Requests' },
+      { name: 'Asked', unit: 'integer' },
+      { name: 'Seen', unit: 'integer' },
+      { name: 'Bytes asked', unit: 'bytes' },
+      { name: 'Bytes seen', unit: 'bytes' },
+      { name: 'Mean in SBK', unit: 'ns' },
+      { name: 'Mean in the device', unit: 'ns' },
+    ],
+    rows,
   };
 }
 
@@ -109,6 +143,7 @@ export function resultTables(run) {
     ...tableCard('By operation', totalsTable(run, 'op')),
     ...tableCard('By endpoint', totalsTable(run, 'endpoint')),
     ...tableCard('By node', totalsTable(run, 'node')),
+    ...tableCard('What the device saw', deviceTable(run)),
     ...tableCard('Slowest operations', exemplarTable(run.end?.slowest ?? [], clustered)),
     ...tableCard('First failures', exemplarTable(run.end?.first_failed ?? [], clustered)),
     ...tableCard('Failures by cause, and counters', counterTable(run)),

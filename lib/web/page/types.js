@@ -51,12 +51,21 @@
  *   writeRequestBytes: number, readRequests: number, readRequestBytes: number]} Load
  */
 /**
+ * Shares of the time are in thousandths, on the host or device where each is highest. The rest is
+ * of all hosts together. What no host counts is null.
+ * @typedef {[cpuBusy: Figure, steal: Figure, late: Figure, runQueue: Figure, throttled: Figure,
+ *   deviceBusy: Figure, receivedBytes: Figure, sentBytes: Figure, retransmits: Figure,
+ *   meanWriteNs: Figure, meanReadNs: Figure]} HostFigures
+ */
+/** @typedef {number|null} Figure */
+/**
  * @typedef {object} WindowRecord
  * @property {'window'} type
  * @property {number} start
  * @property {number} seconds
  * @property {Load} load
  * @property {WindowRow[]} rows
+ * @property {HostFigures} [host]
  */
 
 /** @typedef {Record<string, number>} Figures Nanoseconds by name: min, mean, p50, ... */
@@ -91,6 +100,8 @@
  * @property {string} node
  * @property {number} worker
  * @property {number} time Seconds into the run.
+ * @property {number} [wall_ms] The same moment, since the Unix epoch.
+ * @property {'client'|'kernel'|'device'} [held_by]
  * @property {number} latency_ns
  * @property {number} bytes
  * @property {string} [endpoint]
@@ -100,6 +111,14 @@
  * @property {string} [message]
  */
 /** @typedef {{kind: 'whole'|'chosen'|'steady', from: number, to: number}} Span */
+/** @typedef {{operations: number, bytes: number, mean_ns: number}} Traffic */
+/**
+ * @typedef {object} DeviceTotal
+ * @property {string} device
+ * @property {string} [jobs]
+ * @property {{asked: Traffic, seen: Traffic}} writes
+ * @property {{asked: Traffic, seen: Traffic}} reads
+ */
 /**
  * @typedef {object} EndRecord
  * @property {'end'} type
@@ -110,6 +129,7 @@
  * @property {{code: string, text: string}[]} findings
  * @property {{goal: string, passed: boolean, text: string}[]} verdicts
  * @property {Record<string, number>} counters
+ * @property {DeviceTotal[]} [devices]
  * @property {Exemplar[]} slowest
  * @property {Exemplar[]} first_failed
  * @property {number} nodes

@@ -9,5 +9,6 @@
 void metrics_note_window(exposition *metrics, const sbk_results *results, bool clustered);
 /* At the end: what part of the run its totals are of. */
 void metrics_note_span(exposition *metrics, const sbk_results *results, bool clustered);
+void metrics_note_hosts(exposition *metrics, const sbk_host_rows *hosts);
 
 #endif

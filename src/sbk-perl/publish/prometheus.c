@@ -66,6 +66,7 @@ static int export_window(sbk_output *output, const sbk_results *results, sbk_err
 {
     exporter *self = (exporter *)output;
     (void)error;
+    metrics_note_hosts(&self->metrics, &results->window.hosts);
     metrics_note_window(&self->metrics, results, is_clustered(self, &results->window));
     publish(self);
     return 0;

@@ -112,10 +112,12 @@ void records_put_window(sbk_buffer *out, const sbk_results *results)
     json_t *rows = json_array();
     for (size_t i = 0; i < window->by_op.count; i++)
         json_array_append_new(rows, window_row(window->by_op.items[i]));
-    records_put(out,
-                json_pack("{ss sf sf so so}", "type", "window", "start",
-                          sbk_seconds(window->start_ns), "seconds", sbk_seconds(window->span_ns),
-                          "load", window_load(results), "rows", rows));
+    json_t *record = json_pack(
+        "{ss sf sf so so}", "type", "window", "start", sbk_seconds(window->start_ns), "seconds",
+        sbk_seconds(window->span_ns), "load", window_load(results), "rows", rows);
+    if (window->hosts.count > 0)
+        json_object_set_new(record, "host", records_hosts(&window->hosts));
+    records_put(out, record);
 }
 
 static json_t *curve_of(const sbk_histogram *times)

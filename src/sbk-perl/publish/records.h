@@ -11,6 +11,8 @@ json_t *records_head(const sbk_results *results);
 /* Appends a record and releases it. */
 void records_put(sbk_buffer *out, json_t *record);
 void records_put_window(sbk_buffer *out, const sbk_results *results);
+/* The HostFigures of a window. */
+json_t *records_hosts(const sbk_host_rows *hosts);
 /* The totals and the end. The output must want the breakdown. */
 void records_put_ending(sbk_buffer *out, const sbk_results *results);
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "sbk-run/cpus.h"
+#include "sbk-run/sampler/sampler.h"
 #include "sbk-run/worker/loop.h"
 
 #define HUGE_PAGE (2U << 20)
@@ -115,6 +116,7 @@ static void *worker_thread(void *argument)
     if (!opened)
         sbk_run_fail(run, "open", "%s", error.text);
     const uint64_t awaited_ns = sbk_cpus_awaited_ns();
+    sbk_sampler_watch_worker((uint32_t)(worker - run->workers), run->worker_count);
     count_down(run, &run->opening);
     if (wait_for_release(worker))
         work(worker, awaited_ns);
