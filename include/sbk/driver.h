@@ -99,9 +99,11 @@ typedef struct sbk_job {
     /* -cleanup only: there are no workers, and configure is followed by cleanup and close. */
     bool cleanup_only;
     const char *dataset; /* letters, digits, '_', '.' and '-'; NULL if not given */
-    uint64_t run_id;     /* the same on every node, and different for every run */
+    uint64_t run_id;     /* the same on every node, and different for every run and job */
     uint64_t seed;
     uint32_t partition_index, partition_count; /* this node's place in the cluster */
+    const char *name;                          /* -job, or NULL */
+    uint64_t claim_id; /* as run_id, but the jobs of a run have the same, and may share a target */
 } sbk_job;
 
 /* What the driver can do for that job */

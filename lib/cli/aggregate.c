@@ -51,7 +51,15 @@ const sbk_option sbk_aggregate_option_table[] = {
      "Take orders from a parent on this descriptor; see sbk-stream(5).", .max = 1e6},
     {"child-control-fd", SBK_COUNT, AT(child_control_fd), "FD", NULL,
      "Give orders on this descriptor to the sbk-run that writes to stdin.", .max = 1e6},
+    {"child-job", SBK_TEXTS, AT(child_jobs), "FD,FD,JOB", NULL,
+     "The same for each of several jobs: where its stream is read, where its orders go, and the "
+     "job as sbk-stream(5) describes it; sbk sets this."},
     {0}};
+
+bool sbk_aggregate_has_children(const sbk_aggregate_options *options)
+{
+    return options->child_control_fd || options->child_jobs.count > 0;
+}
 
 const char *sbk_aggregate_action(const sbk_aggregate_options *options)
 {

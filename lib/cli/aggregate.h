@@ -19,10 +19,13 @@ typedef struct sbk_aggregate_options {
     uint64_t until_steady_ns;
     uint64_t rank, ranks;
     uint64_t control_fd, child_control_fd;
+    sbk_texts child_jobs;
 } sbk_aggregate_options;
 
 extern const sbk_option sbk_aggregate_option_table[];
 
+/* Whether its inputs are sbk-run processes that it conducts. */
+bool sbk_aggregate_has_children(const sbk_aggregate_options *options);
 /* Java SBK's name for -expect-action, such as "Writing", or NULL if any will do. */
 const char *sbk_aggregate_action(const sbk_aggregate_options *options);
 

@@ -47,7 +47,8 @@ typedef struct sbk_run_options {
     bool overwrite, recreate;
     int cleanup;
     uint64_t slowest;
-    const char *cpus, *node_name, *job;
+    const char *cpus, *node_name, *job, *until, *run_name;
+    uint64_t start_delay_ns;
     int clock;
     uint64_t run_id, control_fd;
     const char *until_steady;

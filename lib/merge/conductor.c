@@ -1,43 +1,23 @@
 #include "merge/conductor.h"
 
-#include <inttypes.h>
-#include <math.h>
-
-#include "base/clock.h"
 #include "base/memory.h"
-#include "base/units.h"
 #include "merge/counts.h"
-#include "merge/member.h"
+#include "merge/go.h"
 #include "merge/state.h"
-
-/* The time that Go is given to reach everyone, on top of the slowest round trip. */
-#define START_LEAD_NS (20 * SBK_MILLISECOND)
-#define START_LEAD_PER_NODE_NS (100 * SBK_MICROSECOND)
-#define START_LEAD_OF_TREE_NS (200 * SBK_MILLISECOND)
-#define NOTABLE_OFFSET_NS (100 * SBK_MILLISECOND)
-
-typedef enum stage {
-    GATHERING,
-    PREPARING,
-    PREPARED,
-    OPENING,
-    OPENED,
-    RUNNING
-} stage;
+#include "merge/team.h"
 
 struct sbk_conductor {
     sbk_merger *merger;
     sbk_conductor_config config;
     sbk_member **members;
     size_t count, capacity;
+    sbk_team *teams; /* one for each job, once all members are there */
+    size_t team_count;
     uint64_t nodes, arrivals;
-    bool begun, stopped;
-    stage stage;
+    bool stopped, started;
     sbk_stop_frame stop;
-    /* What the parent has ordered, or else what a root would. */
-    bool ordered[SBK_STEP_CLEANUP + 1], go_ordered, told_load;
+    bool go_ordered; /* by the parent */
     sbk_go_frame go;
-    uint64_t first_place, places;
 };
 
 sbk_conductor *sbk_conductor_new(sbk_merger *merger, const sbk_conductor_config *config)
@@ -54,6 +34,9 @@ void sbk_conductor_free(sbk_conductor *conductor)
         return;
     for (size_t i = 0; i < conductor->count; i++)
         sbk_member_free(conductor->members[i]);
+    for (size_t i = 0; i < conductor->team_count; i++)
+        sbk_team_free(&conductor->teams[i]);
+    free(conductor->teams);
     free(conductor->members);
     free(conductor);
 }
@@ -61,14 +44,20 @@ void sbk_conductor_free(sbk_conductor *conductor)
 void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
                        uint64_t now_ns)
 {
-    sbk_member *added = sbk_member_new(input, &conductor->config, nodes, now_ns);
-    added->rank = nodes ? rank : UINT64_MAX;
+    sbk_conductor_add_jobs(conductor, input, rank, &(sbk_roster_job){.nodes = nodes}, 1, now_ns);
+}
+
+void sbk_conductor_add_jobs(sbk_conductor *conductor, sbk_input *input, uint64_t rank,
+                            const sbk_roster_job *jobs, size_t count, uint64_t now_ns)
+{
+    sbk_member *added = sbk_member_new(input, &conductor->config, jobs, count, now_ns);
+    added->rank = added->nodes ? rank : UINT64_MAX;
     added->arrival = conductor->arrivals++;
     conductor->members = sbk_grow(conductor->members, &conductor->capacity, conductor->count + 1,
                                   sizeof(sbk_member *));
     conductor->members[conductor->count++] = added;
-    conductor->nodes += nodes;
-    input->paused = nodes == 0 && !conductor->stopped;
+    conductor->nodes += added->nodes;
+    input->paused = added->nodes == 0 && !conductor->stopped;
     if (conductor->stopped)
         sbk_member_order(added, SBK_FRAME_STOP, &conductor->stop);
 }
@@ -92,11 +81,54 @@ static int by_rank(const void *left, const void *right)
     return a->arrival < b->arrival ? -1 : 1;
 }
 
+static sbk_team *find_team(const sbk_conductor *conductor, const char *name)
+{
+    for (size_t i = 0; i < conductor->team_count; i++)
+        if (strcmp(conductor->teams[i].job.name, name) == 0)
+            return &conductor->teams[i];
+    return NULL;
+}
+
+/* Teams stay in the order in which they appear, except that those that write come first. */
+static sbk_team *add_team(sbk_conductor *conductor, bool writes)
+{
+    size_t at = conductor->team_count++;
+    sbk_team *teams = sbk_resize(conductor->teams, conductor->team_count, sizeof *teams);
+    for (; at > 0 && writes && !teams[at - 1].job.writes; at--)
+        teams[at] = teams[at - 1];
+    teams[at] = (sbk_team){
+        .places = {.kept = conductor->config.keep_places, .run_id = conductor->config.run_id}};
+    conductor->teams = teams;
+    return &teams[at];
+}
+
 void sbk_conductor_begin(sbk_conductor *conductor)
 {
-    conductor->begun = conductor->count > 0;
-    if (conductor->begun)
+    if (conductor->count > 0)
         qsort(conductor->members, conductor->count, sizeof(sbk_member *), by_rank);
+    for (size_t i = 0; i < conductor->count; i++) {
+        const sbk_member *member = conductor->members[i];
+        for (sbk_seat *seat = member->seats; seat < member->seats + member->seat_count; seat++) {
+            sbk_team *team = find_team(conductor, seat->job.name);
+            sbk_team_add(team ? team : add_team(conductor, seat->job.writes), seat);
+        }
+    }
+    /* A listener's clients may take their partitions from their ranks; an sbk-run never does. */
+    for (size_t i = 0; i < conductor->team_count; i++)
+        conductor->teams[i].places.partial = conductor->teams[i].count < conductor->count &&
+                                             sbk_input_is_remote(conductor->members[0]->input);
+}
+
+int sbk_conductor_roster(const sbk_conductor *conductor, sbk_roster *roster, sbk_error *error)
+{
+    if (conductor->team_count > SBK_MAX_JOBS)
+        return sbk_fail(error, "there are more than %d jobs", SBK_MAX_JOBS);
+    for (size_t i = 0; i < conductor->team_count; i++)
+        if (conductor->teams[i].job.nodes > 0)
+            roster->jobs[roster->count++] = conductor->teams[i].job;
+    if (roster->count == 1 && !*roster->jobs->name)
+        roster->count = 0;
+    return 0;
 }
 
 static void let_all_flow(const sbk_conductor *conductor)
@@ -124,171 +156,132 @@ void sbk_conductor_orphan(sbk_conductor *conductor)
 }
 
 /* Nothing else is passed on: a parent on the network must not choose what a client writes to. */
-static void take_place(sbk_conductor *conductor, const sbk_pairs *options)
+static void take_place(sbk_places *places, const sbk_pairs *options)
 {
-    conductor->first_place = sbk_counts_get(options, "partition-index", conductor->first_place);
-    conductor->places = sbk_counts_get(options, "partition-count", conductor->places);
-    conductor->config.run_id = sbk_counts_get(options, "run-id", conductor->config.run_id);
+    places->first = sbk_counts_get(options, "partition-index", places->first);
+    places->count = sbk_counts_get(options, "partition-count", places->count);
+    places->run_id = sbk_counts_get(options, "run-id", places->run_id);
+}
+
+/* The node number of the frames for a team: its place in the roster, or 0 if it is alone there. */
+static uint32_t number_of(const sbk_conductor *conductor, const sbk_team *team)
+{
+    uint32_t number = 0, listed = 0;
+    for (size_t i = 0; i < conductor->team_count; i++) {
+        listed += conductor->teams[i].job.nodes > 0;
+        if (&conductor->teams[i] == team && team->job.nodes > 0)
+            number = listed;
+    }
+    return listed > 1 ? number : SBK_WHOLE_STREAM;
+}
+
+static void order_team(sbk_team *team, const sbk_message *order)
+{
+    if (order->type == SBK_FRAME_OPTIONS)
+        take_place(&team->places, &order->options.options);
+    else if (order->type == SBK_FRAME_PREPARE)
+        team->ordered[order->prepare.step] = true;
+    else if (order->type == SBK_FRAME_STOP && order->stop.reason == SBK_REASON_SECONDS)
+        sbk_team_end_load(team);
 }
 
 void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uint64_t now_ns)
 {
-    if (order->type == SBK_FRAME_STOP)
+    if (order->type == SBK_FRAME_STOP && order->stop.reason != SBK_REASON_SECONDS)
         sbk_conductor_stop(conductor, order->stop.reason);
     if (!conductor->config.relay)
         return;
-    if (order->type == SBK_FRAME_OPTIONS) {
-        take_place(conductor, &order->options.options);
-    } else if (order->type == SBK_FRAME_PREPARE) {
-        conductor->ordered[order->prepare.step] = true;
-    } else if (order->type == SBK_FRAME_GO) {
+    bool is_led = false;
+    for (size_t i = 0; i < conductor->team_count; i++) {
+        sbk_team *team = &conductor->teams[i];
+        if (order->node == SBK_WHOLE_STREAM || order->node == number_of(conductor, team))
+            order_team(team, order);
+        is_led |= team->ordered[SBK_STEP_OPEN];
+    }
+    if (order->type == SBK_FRAME_GO) {
         conductor->go = order->go;
         conductor->go_ordered = true;
-        conductor->config.relay = conductor->ordered[SBK_STEP_OPEN];
+        conductor->config.relay = is_led;
     }
     sbk_conductor_advance(conductor, now_ns);
 }
 
-static void deal_places(const sbk_conductor *conductor)
+static void tell_parent(const sbk_conductor *conductor, sbk_team *team, sbk_step step)
 {
-    uint64_t place = conductor->first_place;
-    for (size_t i = 0; i < conductor->count; i++) {
-        sbk_options_frame frame = {0};
-        if (!conductor->config.keep_places) {
-            sbk_counts_add(&frame.options, "partition-index", place);
-            sbk_counts_add(&frame.options, "partition-count",
-                           conductor->places ? conductor->places : conductor->nodes);
-        }
-        if (conductor->config.run_id)
-            sbk_counts_add(&frame.options, "run-id", conductor->config.run_id);
-        sbk_member_order(conductor->members[i], SBK_FRAME_OPTIONS, &frame);
-        sbk_pairs_free(&frame.options);
-        place += conductor->members[i]->nodes;
-    }
+    if (!team->told[step] && team->job.nodes > 0 && !conductor->merger->stream.ended)
+        sbk_put_message(&conductor->merger->output, SBK_FRAME_READY, number_of(conductor, team),
+                        &(sbk_ready_frame){step});
+    team->told[step] = true;
 }
 
-static bool may_take(const sbk_conductor *conductor, sbk_step step)
+/* Under a parent, each team takes the steps that are ordered, and says how far it has come. */
+static void relay_steps(const sbk_conductor *conductor, sbk_team *team)
 {
-    return !conductor->config.relay || conductor->ordered[step];
+    const bool *ordered = team->ordered, is_one_of_many = number_of(conductor, team) != 0;
+    if (!conductor->stopped)
+        sbk_team_set_up(team, ordered[SBK_STEP_PREPARE], ordered[SBK_STEP_OPEN]);
+    if (ordered[SBK_STEP_PREPARE] && team->stage >= SBK_TEAM_PREPARED)
+        tell_parent(conductor, team, SBK_STEP_PREPARE);
+    if (team->stage == SBK_TEAM_OPENED)
+        tell_parent(conductor, team, SBK_STEP_OPEN);
+    if (sbk_team_load_is_over(team) && sbk_team_awaits(team, SBK_STEP_FINISH))
+        tell_parent(conductor, team, SBK_STEP_FINISH);
+    if (sbk_team_is_idle(team) && sbk_team_awaits(team, SBK_STEP_CLEANUP))
+        tell_parent(conductor, team, SBK_STEP_LOAD);
+    else if (sbk_team_is_idle(team) && is_one_of_many)
+        tell_parent(conductor, team, SBK_STEP_CLEANUP);
+    if (ordered[SBK_STEP_FINISH])
+        sbk_team_release(team, SBK_STEP_FINISH);
+    if (ordered[SBK_STEP_CLEANUP] && sbk_team_is_idle(team))
+        sbk_team_release(team, SBK_STEP_CLEANUP);
 }
 
-static void tell_parent(const sbk_conductor *conductor, sbk_step step)
+/* Sets up the teams in turn, each as far as `goal`. Returns whether all have reached it. */
+static bool set_up_in_turn(const sbk_conductor *conductor, sbk_team_stage goal)
 {
-    if (conductor->config.relay)
-        sbk_merger_answer(conductor->merger, SBK_FRAME_READY, &(sbk_ready_frame){step});
-}
-
-static bool all_are_open(const sbk_conductor *conductor)
-{
-    for (size_t i = 0; i < conductor->count; i++)
-        if (!sbk_member_can_start(conductor->members[i]))
+    for (size_t i = 0; i < conductor->team_count; i++) {
+        sbk_team_set_up(&conductor->teams[i], true, goal == SBK_TEAM_OPENED);
+        if (conductor->teams[i].stage < goal)
             return false;
+    }
     return true;
 }
 
-static uint64_t choose_start(const sbk_conductor *conductor, uint64_t now_ns)
+static bool may_start(const sbk_conductor *conductor)
 {
-    uint64_t trip_ns = 0;
-    for (size_t i = 0; i < conductor->count; i++)
-        trip_ns = SBK_MAX(trip_ns, 2 * conductor->members[i]->clock.error_ns);
-    uint64_t start_ns =
-        now_ns + START_LEAD_NS + trip_ns + conductor->nodes * START_LEAD_PER_NODE_NS;
-    if (conductor->nodes > conductor->count)
-        start_ns += START_LEAD_OF_TREE_NS;
-    sbk_input *first = conductor->members[0]->input;
-    if (first->kind == SBK_INPUT_JOINER && first->conducted)
-        start_ns = sbk_merger_place(conductor->merger, first, start_ns, 0);
-    return sbk_wall_at(&conductor->config, start_ns);
-}
-
-static void report_offsets(const sbk_conductor *conductor)
-{
-    const sbk_member *worst = NULL;
-    uint64_t worst_ns = NOTABLE_OFFSET_NS, notable = 0;
-    for (size_t i = 0; i < conductor->count; i++) {
-        const sbk_member *each = conductor->members[i];
-        const uint64_t off_ns = sbk_offset_disagreement(&each->clock, &(sbk_offset){0});
-        notable += off_ns > NOTABLE_OFFSET_NS;
-        if (off_ns > worst_ns) {
-            worst = each;
-            worst_ns = off_ns;
-        }
-    }
-    if (!worst)
-        return;
-    char others[64] = "";
-    if (notable > 1)
-        snprintf(others, sizeof others, ", the furthest of %" PRIu64 " that are off", notable);
-    sbk_skew_put(&conductor->merger->output,
-                 "the clock of %s is %s %s the controller's%s; times were corrected to within %s",
-                 worst->input->name, sbk_show_duration(fabs((double)worst->clock.offset_ns)).text,
-                 worst->clock.offset_ns > 0 ? "ahead of" : "behind", others,
-                 sbk_show_duration((double)worst->clock.error_ns).text);
-}
-
-static void give_go(sbk_conductor *conductor, uint64_t now_ns)
-{
-    sbk_go_frame ours = conductor->go;
+    if (conductor->team_count == 0 || conductor->stopped || conductor->started)
+        return false;
     if (!conductor->config.relay)
-        ours = (sbk_go_frame){choose_start(conductor, now_ns)};
-    for (size_t i = 0; i < conductor->count; i++)
-        sbk_member_start(conductor->members[i], &ours);
-    report_offsets(conductor);
-    let_all_flow(conductor);
+        return set_up_in_turn(conductor, SBK_TEAM_PREPARED) &&
+               set_up_in_turn(conductor, SBK_TEAM_OPENED);
+    for (size_t i = 0; i < conductor->team_count; i++)
+        if (conductor->teams[i].stage != SBK_TEAM_OPENED)
+            return false;
+    return conductor->go_ordered;
 }
 
-static void lead_to_start(sbk_conductor *conductor, uint64_t now_ns)
+/* Data may be tidied or removed only when no other node can still be using it. */
+static void lead_to_end(const sbk_conductor *conductor)
 {
-    const sbk_member *first = conductor->members[0];
-    if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_PREPARE)) {
-        deal_places(conductor);
-        sbk_member_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_PREPARE});
-        conductor->stage = PREPARING;
-    } else if (conductor->stage == GATHERING && may_take(conductor, SBK_STEP_OPEN)) {
-        deal_places(conductor);
-        conductor->stage = PREPARED;
+    bool all_over = true, all_idle = true;
+    for (size_t i = 0; i < conductor->team_count; i++) {
+        sbk_team *team = &conductor->teams[i];
+        const sbk_team *awaited = *team->job.until ? find_team(conductor, team->job.until) : NULL;
+        if (awaited && conductor->started && sbk_team_load_is_over(awaited))
+            sbk_team_end_load(team);
+        all_over &= sbk_team_load_is_over(team);
+        all_idle &= sbk_team_is_idle(team);
     }
-    if (conductor->stage == PREPARING && first->ready[SBK_STEP_PREPARE]) {
-        tell_parent(conductor, SBK_STEP_PREPARE);
-        conductor->stage = PREPARED;
-    }
-    if (conductor->stage == PREPARED && may_take(conductor, SBK_STEP_OPEN)) {
-        for (size_t i = 0; i < conductor->count; i++)
-            sbk_member_order(conductor->members[i], SBK_FRAME_PREPARE,
-                             &(sbk_prepare_frame){SBK_STEP_OPEN});
-        conductor->stage = OPENING;
-    }
-    if (conductor->stage == OPENING && all_are_open(conductor)) {
-        tell_parent(conductor, SBK_STEP_OPEN);
-        conductor->stage = OPENED;
-    }
-    if (conductor->stage == OPENED && (!conductor->config.relay || conductor->go_ordered)) {
-        give_go(conductor, now_ns);
-        conductor->stage = RUNNING;
-    }
-}
-
-/* Data may be removed only when no other node can still be using it. */
-static void lead_to_cleanup(sbk_conductor *conductor)
-{
-    sbk_member *first = conductor->members[0];
-    if (!first->ready[SBK_STEP_LOAD])
-        return;
-    for (size_t i = 1; i < conductor->count; i++)
-        if (sbk_member_is_live(conductor->members[i]))
-            return;
-    if (!conductor->told_load)
-        tell_parent(conductor, SBK_STEP_LOAD);
-    conductor->told_load = true;
-    if (may_take(conductor, SBK_STEP_CLEANUP)) {
-        sbk_member_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_CLEANUP});
-        first->ready[SBK_STEP_LOAD] = false;
-    }
+    for (size_t i = 0; i < conductor->team_count && all_over; i++)
+        sbk_team_release(&conductor->teams[i], SBK_STEP_FINISH);
+    /* One job at a time, and last the one that was first to prepare. */
+    for (size_t i = conductor->team_count; i-- > 0 && all_idle;)
+        all_idle = !sbk_team_release(&conductor->teams[i], SBK_STEP_CLEANUP);
 }
 
 static bool ends_the_run(const sbk_conductor *conductor, const sbk_member *each)
 {
-    if (conductor->stage == RUNNING)
+    if (conductor->started)
         return conductor->merger->failed && conductor->config.stop_on_failure;
     /* Another may yet take the place of a joiner. */
     return (each->input->stream.failed || !sbk_member_is_live(each)) &&
@@ -308,13 +301,17 @@ uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
         if (ends_the_run(conductor, each))
             sbk_conductor_stop(conductor, SBK_REASON_STOP);
     }
-    if (conductor->begun && !conductor->stopped && conductor->stage != RUNNING) {
-        lead_to_start(conductor, now_ns);
-        if (conductor->stage == RUNNING)
-            next_ns = now_ns; /* paused inputs can be merged now */
+    for (size_t i = 0; i < conductor->team_count && conductor->config.relay; i++)
+        relay_steps(conductor, &conductor->teams[i]);
+    if (may_start(conductor)) {
+        sbk_give_go(conductor->members, conductor->count,
+                    conductor->config.relay ? &conductor->go : NULL, now_ns);
+        let_all_flow(conductor);
+        conductor->started = true;
+        next_ns = now_ns; /* paused inputs can be merged now */
     }
-    if (conductor->begun)
-        lead_to_cleanup(conductor);
+    if (!conductor->config.relay)
+        lead_to_end(conductor);
     return next_ns;
 }
 
@@ -325,5 +322,5 @@ uint64_t sbk_conductor_nodes(const sbk_conductor *conductor)
 
 bool sbk_conductor_started(const sbk_conductor *conductor)
 {
-    return conductor->stage == RUNNING;
+    return conductor->started;
 }

@@ -1,13 +1,20 @@
 /*
- * The parent's end of the control protocol, for inputs of a merger that run together: it gives
- * them their places, measures their clocks, has one prepare and all open, starts them at one
- * instant, exchanges heartbeats, and lets the one that prepared clean up last. Like the merger it
- * does no I/O: orders appear in sbk_input_orders, and the merger hands it the answers.
+ * The parent's end of the control protocol, for inputs of a merger that run together. For each job
+ * it gives the nodes their places, has one prepare and all open, and lets the one that prepared
+ * clean up last. It measures the clocks, starts all jobs at one instant and exchanges heartbeats.
+ *
+ * Jobs may share a target, so they are set up one at a time, those that write first, and no job
+ * tidies or cleans up until the load of all is over. Like the merger a conductor does no I/O:
+ * orders appear in sbk_input_orders, and the merger hands it the answers.
  */
 #ifndef SBK_CONDUCTOR_H
 #define SBK_CONDUCTOR_H
 
 #include "merge/merger.h"
+#include "merge/roster.h"
+
+/* In an Options frame, beside a partition: the job is not on all of the listener's clients. */
+#define SBK_PLACES_PARTIAL ":partial"
 
 typedef struct sbk_conductor sbk_conductor;
 
@@ -40,6 +47,9 @@ void sbk_conductor_free(sbk_conductor *conductor);
  */
 void sbk_conductor_add(sbk_conductor *conductor, sbk_input *input, uint64_t rank, uint64_t nodes,
                        uint64_t now_ns);
+/* The same for an input whose nodes belong to named jobs, of which there is at least one. */
+void sbk_conductor_add_jobs(sbk_conductor *conductor, sbk_input *input, uint64_t rank,
+                            const sbk_roster_job *jobs, size_t count, uint64_t now_ns);
 /* Only before sbk_conductor_begin. */
 void sbk_conductor_remove(sbk_conductor *conductor, sbk_input *input);
 /* All have been added. Until this call they only exchange heartbeats. */
@@ -54,6 +64,8 @@ void sbk_conductor_order(sbk_conductor *conductor, const sbk_message *order, uin
 /* Takes the steps that are due. Returns when it is next due if nothing arrives, or SBK_NEVER. */
 uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns);
 uint64_t sbk_conductor_nodes(const sbk_conductor *conductor);
+/* After sbk_conductor_begin: the jobs, for a parent. Without named jobs it stays empty. */
+int sbk_conductor_roster(const sbk_conductor *conductor, sbk_roster *roster, sbk_error *error);
 /* Whether Go has been given. */
 bool sbk_conductor_started(const sbk_conductor *conductor);
 

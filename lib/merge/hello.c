@@ -11,9 +11,26 @@ void sbk_put_hello(sbk_buffer *out, const sbk_hello *hello)
     sbk_counts_add(&frame.options, "nodes", hello->nodes);
     if (hello->rank != SBK_NO_RANK)
         sbk_counts_add(&frame.options, "rank", hello->rank);
+    for (size_t i = 0; i < hello->roster.count; i++) {
+        char *job = sbk_roster_job_show(&hello->roster.jobs[i]);
+        sbk_pairs_add(&frame.options, "job", job);
+        free(job);
+    }
     sbk_put_preamble(out);
     sbk_put_message(out, SBK_FRAME_OPTIONS, SBK_WHOLE_STREAM, &frame);
     sbk_pairs_free(&frame.options);
+}
+
+static bool read_roster(sbk_roster *roster, const sbk_pairs *fields)
+{
+    roster->count = 0;
+    for (size_t i = 0; i < fields->count; i++)
+        if (strcmp(fields->items[i].name, "job") == 0 &&
+            (roster->count == SBK_MAX_JOBS ||
+             sbk_roster_job_parse(&roster->jobs[roster->count++], fields->items[i].value,
+                                  &(sbk_error){""}) != 0))
+            return false;
+    return true;
 }
 
 static int read_fields(sbk_hello *hello, const sbk_frame *frame, sbk_error *error)
@@ -27,7 +44,8 @@ static int read_fields(sbk_hello *hello, const sbk_frame *frame, sbk_error *erro
     const char *host = sbk_pairs_get(fields, "client");
     hello->nodes = sbk_counts_get(fields, "nodes", UINT64_MAX);
     hello->rank = sbk_counts_get(fields, "rank", SBK_NO_RANK);
-    const bool good = host && hello->nodes <= SBK_MAX_NODES && hello->rank <= SBK_NO_RANK;
+    const bool good = host && hello->nodes <= SBK_MAX_NODES && hello->rank <= SBK_NO_RANK &&
+                      read_roster(&hello->roster, fields);
     sbk_text_copy(hello->host, sizeof hello->host, good ? host : "");
     sbk_text_make_printable(hello->host);
     sbk_message_free(&message);

@@ -3,6 +3,7 @@ lib_libsbk_la_SOURCES += \
     lib/merge/conductor.c lib/merge/conductor.h \
     lib/merge/counts.h \
     lib/merge/departures.c lib/merge/departures.h \
+    lib/merge/go.c lib/merge/go.h \
     lib/merge/hello.c lib/merge/hello.h \
     lib/merge/hostsum.c lib/merge/hostsum.h \
     lib/merge/input.c \
@@ -11,9 +12,11 @@ lib_libsbk_la_SOURCES += \
     lib/merge/nodes.c lib/merge/nodes.h \
     lib/merge/offset.c lib/merge/offset.h \
     lib/merge/reducer.c lib/merge/reducer.h \
+    lib/merge/roster.c lib/merge/roster.h \
     lib/merge/shift.c lib/merge/shift.h \
     lib/merge/skew.c lib/merge/skew.h \
     lib/merge/state.h \
+    lib/merge/team.c lib/merge/team.h \
     lib/net/address.c lib/net/address.h \
     lib/net/dial.c lib/net/dial.h
 

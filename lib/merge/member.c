@@ -41,27 +41,33 @@ static void take_pong(sbk_member *from, const sbk_pong_frame *pong, uint64_t now
         ping(from, now_ns);
 }
 
-static void take_answer(void *from, const sbk_message *message, uint64_t now_ns)
+static void take_answer(void *member, const sbk_message *message, uint64_t now_ns)
 {
+    sbk_member *from = member;
+    const size_t seat = from->seat_count > 1 ? (size_t)message->node - 1 : 0;
     if (message->type == SBK_FRAME_PONG)
         take_pong(from, &message->pong, now_ns);
-    else
-        ((sbk_member *)from)->ready[message->ready.step] = true;
+    else if (seat < from->seat_count)
+        from->seats[seat].ready[message->ready.step] = true;
 }
 
-sbk_member *sbk_member_new(sbk_input *input, const sbk_conductor_config *config, uint64_t nodes,
-                           uint64_t now_ns)
+sbk_member *sbk_member_new(sbk_input *input, const sbk_conductor_config *config,
+                           const sbk_roster_job *jobs, size_t count, uint64_t now_ns)
 {
     sbk_member *member = sbk_alloc(1, sizeof *member);
-    *member = (sbk_member){.config = config, .input = input, .nodes = nodes};
-    if (nodes == 0) {
-        member->ready[SBK_STEP_PREPARE] = member->ready[SBK_STEP_OPEN] = true;
+    *member = (sbk_member){config, input, sbk_alloc(count, sizeof(sbk_seat)), count};
+    for (size_t i = 0; i < count; i++) {
+        member->seats[i] = (sbk_seat){member, jobs[i]};
+        member->nodes += jobs[i].nodes;
+    }
+    if (member->nodes == 0) {
+        member->seats->ready[SBK_STEP_PREPARE] = member->seats->ready[SBK_STEP_OPEN] = true;
         member->pongs = CLOCK_PROBES;
     }
     input->answer = take_answer;
     input->member = member;
     input->heard_ns = now_ns;
-    input->conducted = nodes > 0;
+    input->conducted = member->nodes > 0;
     sbk_put_preamble(&input->orders);
     ping(member, now_ns);
     return member;
@@ -70,12 +76,28 @@ sbk_member *sbk_member_new(sbk_input *input, const sbk_conductor_config *config,
 void sbk_member_free(sbk_member *member)
 {
     member->input->answer = NULL;
+    free(member->seats);
     free(member);
 }
 
-bool sbk_member_can_start(const sbk_member *member)
+/* A conductor with several jobs answers CLEANUP for each when all of its nodes have ended. */
+bool sbk_seat_is_live(const sbk_seat *seat)
 {
-    return member->ready[SBK_STEP_OPEN] && member->pongs >= CLOCK_PROBES;
+    return sbk_member_is_live(seat->member) && !seat->ready[SBK_STEP_CLEANUP];
+}
+
+void sbk_seat_order(const sbk_seat *seat, sbk_frame_type type, const void *body)
+{
+    const sbk_member *member = seat->member;
+    if (member->seat_count == 1)
+        sbk_member_order(member, type, body);
+    else if (sbk_seat_is_live(seat))
+        sbk_put_message(&member->input->orders, type, (uint32_t)(seat - member->seats) + 1, body);
+}
+
+bool sbk_seat_can_start(const sbk_seat *seat)
+{
+    return seat->ready[SBK_STEP_OPEN] && seat->member->pongs >= CLOCK_PROBES;
 }
 
 void sbk_member_start(sbk_member *member, const sbk_go_frame *ours)

@@ -24,17 +24,15 @@ static void note_used(sbk_stages *plan, const char *name, const char *value)
     free(address);
 }
 
-void sbk_plan_files_note(sbk_stages *plan, const sbk_option_group *groups, const sbk_pairs *options)
+void sbk_plan_files_note(sbk_stages *plan, const sbk_option *table, const sbk_pairs *options)
 {
-    for (; groups->table; groups++) {
-        for (const sbk_option *option = groups->table; option->name; option++) {
-            const char *given = sbk_pairs_get(options, option->name);
-            const char *value = given ? given : option->fallback;
-            if (value && option->flags & SBK_OPT_OUTPUT)
-                note_written(plan, option->name, value);
-            else if (value && option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET))
-                note_used(plan, option->name, value);
-        }
+    for (const sbk_option *option = table; option->name; option++) {
+        const char *given = sbk_pairs_get(options, option->name);
+        const char *value = given ? given : option->fallback;
+        if (value && option->flags & SBK_OPT_OUTPUT)
+            note_written(plan, option->name, value);
+        else if (value && option->flags & (SBK_OPT_INPUT | SBK_OPT_TARGET))
+            note_used(plan, option->name, value);
     }
 }
 

@@ -12,9 +12,8 @@ typedef struct sbk_plan_files {
     sbk_outfile **saves; /* the file of -save, or NULL, for each plan that begins an output */
 } sbk_plan_files;
 
-/* Sets plan->written and plan->used from the options. */
-void sbk_plan_files_note(sbk_stages *plan, const sbk_option_group *groups,
-                         const sbk_pairs *options);
+/* Adds to plan->written and plan->used the files that the options of a table name. */
+void sbk_plan_files_note(sbk_stages *plan, const sbk_option *table, const sbk_pairs *options);
 /* Returns an sbk_exit. Release the files even if it fails. */
 int sbk_plan_files_claim(sbk_plan_files *files, const sbk_stages *plans, size_t count,
                          sbk_error *error);

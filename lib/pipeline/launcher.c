@@ -10,9 +10,18 @@
 #include "cli/run.h"
 
 /* What the stages tell each other through, and so no user's to give. */
-static const char *const plumbing[] = {
-    "control-fd",   "child-control-fd",     "stop-fd", "quiet", "locked", "tee", "rank", "ranks",
-    "until-steady", "until-steady-seconds", NULL};
+static const char *const plumbing[] = {"control-fd",
+                                       "child-control-fd",
+                                       "child-job",
+                                       "stop-fd",
+                                       "quiet",
+                                       "locked",
+                                       "tee",
+                                       "rank",
+                                       "ranks",
+                                       "until-steady",
+                                       "until-steady-seconds",
+                                       NULL};
 
 static bool is_among(const char *const *names, const char *name)
 {
@@ -110,6 +119,10 @@ int sbk_launcher_unknown(const sbk_launcher *launcher, const char *name, sbk_err
 int sbk_launcher_parse(const sbk_launcher *launcher, sbk_command *command, int argc, char **argv,
                        sbk_error *error)
 {
+    if (runs_load(launcher) && sbk_command_peek(argc, argv, "job"))
+        return sbk_jobs_parse(command, argc, argv, launcher->groups, SBK_GROUP_DRIVER, error) == 0
+                   ? 0
+                   : mention_class(launcher, error);
     if (sbk_command_parse(command, argc, argv, launcher->groups, error) == 0)
         return sbk_command_refuse_operands(command, error);
     return mention_class(launcher, error);

@@ -37,7 +37,10 @@ void sbk_launcher_close(sbk_launcher *launcher);
 
 /* As sbk_option_unknown, among the options of the stages. */
 int sbk_launcher_unknown(const sbk_launcher *launcher, const char *name, sbk_error *error);
-/* As sbk_command_parse and sbk_command_refuse_operands together. */
+/*
+ * As sbk_command_parse and sbk_command_refuse_operands together. The options of jobs are kept as
+ * jobs.h describes, and each job may have another driver than the launcher's.
+ */
 int sbk_launcher_parse(const sbk_launcher *launcher, sbk_command *command, int argc, char **argv,
                        sbk_error *error);
 /* As sbk_command_answer, with the classes. A manual page gets only what no other page has. */

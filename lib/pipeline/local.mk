@@ -2,6 +2,9 @@ lib_libsbk_la_SOURCES += \
     lib/cli/launch.c lib/cli/launch.h \
     lib/pipeline/files.c lib/pipeline/files.h \
     lib/pipeline/filter.c lib/pipeline/filter.h \
+    lib/pipeline/head.c lib/pipeline/head.h \
+    lib/pipeline/jobs.c lib/pipeline/jobs.h \
+    lib/pipeline/jobs-parse.c \
     lib/pipeline/launcher.c lib/pipeline/launcher.h \
     lib/pipeline/orders.c lib/pipeline/orders.h \
     lib/pipeline/outfile.c lib/pipeline/outfile.h \

@@ -22,7 +22,8 @@ bool sbk_stages_share_output(const sbk_stages *plan, const sbk_stages *next)
 
 void sbk_stages_free(sbk_stages *plan)
 {
-    sbk_pairs_free(&plan->load);
+    sbk_jobs_free(&plan->jobs);
+    sbk_pairs_free(&plan->cluster);
     sbk_pairs_free(&plan->aggregate);
     sbk_pairs_free(&plan->report);
     sbk_pairs_free(&plan->written);

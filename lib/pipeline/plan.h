@@ -4,13 +4,15 @@
 
 #include <stdbool.h>
 
-#include "base/pairs.h"
+#include "pipeline/jobs.h"
 
 /* The stages, in the order of the stream. A zeroed plan has none. */
 typedef struct sbk_stages {
     const char *producer; /* "sbk-run", "sbk-gem", or NULL */
-    sbk_pairs load;       /* its options, which may hold secrets */
-    sbk_pairs aggregate;  /* sbk-aggregate takes part if it has options */
+    sbk_jobs jobs;        /* their options may hold secrets */
+    bool on_nodes;        /* the producer is sbk-gem */
+    sbk_pairs cluster;    /* its options, with those of the jobs */
+    sbk_pairs aggregate;  /* the options for listening or sending, if there is either */
     const char *save;     /* the file that keeps the stream, or NULL */
     bool reports;         /* sbk-perl takes part; else, without `save`, the stream is the output */
     sbk_pairs report;

@@ -8,10 +8,31 @@
 #include <unistd.h>
 
 #include "base/diag.h"
+#include "base/io.h"
 #include "base/memory.h"
 #include "loader/loader.h"
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has no header for it */
+
+int sbk_pipe_make(int ends[2], sbk_error *error)
+{
+    return sbk_pipe(ends) == 0 ? 0 : sbk_fail_errno(error, errno, "cannot make a pipe");
+}
+
+int sbk_pipe_make_large(int ends[2], sbk_error *error)
+{
+    if (sbk_pipe_make(ends, error) != 0)
+        return -1;
+    sbk_pipe_enlarge(ends[SBK_WRITE_END]);
+    return 0;
+}
+
+void sbk_fd_drop(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
 
 static char **make_arguments(const char *program, const sbk_pairs *options,
                              const sbk_wiring *wiring)
@@ -34,6 +55,8 @@ static void flag_handed(const sbk_wiring *wiring, int flags)
     for (size_t i = 0; i < SBK_COUNT_OF(wiring->handed); i++)
         if (wiring->handed[i].option && wiring->handed[i].fd >= 0)
             fcntl(wiring->handed[i].fd, F_SETFD, flags);
+    for (size_t i = 0; i < wiring->inherited_count; i++)
+        fcntl(wiring->inherited[i], F_SETFD, flags);
 }
 
 /* Returns 0 or an errno value. */

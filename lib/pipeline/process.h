@@ -24,7 +24,20 @@ typedef struct sbk_handed_fd {
 typedef struct sbk_wiring {
     int input, output; /* become stdin and stdout */
     sbk_handed_fd handed[2];
+    const int *inherited; /* more descriptors, which the options name */
+    size_t inherited_count;
 } sbk_wiring;
+
+enum {
+    SBK_READ_END,
+    SBK_WRITE_END
+};
+
+int sbk_pipe_make(int ends[2], sbk_error *error);
+/* The same for a record stream. */
+int sbk_pipe_make_large(int ends[2], sbk_error *error);
+/* Closes a descriptor unless it is -1, and makes it so. */
+void sbk_fd_drop(int *fd);
 
 /* The options become arguments, which other users can see: they must hold no secret. */
 int sbk_process_start(sbk_process *process, const char *program, const sbk_pairs *options,

@@ -7,8 +7,10 @@
 #include "base/clock.h"
 #include "base/diag.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/units.h"
 #include "cli/publish.h"
+#include "merge/counts.h"
 #include "pipeline/files.h"
 #include "pipeline/orders.h"
 #include "stats/settings.h"
@@ -35,11 +37,8 @@ static bool group_has(const router *route, sbk_group_index group, const char *na
 static sbk_pairs *destination(const router *route, sbk_group_index group)
 {
     switch (group) {
-    case SBK_GROUP_RUN:
-    case SBK_GROUP_DRIVER:
-        return &route->plan->load;
     case SBK_GROUP_GEM:
-        return given(route, "nodes") ? &route->plan->load : NULL;
+        return given(route, "nodes") ? &route->plan->cluster : NULL;
     case SBK_GROUP_AGGREGATE:
         return given(route, "connect") || given(route, "sbm") || given(route, "listen")
                    ? &route->plan->aggregate
@@ -52,10 +51,7 @@ static sbk_pairs *destination(const router *route, sbk_group_index group)
 /* A name that two stages know goes to the first of them that takes part. */
 static int route_option(const router *route, const sbk_pair *pair)
 {
-    if (group_has(route, SBK_GROUP_OWN, pair->name) ||
-        group_has(route, SBK_GROUP_LAUNCH, pair->name))
-        return 0;
-    for (sbk_group_index group = SBK_GROUP_RUN; group < SBK_GROUP_COUNT; group++) {
+    for (sbk_group_index group = SBK_GROUP_REPORT; group < SBK_GROUP_COUNT; group++) {
         if (group_has(route, group, pair->name) && destination(route, group)) {
             sbk_pairs_add(destination(route, group), pair->name, pair->value);
             return 0;
@@ -66,6 +62,8 @@ static int route_option(const router *route, const sbk_pair *pair)
         return sbk_option_unknown(route->launcher->groups, pair->name, route->error);
     if (option->type == SBK_IGNORED)
         return 0;
+    if (group_has(route, SBK_GROUP_DRIVER, pair->name))
+        return sbk_fail(route->error, "-%s belongs to the driver of another job", pair->name);
     const bool for_gem = group_has(route, SBK_GROUP_GEM, pair->name);
     const bool for_aggregate = group_has(route, SBK_GROUP_AGGREGATE, pair->name);
     return sbk_fail(route->error, "-%s needs %s", pair->name,
@@ -74,17 +72,40 @@ static int route_option(const router *route, const sbk_pair *pair)
                                     : "-nodes");
 }
 
+/* The jobs have the first choice of the options that the launcher does not act on itself. */
+static int route_options(const router *route)
+{
+    sbk_pairs staged = {0}, rest = {0};
+    for (size_t i = 0; i < route->options->count; i++) {
+        const sbk_pair *pair = &route->options->items[i];
+        if (!group_has(route, SBK_GROUP_OWN, pair->name) &&
+            !group_has(route, SBK_GROUP_LAUNCH, pair->name))
+            sbk_pairs_add(&staged, pair->name, pair->value);
+    }
+    int result = 0;
+    if (group_has(route, SBK_GROUP_RUN, "class"))
+        result = sbk_jobs_split(&route->plan->jobs, &staged, &rest, route->error);
+    else
+        sbk_pairs_add_all(&rest, &staged);
+    for (size_t i = 0; i < rest.count && result == 0; i++)
+        result = route_option(route, &rest.items[i]);
+    sbk_pairs_free(&staged);
+    sbk_pairs_free(&rest);
+    return result;
+}
+
 static int check_values(const router *route)
 {
     const sbk_option_group *groups = route->launcher->groups;
     const sbk_stages *plan = route->plan;
     const sbk_pairs *const received[SBK_GROUP_COUNT] = {
-        [SBK_GROUP_OWN] = route->options,         [SBK_GROUP_RUN] = &plan->load,
-        [SBK_GROUP_DRIVER] = &plan->load,         [SBK_GROUP_REPORT] = &plan->report,
+        [SBK_GROUP_OWN] = route->options,         [SBK_GROUP_REPORT] = &plan->report,
         [SBK_GROUP_PUBLISH] = &plan->report,      [SBK_GROUP_LAUNCH] = route->options,
-        [SBK_GROUP_AGGREGATE] = &plan->aggregate, [SBK_GROUP_GEM] = &plan->load};
+        [SBK_GROUP_AGGREGATE] = &plan->aggregate, [SBK_GROUP_GEM] = &plan->cluster};
+    if (sbk_jobs_check(&route->plan->jobs, route->error) != 0)
+        return -1;
     for (sbk_group_index group = 0; group < SBK_GROUP_COUNT; group++)
-        if (destination(route, group) &&
+        if (received[group] && destination(route, group) &&
             sbk_options_check(groups[group].table, received[group], route->error) != 0)
             return -1;
     return 0;
@@ -112,6 +133,20 @@ static int route_grpc_logger(const router *route)
     return 0;
 }
 
+/* A client has one place among the listener's, whatever jobs it runs. */
+static int place_client(const router *route, const char *option, const char *as)
+{
+    const sbk_jobs *jobs = &route->plan->jobs;
+    const char *value = given(route, option);
+    for (size_t i = 0; i < jobs->count && value; i++) {
+        const char *own = sbk_pairs_get(&jobs->items[i].options, option);
+        if (!own || strcmp(own, value) != 0)
+            return sbk_fail(route->error, "under -connect, -%s goes before the first -job", option);
+    }
+    sbk_pairs_set(&route->plan->aggregate, as, value);
+    return 0;
+}
+
 /* Under a scheduler every rank would print, so a client of -connect reports only if asked to. */
 static int plan_client(const router *route)
 {
@@ -122,13 +157,9 @@ static int plan_client(const router *route)
     plan->reports = plan->report.count > 0 || given(route, "sbm") || given(route, "out");
     if (plan->reports || plan->save)
         sbk_pairs_add(&plan->aggregate, "tee", "true");
-    sbk_pairs_set(&plan->aggregate, "rank", given(route, "partition-index"));
-    sbk_pairs_set(&plan->aggregate, "ranks", given(route, "partition-count"));
-    /* The listener will add a partition and a run id, which its report should not show. */
-    char *command = sbk_options_show("sbk", &plan->load, route->launcher->groups);
-    sbk_pairs_add(&plan->load, SBK_CONTROL_COMMAND, command);
-    free(command);
-    return 0;
+    if (place_client(route, "partition-index", "rank") != 0)
+        return -1;
+    return place_client(route, "partition-count", "ranks");
 }
 
 /* Java SBM and SBK-GEM serve metrics by default. So does sbm; with -nodes, -context asks. */
@@ -146,14 +177,13 @@ static int plan_stages(const router *route)
     sbk_stages *plan = route->plan;
     plan->save = given(route, "save");
     plan->may_replace = sbk_options_true(route->options, "replace");
-    if (plan->may_replace && given(route, "run-manifest") && *given(route, "run-manifest"))
-        sbk_pairs_add(&plan->load, "replace", "true");
     plan->reports = true;
     if (given(route, "listen")) {
         plan_cluster_metrics(route);
         return 0;
     }
-    plan->producer = given(route, "nodes") ? "sbk-gem" : "sbk-run";
+    plan->on_nodes = given(route, "nodes") != NULL;
+    plan->producer = plan->on_nodes ? "sbk-gem" : "sbk-run";
     if (route_grpc_logger(route) != 0)
         return -1;
     if (plan->aggregate.count > 0)
@@ -169,18 +199,18 @@ static int plan_stages(const router *route)
 }
 
 /* The usual default of 10 s would end the run before it could be called steady. */
-static int allow_time_to_settle(const router *route, uint64_t steady_ns)
+static int allow_time_to_settle(const router *route, sbk_pairs *job, uint64_t steady_ns)
 {
     const double default_spans = 10;
-    const char *seconds = given(route, "seconds");
+    const char *seconds = sbk_pairs_get(job, "seconds");
     uint64_t ns = 0;
     if (seconds && sbk_parse_duration(seconds, SBK_SECOND, &ns) && ns > 0 && ns < steady_ns)
         return sbk_fail(route->error, "-steady needs -seconds of at least -steady-seconds, %g",
                         sbk_seconds(steady_ns));
-    if (!seconds && !given(route, "records") && !given(route, "totalrecords") &&
-        !given(route, "bytes")) {
+    if (!seconds && !sbk_pairs_get(job, "records") && !sbk_pairs_get(job, "totalrecords") &&
+        !sbk_pairs_get(job, "bytes") && !sbk_pairs_get(job, "until")) {
         char *limit = sbk_format("%.10g", default_spans * sbk_seconds(steady_ns));
-        sbk_pairs_add(&route->plan->load, "seconds", limit);
+        sbk_pairs_add(job, "seconds", limit);
         free(limit);
     }
     return 0;
@@ -190,12 +220,16 @@ static int allow_time_to_settle(const router *route, uint64_t steady_ns)
 static int plan_steady(const router *route, const sbk_report_options *report)
 {
     sbk_stages *plan = route->plan;
-    sbk_pairs *source = plan->producer ? &plan->load : &plan->aggregate;
     char *stretch = sbk_format("%.9f", sbk_seconds(report->steady_ns));
-    sbk_pairs_add(source, "until-steady", report->steady);
-    sbk_pairs_add(source, "until-steady-seconds", stretch);
+    int result = 0;
+    for (size_t i = 0; i < SBK_MAX(plan->jobs.count, 1) && result == 0; i++) {
+        sbk_pairs *source = plan->producer ? &plan->jobs.items[i].options : &plan->aggregate;
+        sbk_pairs_add(source, "until-steady", report->steady);
+        sbk_pairs_add(source, "until-steady-seconds", stretch);
+        result = plan->producer ? allow_time_to_settle(route, source, report->steady_ns) : 0;
+    }
     free(stretch);
-    return plan->producer ? allow_time_to_settle(route, report->steady_ns) : 0;
+    return result;
 }
 
 static int settle_reduction(const router *route, const sbk_settings *settings)
@@ -204,7 +238,7 @@ static int settle_reduction(const router *route, const sbk_settings *settings)
     const char *obstacle = sbk_settings_need_records(settings);
     if (!obstacle || !(given(route, "nodes") || plan->aggregate.count > 0))
         return 0;
-    sbk_pairs *reducer = given(route, "nodes") ? &plan->load : &plan->aggregate;
+    sbk_pairs *reducer = given(route, "nodes") ? &plan->cluster : &plan->aggregate;
     if (sbk_options_true(reducer, "reduce"))
         return sbk_fail(route->error, "%s needs single records, which -reduce true does not keep",
                         obstacle);
@@ -229,10 +263,59 @@ static int plan_report(const router *route)
 static int plan_files(const router *route)
 {
     sbk_stages *plan = route->plan;
-    sbk_plan_files_note(plan, route->launcher->groups, route->options);
+    const sbk_option_group *groups = route->launcher->groups;
+    for (sbk_group_index group = 0; group < SBK_GROUP_COUNT; group++) {
+        if (group != SBK_GROUP_RUN && group != SBK_GROUP_DRIVER)
+            sbk_plan_files_note(plan, groups[group].table, route->options);
+        for (size_t i = 0; i < plan->jobs.count && group == SBK_GROUP_DRIVER; i++) {
+            const sbk_job_plan *job = &plan->jobs.items[i];
+            sbk_plan_files_note(plan, groups[SBK_GROUP_RUN].table, &job->options);
+            sbk_plan_files_note(plan, job->driver.hooks.options, &job->options);
+        }
+    }
     if (plan->may_replace && plan->written.count == 0)
         return sbk_fail(route->error, "-replace needs -save or a report file");
     return 0;
+}
+
+/* Adds to the options of each job what only the launcher knows. */
+static int complete_jobs(const router *route)
+{
+    sbk_stages *plan = route->plan;
+    const bool named = sbk_jobs_are_named(&plan->jobs);
+    const uint64_t run_id = sbk_random_id();
+    char *command = sbk_jobs_show_load(&plan->jobs, route->options);
+    int result = 0;
+    for (size_t i = 0; i < plan->jobs.count && result == 0; i++) {
+        sbk_pairs *options = &plan->jobs.items[i].options;
+        const char *manifest = sbk_pairs_get(options, "run-manifest");
+        if (plan->may_replace && manifest && *manifest)
+            sbk_pairs_add(options, "replace", "true");
+        if (named && !given(route, "run-id"))
+            sbk_counts_add(options, "run-id", run_id);
+        /* The report should show neither this id nor the partition that a listener will add. */
+        if (named || plan->aggregate.count > 0)
+            sbk_pairs_add(options, SBK_CONTROL_COMMAND, command);
+        result = sbk_orders_check(options, route->error);
+    }
+    free(command);
+    return result;
+}
+
+/* sbk-gem gets its own options, the run's id, and then those of each job. */
+static int brief_cluster(const router *route)
+{
+    sbk_stages *plan = route->plan;
+    for (size_t i = 0; i < plan->jobs.count && plan->on_nodes; i++) {
+        sbk_pairs *options = &plan->jobs.items[i].options;
+        if (sbk_jobs_are_named(&plan->jobs)) {
+            if (i == 0)
+                sbk_pairs_add(&plan->cluster, "run-id", sbk_pairs_get(options, "run-id"));
+            sbk_pairs_set(options, "run-id", NULL);
+        }
+        sbk_pairs_add_all(&plan->cluster, options);
+    }
+    return sbk_orders_check(&plan->cluster, route->error);
 }
 
 int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sbk_stages *plan,
@@ -240,13 +323,10 @@ int sbk_launcher_plan(const sbk_launcher *launcher, const sbk_pairs *options, sb
 {
     *plan = (sbk_stages){0};
     const router route = {launcher, options, plan, error};
-    for (size_t i = 0; i < options->count; i++)
-        if (route_option(&route, &options->items[i]) != 0)
-            return -1;
-    if (check_values(&route) != 0 || plan_stages(&route) != 0 || plan_report(&route) != 0 ||
-        plan_files(&route) != 0)
+    if (route_options(&route) != 0 || check_values(&route) != 0 || plan_stages(&route) != 0 ||
+        plan_report(&route) != 0 || plan_files(&route) != 0 || complete_jobs(&route) != 0)
         return -1;
-    return sbk_orders_check(&plan->load, error);
+    return brief_cluster(&route);
 }
 
 int sbk_launcher_run(const sbk_launcher *launcher, const sbk_pairs *options)

@@ -1,15 +1,14 @@
 /*
  * Builds a pipeline and sees it to its end.
  *
- *   orders    this program --> [sbk-aggregate] --> producer
- *   records   producer --> [sbk-aggregate] --trunk--> relay --> [sbk-perl] --> output
+ *   orders    this program --> [sbk-aggregate] --> producers
+ *   records   producers --> [sbk-aggregate] --trunk--> relay --> [sbk-perl] --> output
  *
  * What lies before the trunk is the head, and the rest the tail. Several heads may feed one tail in
  * turn. Only this program holds the first control pipe, so the load stops even if it is killed.
  */
 #include "pipeline/stages.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -18,28 +17,17 @@
 #include "base/io.h"
 #include "base/memory.h"
 #include "pipeline/files.h"
+#include "pipeline/head.h"
 #include "pipeline/orders.h"
-#include "pipeline/process.h"
 #include "pipeline/relay.h"
 #include "pipeline/signals.h"
-
-enum {
-    PRODUCER,
-    AGGREGATE,
-    REPORT,
-    STAGES
-};
-
-enum {
-    READ_END,
-    WRITE_END
-};
 
 /* A descriptor that is closed, or handed on, reads -1. */
 typedef struct pipeline {
     const sbk_stages *plan, *last_plan;
     int output;
-    sbk_process stages[STAGES];
+    sbk_head head;
+    sbk_process report;
     sbk_relay relay;
     int trunk;            /* its write end, held while more heads are to come */
     int report_input;     /* held until sbk-perl starts */
@@ -49,98 +37,20 @@ typedef struct pipeline {
     bool stopping;
 } pipeline;
 
-static void drop(int *fd)
-{
-    if (*fd >= 0)
-        close(*fd);
-    *fd = -1;
-}
-
 static void drop_pipe(int ends[2])
 {
-    drop(&ends[READ_END]);
-    drop(&ends[WRITE_END]);
-}
-
-static int take(int *fd)
-{
-    const int taken = *fd;
-    *fd = -1;
-    return taken;
-}
-
-static int make_pipe(int ends[2], sbk_error *error)
-{
-    return sbk_pipe(ends) == 0 ? 0 : sbk_fail_errno(error, errno, "cannot make a pipe");
-}
-
-static int make_stream_pipe(int ends[2], sbk_error *error)
-{
-    if (make_pipe(ends, error) != 0)
-        return -1;
-    sbk_pipe_enlarge(ends[WRITE_END]);
-    return 0;
-}
-
-static int head_output(const pipeline *line)
-{
-    return line->trunk >= 0 ? line->trunk : line->output;
-}
-
-/* Only the class is an argument; all else may be secret, and goes down the control pipe. */
-static int start_producer(pipeline *line, int control[2], int output, sbk_error *error)
-{
-    const sbk_stages *plan = line->plan;
-    const sbk_wiring wiring = {STDIN_FILENO, output, {{"control-fd", control[READ_END]}}};
-    sbk_pairs visible = {0};
-    sbk_pairs_add(&visible, "class", sbk_pairs_get(&plan->load, "class"));
-    const int result =
-        sbk_process_start(&line->stages[PRODUCER], plan->producer, &visible, &wiring, error);
-    sbk_pairs_free(&visible);
-    drop(&control[READ_END]);
-    if (result == 0)
-        sbk_order_begin(control[WRITE_END], &plan->load);
-    return result;
-}
-
-static int start_aggregate(pipeline *line, int control[2], sbk_error *error)
-{
-    int relayed[2] = {-1, -1}, records[2] = {-1, -1}, result = 0;
-    if (line->plan->producer &&
-        (make_pipe(relayed, error) != 0 || make_stream_pipe(records, error) != 0 ||
-         start_producer(line, relayed, records[WRITE_END], error) != 0))
-        result = -1;
-    const sbk_wiring wiring = {
-        line->plan->producer ? records[READ_END] : STDIN_FILENO,
-        head_output(line),
-        {{"control-fd", control[READ_END]}, {"child-control-fd", relayed[WRITE_END]}}};
-    if (result == 0)
-        result = sbk_process_start(&line->stages[AGGREGATE], "sbk-aggregate",
-                                   &line->plan->aggregate, &wiring, error);
-    drop_pipe(relayed);
-    drop_pipe(records);
-    if (result == 0)
-        sbk_order_begin(control[WRITE_END], &(sbk_pairs){0});
-    return result;
+    sbk_fd_drop(&ends[SBK_READ_END]);
+    sbk_fd_drop(&ends[SBK_WRITE_END]);
 }
 
 static int start_head(pipeline *line, sbk_error *error)
 {
-    int control[2];
-    drop(&line->control);
-    if (make_pipe(control, error) != 0)
-        return -1;
-    const int result = line->plan->aggregate.count > 0
-                           ? start_aggregate(line, control, error)
-                           : start_producer(line, control, head_output(line), error);
-    if (result == 0) {
-        line->control = take(&control[WRITE_END]);
-        sbk_order_go(line->control);
-    }
-    drop_pipe(control);
+    sbk_fd_drop(&line->control);
+    const int output = line->trunk >= 0 ? line->trunk : line->output;
+    line->control = sbk_head_start(&line->head, line->plan, output, error);
     if (line->plan == line->last_plan)
-        drop(&line->trunk);
-    return result;
+        sbk_fd_drop(&line->trunk);
+    return line->control < 0 ? -1 : 0;
 }
 
 static int start_report(pipeline *line, sbk_error *error)
@@ -152,12 +62,11 @@ static int start_report(pipeline *line, sbk_error *error)
     sbk_pairs_add(&options, "locked", "true");
     if (line->plan->may_replace)
         sbk_pairs_add(&options, "replace", "true");
-    const int stop_fd = sbk_pairs_get(&options, "steady") ? line->stop_requests[WRITE_END] : -1;
+    const int stop_fd = sbk_pairs_get(&options, "steady") ? line->stop_requests[SBK_WRITE_END] : -1;
     const sbk_wiring wiring = {line->report_input, line->output, {{"stop-fd", stop_fd}}};
-    const int result =
-        sbk_process_start(&line->stages[REPORT], "sbk-perl", &options, &wiring, error);
+    const int result = sbk_process_start(&line->report, "sbk-perl", &options, &wiring, error);
     sbk_pairs_free(&options);
-    drop(&line->report_input);
+    sbk_fd_drop(&line->report_input);
     return result;
 }
 
@@ -170,16 +79,16 @@ static int start_tail(pipeline *line, sbk_error *error)
     if (line->relay.saver && sbk_saver_await_reader(line->relay.saver, error) != 0)
         return -1;
     int trunk[2] = {-1, -1}, onward[2] = {-1, -1};
-    if (make_pipe(line->stop_requests, error) != 0 || make_stream_pipe(trunk, error) != 0 ||
-        (plan->reports && make_stream_pipe(onward, error) != 0)) {
+    if (sbk_pipe_make(line->stop_requests, error) != 0 || sbk_pipe_make_large(trunk, error) != 0 ||
+        (plan->reports && sbk_pipe_make_large(onward, error) != 0)) {
         drop_pipe(trunk);
         return -1;
     }
-    line->trunk = trunk[WRITE_END];
-    line->relay.input = trunk[READ_END];
-    line->relay.output = onward[WRITE_END];
-    line->relay.control = line->stop_requests[WRITE_END];
-    line->report_input = onward[READ_END];
+    line->trunk = trunk[SBK_WRITE_END];
+    line->relay.input = trunk[SBK_READ_END];
+    line->relay.output = onward[SBK_WRITE_END];
+    line->relay.control = line->stop_requests[SBK_WRITE_END];
+    line->report_input = onward[SBK_READ_END];
     if (sbk_relay_start(&line->relay, error) != 0)
         return -1;
     return plan->producer ? 0 : start_report(line, error);
@@ -190,7 +99,7 @@ static void stop(pipeline *line)
     if (!line->stopping)
         sbk_order_stop(line->control);
     line->stopping = true;
-    drop(&line->trunk);
+    sbk_fd_drop(&line->trunk);
 }
 
 static void fail(pipeline *line, const sbk_error *error)
@@ -204,7 +113,7 @@ static void on_first_output(pipeline *line)
     sbk_error error;
     int waiting = 0;
     if (ioctl(line->report_input, FIONREAD, &waiting) == 0 && waiting == 0)
-        drop(&line->report_input);
+        sbk_fd_drop(&line->report_input);
     else if (start_report(line, &error) != 0)
         fail(line, &error);
 }
@@ -212,7 +121,7 @@ static void on_first_output(pipeline *line)
 static void forward_stop_request(pipeline *line)
 {
     char frames[256];
-    const ssize_t size = sbk_read_some(line->stop_requests[READ_END], frames, sizeof frames);
+    const ssize_t size = sbk_read_some(line->stop_requests[SBK_READ_END], frames, sizeof frames);
     if (size > 0)
         sbk_write_all(line->control, frames, (size_t)size);
     if (line->relay.saving_failed)
@@ -221,20 +130,14 @@ static void forward_stop_request(pipeline *line)
 
 static void collect_stages(pipeline *line)
 {
-    for (int stage = 0; stage < STAGES; stage++) {
-        sbk_process *process = &line->stages[stage];
-        if (!sbk_process_collect(process, false) || process->status == SBK_EXIT_OK)
-            continue;
-        line->status = sbk_exit_combine(line->status, process->status);
-        /* The rest of a broken head ends by itself, and so its stream tells of the failure. */
-        line->stopping |= stage != REPORT;
+    int status = sbk_head_collect(&line->head);
+    /* The rest of a broken head ends by itself, and so its stream tells of the failure. */
+    line->stopping |= status != SBK_EXIT_OK;
+    if (sbk_process_collect(&line->report, false))
+        status = sbk_exit_combine(status, line->report.status);
+    line->status = sbk_exit_combine(line->status, status);
+    if (status != SBK_EXIT_OK)
         stop(line);
-    }
-}
-
-static bool head_runs(const pipeline *line)
-{
-    return line->stages[PRODUCER].pid || line->stages[AGGREGATE].pid;
 }
 
 static void heed_interruptions(pipeline *line)
@@ -244,8 +147,8 @@ static void heed_interruptions(pipeline *line)
         stop(line);
     if (interruptions < 2)
         return;
-    for (int stage = STAGES; stage-- > 0;)
-        sbk_process_kill(&line->stages[stage]);
+    sbk_process_kill(&line->report);
+    sbk_head_kill(&line->head);
     sbk_diag("interrupted again: the results are incomplete");
     sbk_outfiles_abandon();
     _exit(SBK_EXIT_FAILED); /* the relay may be stuck on the file of -save */
@@ -256,17 +159,17 @@ static void supervise(pipeline *line, int signals)
     for (;;) {
         heed_interruptions(line);
         collect_stages(line);
-        if (!head_runs(line) && !line->stopping && line->plan != line->last_plan) {
+        if (!sbk_head_runs(&line->head) && !line->stopping && line->plan != line->last_plan) {
             sbk_error error;
             line->plan++;
             if (start_head(line, &error) != 0)
                 fail(line, &error);
         }
-        if (!head_runs(line) && !line->stages[REPORT].pid && line->report_input < 0)
+        if (!sbk_head_runs(&line->head) && !line->report.pid && line->report_input < 0)
             return;
         struct pollfd events[] = {{.fd = signals, .events = POLLIN},
                                   {.fd = line->report_input, .events = POLLIN},
-                                  {.fd = line->stop_requests[READ_END], .events = POLLIN}};
+                                  {.fd = line->stop_requests[SBK_READ_END], .events = POLLIN}};
         if (poll(events, SBK_COUNT_OF(events), -1) <= 0)
             continue;
         if (events[1].revents)
@@ -295,7 +198,7 @@ static int run_together(const sbk_stages **next, const sbk_stages *last_plan, sb
     sbk_relay_join(&line.relay);
     if (line.relay.saver)
         line.status = sbk_exit_combine(line.status, sbk_saver_close(line.relay.saver));
-    drop(&line.control);
+    sbk_fd_drop(&line.control);
     drop_pipe(line.stop_requests);
     *next = line.plan + 1;
     return line.status;

@@ -247,12 +247,15 @@ typedef struct sbk_file_frame {
  * One node is sent PREPARE; then all are sent OPEN, and Go once all are Ready. The node that
  * prepared answers LOAD unasked if it has something to clean up, and then waits for CLEANUP, which
  * is due when all other nodes have ended. A Go before any step makes a node do them all alone.
+ * Before LOAD, a node of a named job answers FINISH and waits for it, until no job is under load.
  */
 typedef enum sbk_step {
     SBK_STEP_PREPARE,
     SBK_STEP_OPEN,
     SBK_STEP_LOAD,
-    SBK_STEP_CLEANUP
+    SBK_STEP_CLEANUP,
+    SBK_STEP_FINISH,
+    SBK_STEPS
 } sbk_step;
 
 typedef struct sbk_prepare_frame {
@@ -281,7 +284,7 @@ typedef struct sbk_pong_frame {
 } sbk_pong_frame;
 
 typedef struct sbk_stop_frame {
-    uint64_t reason; /* SBK_REASON_STOP or SBK_REASON_STEADY */
+    uint64_t reason; /* SBK_REASON_STOP, SBK_REASON_STEADY, or under -until SBK_REASON_SECONDS */
 } sbk_stop_frame;
 
 /* A decoded frame. Strings and cursors point into the frame; pairs are its own. */

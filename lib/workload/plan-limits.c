@@ -84,11 +84,14 @@ static int plan_duration(sbk_plan *plan, const sbk_pairs *given, sbk_error *erro
     if (counted && options->warmup_ns > 0)
         return sbk_fail(error, "-warmup goes ahead of -seconds, and cannot be used with a limit "
                                "on -records or -bytes");
+    plan->measure_ns = options->start_delay_ns + options->warmup_ns;
     plan->duration_ns = SBK_UNLIMITED;
     if (options->seconds_ns > 0)
-        plan->duration_ns = options->warmup_ns + options->seconds_ns;
+        plan->duration_ns = plan->measure_ns + options->seconds_ns;
+    else if (options->until)
+        return 0;
     else if (!counted && !options->once && !sbk_pairs_get(given, "seconds"))
-        plan->duration_ns = options->warmup_ns + DEFAULT_DURATION_NS;
+        plan->duration_ns = plan->measure_ns + DEFAULT_DURATION_NS;
     else if (!counted && plan->job.writes && !sbk_pairs_get(given, "seconds"))
         return sbk_fail(error, "-once ends only the readers: give -seconds or -records too");
     return 0;

@@ -31,10 +31,19 @@ static int plan_access(sbk_plan *plan, sbk_error *error)
                     text);
 }
 
+static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
+
+int sbk_check_job_name(const char *name, sbk_error *error)
+{
+    if (!*name || name[strspn(name, allowed)] || strchr(name, '.') ||
+        strlen(name) > SBK_LONGEST_JOB)
+        return sbk_fail(error, "-job takes a name of up to %d letters, digits, '_' and '-'",
+                        SBK_LONGEST_JOB);
+    return 0;
+}
+
 static int plan_names(sbk_plan *plan, sbk_error *error)
 {
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
     const sbk_run_options *options = &plan->options;
     const char *name = options->dataset;
     if (name &&
@@ -43,11 +52,8 @@ static int plan_names(sbk_plan *plan, sbk_error *error)
                         "-dataset takes up to %d letters, digits, '_', '-' and, after the "
                         "first, '.'",
                         LONGEST_DATASET);
-    const char *job = options->job;
-    if (job &&
-        (!*job || job[strspn(job, allowed)] || strchr(job, '.') || strlen(job) > SBK_LONGEST_JOB))
-        return sbk_fail(error, "-job takes a name of up to %d letters, digits, '_' and '-'",
-                        SBK_LONGEST_JOB);
+    if (options->job && sbk_check_job_name(options->job, error) != 0)
+        return -1;
     if (options->partition_index >= options->partition_count)
         return sbk_fail(error, "-partition-index must be below -partition-count, which is %" PRIu64,
                         options->partition_count);
@@ -97,7 +103,11 @@ static void describe_job(sbk_plan *plan)
     job->cleanup_only = options->cleanup == SBK_CLEANUP_ONLY;
     job->keys = options->keys;
     job->dataset = options->dataset;
-    job->run_id = options->run_id ? options->run_id : sbk_random_id();
+    job->name = options->job;
+    job->run_id = job->claim_id = options->run_id ? options->run_id : sbk_random_id();
+    /* Only the low bits differ, so that an id which a person chose stays as small as it was. */
+    if (job->name)
+        job->run_id ^= sbk_hash(job->name, strlen(job->name)) >> 24;
     job->seed = options->seed ? options->seed : sbk_random_id();
     job->partition_index = (uint32_t)options->partition_index;
     job->partition_count = (uint32_t)options->partition_count;

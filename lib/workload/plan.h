@@ -44,7 +44,8 @@ typedef struct sbk_plan {
     sbk_group_plan groups[SBK_GROUPS];
     sbk_pace pace;
     /* Limits for each group, or SBK_UNLIMITED. */
-    uint64_t duration_ns; /* warm-up included */
+    /* From the start signal to the end of warm-up, and to the end of the load. */
+    uint64_t measure_ns, duration_ns;
     uint64_t records, bytes;
     uint64_t max_errors;
     double max_error_percent;
@@ -96,5 +97,7 @@ uint32_t sbk_plan_depth(const sbk_plan *plan, uint32_t worker);
 int sbk_plan_limits(sbk_plan *plan, const sbk_pairs *given, sbk_error *error);
 int sbk_plan_refuse_idle(const sbk_plan *plan, const sbk_driver *driver, sbk_error *error);
 int sbk_plan_groups(sbk_plan *plan, const sbk_driver *driver, sbk_error *error);
+
+int sbk_check_job_name(const char *name, sbk_error *error);
 
 #endif

@@ -36,8 +36,13 @@ void agg_client_admit(agg_client *client, agg_shared *shared)
         alone.keep_places = true;
         client->conductor = sbk_conductor_new(shared->merger, &alone);
     }
-    sbk_conductor_add(shared->conductor ? shared->conductor : client->conductor, client->input,
-                      client->hello.rank, client->hello.nodes, now_ns);
+    sbk_conductor *conductor = shared->conductor ? shared->conductor : client->conductor;
+    const sbk_hello *hello = &client->hello;
+    if (hello->roster.count > 0)
+        sbk_conductor_add_jobs(conductor, client->input, hello->rank, hello->roster.jobs,
+                               hello->roster.count, now_ns);
+    else
+        sbk_conductor_add(conductor, client->input, hello->rank, hello->nodes, now_ns);
     if (client->conductor)
         sbk_conductor_begin(client->conductor);
     sbk_input_feed(client->input, client->bytes.data, client->bytes.size, now_ns);

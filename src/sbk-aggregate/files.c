@@ -18,6 +18,7 @@ typedef struct agg_file {
     sbk_input *input;
     sbk_source *source; /* a regular file */
     int fd;             /* or anything else; otherwise -1 */
+    int orders_fd;      /* if it is from a child; otherwise -1 */
     bool has_spoken;
     agg_slot slot;
 } agg_file;
@@ -39,7 +40,7 @@ static int open_file(agg_file *file, sbk_merger *merger, const char *path, sbk_e
 {
     const bool is_stdin = strcmp(path, "-") == 0;
     struct stat status;
-    file->fd = -1;
+    file->fd = file->orders_fd = -1;
     if (inspect(path, &status, error) != 0)
         return -1;
     if (S_ISREG(status.st_mode)) {
@@ -57,20 +58,51 @@ static int open_file(agg_file *file, sbk_merger *merger, const char *path, sbk_e
     return 0;
 }
 
+static bool take_descriptor(const char **text, int *fd)
+{
+    char *end;
+    const long number = strtol(*text, &end, 10);
+    if (end == *text || *end != ',' || number < 0 || number > INT32_MAX)
+        return false;
+    *fd = (int)number;
+    *text = end + 1;
+    return fcntl(*fd, F_SETFD, FD_CLOEXEC) == 0;
+}
+
+static int open_job(agg_file *file, const agg_shared *shared, const char *text, sbk_error *error)
+{
+    sbk_roster_job job;
+    if (!take_descriptor(&text, &file->fd) || !take_descriptor(&text, &file->orders_fd))
+        return sbk_fail(error, "-child-job must begin with two open descriptors");
+    if (sbk_roster_job_parse(&job, text, error) != 0)
+        return sbk_fail(error, "-child-job: %s", error->text);
+    char *name = sbk_format("job %s", job.name);
+    file->input = sbk_merger_add(shared->merger, name, SBK_INPUT_PIPE);
+    free(name);
+    sbk_conductor_add_jobs(shared->conductor, file->input, 0, &job, 1, sbk_monotonic_ns());
+    return 0;
+}
+
 int agg_files_open(agg_files *files, agg_shared *shared, const sbk_texts *paths, sbk_error *error)
 {
-    files->items = sbk_alloc(paths->count, sizeof *files->items);
-    files->read_size = SBK_MIN(SBK_MAX(READ_BUDGET / paths->count, READ_MIN), AGG_READ_MAX);
-    for (; files->count < paths->count; files->count++)
-        if (open_file(&files->items[files->count], shared->merger, paths->items[files->count],
-                      error) != 0)
+    const sbk_aggregate_options *options = shared->options;
+    const sbk_texts *named = paths->count > 0 ? paths : &options->child_jobs;
+    files->items = sbk_alloc(named->count, sizeof *files->items);
+    files->read_size = SBK_MIN(SBK_MAX(READ_BUDGET / named->count, READ_MIN), AGG_READ_MAX);
+    for (; files->count < named->count; files->count++) {
+        agg_file *file = &files->items[files->count];
+        const char *text = named->items[files->count];
+        if (named == paths ? open_file(file, shared->merger, text, error) != 0
+                           : open_job(file, shared, text, error) != 0)
             return -1;
+    }
     sbk_merger_seal(shared->merger);
-    if (!shared->options->child_control_fd)
-        return 0;
-    files->orders_fd = (int)shared->options->child_control_fd;
-    sbk_conductor_add(shared->conductor, files->items[0].input, 0, 1, sbk_monotonic_ns());
-    sbk_conductor_begin(shared->conductor);
+    if (options->child_control_fd) {
+        files->items->orders_fd = (int)options->child_control_fd;
+        sbk_conductor_add(shared->conductor, files->items->input, 0, 1, sbk_monotonic_ns());
+    }
+    if (shared->conductor)
+        sbk_conductor_begin(shared->conductor);
     return 0;
 }
 
@@ -85,23 +117,23 @@ static void close_file(agg_file *file)
 }
 
 /* A child that has gone is found out by its stream. */
-static void send_orders(agg_files *files, agg_shared *shared)
+static void send_orders(const agg_file *file, agg_shared *shared)
 {
-    sbk_buffer *orders = sbk_input_orders(files->items[0].input);
-    struct pollfd room = {.fd = files->orders_fd, .events = POLLOUT};
+    sbk_buffer *orders = sbk_input_orders(file->input);
+    struct pollfd room = {.fd = file->orders_fd, .events = POLLOUT};
     if (orders->size > 0 && poll(&room, 1, 0) > 0) {
-        sbk_write_all(files->orders_fd, orders->data, orders->size);
+        sbk_write_all(file->orders_fd, orders->data, orders->size);
         orders->size = 0;
     }
-    agg_wait_for(&shared->waits, files->orders_fd, orders->size > 0 ? POLLOUT : 0);
+    agg_wait_for(&shared->waits, file->orders_fd, orders->size > 0 ? POLLOUT : 0);
 }
 
 void agg_files_prepare(agg_files *files, agg_shared *shared)
 {
-    if (files->orders_fd >= 0)
-        send_orders(files, shared);
     for (size_t i = 0; i < files->count; i++) {
         agg_file *file = &files->items[i];
+        if (file->orders_fd >= 0)
+            send_orders(file, shared);
         if (sbk_input_done(file->input))
             close_file(file);
         const bool wanted = sbk_input_wants(file->input);
@@ -142,7 +174,7 @@ void agg_files_read(agg_files *files, agg_shared *shared)
 
 void agg_files_abandon(agg_files *files, bool all, const char *cause)
 {
-    for (size_t i = 0; i < files->count && files->orders_fd < 0; i++)
+    for (size_t i = 0; i < files->count && files->items[i].orders_fd < 0; i++)
         if (all || files->items[i].source || !files->items[i].has_spoken)
             sbk_input_close(files->items[i].input, cause);
 }

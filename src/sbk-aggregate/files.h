@@ -8,8 +8,7 @@ typedef struct agg_files {
     struct agg_file *items;
     size_t count;
     size_t read_size;
-    int orders_fd; /* to the child that writes to stdin, or -1 */
-    size_t next;   /* the file whose turn it is */
+    size_t next; /* the file whose turn it is */
 } agg_files;
 
 /* "-" is stdin. Adds each to the merger, and the first to the conductor if there is a child. */

@@ -47,10 +47,12 @@ static void make_merger(agg_shared *shared, size_t paths)
         .steady_ns = options->until_steady_ns,
         .notice = notice});
     shared->timing = (sbk_conductor_config){sbk_monotonic_ns(), sbk_wall_ns(), options->lost_ns};
-    if (!options->clients && !options->child_control_fd)
+    if (!options->clients && !sbk_aggregate_has_children(options))
         return;
     sbk_conductor_config config = shared->timing;
     config.relay = sends || options->control_fd;
+    config.stop_on_failure = options->child_jobs.count > 0;
+    config.keep_places = options->child_jobs.count > 0 && !sends;
     if (options->clients)
         config.run_id = sbk_random_id();
     shared->conductor = sbk_conductor_new(shared->merger, &config);
@@ -74,7 +76,7 @@ static int open_hub(hub *self, const sbk_texts *paths, sbk_error *error)
 {
     agg_shared *shared = &self->shared;
     const sbk_aggregate_options *options = shared->options;
-    self->files.orders_fd = self->uplink.link.fd = -1;
+    self->uplink.link.fd = -1;
     self->control_fd = options->control_fd ? (int)options->control_fd : -1;
     self->uplink.parent = (agg_parent){.leads = true, .place = &self->place};
     self->controller = (agg_parent){.leads = !options->connect, .place = &self->place};
@@ -149,9 +151,13 @@ static void start_uplink(hub *self)
     if (shared->conductor && nodes == 0)
         sbk_conductor_order(shared->conductor, &(sbk_message){.type = SBK_FRAME_GO},
                             sbk_monotonic_ns());
-    agg_uplink_start(&self->uplink, shared, nodes,
-                     shared->options->clients ? self->listener.lowest_rank : self->place.rank);
+    sbk_hello hello = {"client", nodes,
+                       shared->options->clients ? self->listener.lowest_rank : self->place.rank};
+    sbk_error error;
     agg_wait_until(&shared->waits, 0);
+    if (shared->conductor && sbk_conductor_roster(shared->conductor, &hello.roster, &error) != 0)
+        lose_uplink(self, &error);
+    agg_uplink_start(&self->uplink, shared, &hello);
 }
 
 static void advance(hub *self)

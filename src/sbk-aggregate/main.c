@@ -25,10 +25,14 @@ static int check_combinations(const sbk_command *command, sbk_error *error)
 {
     static const struct {
         const char *option, *needs, *or_else;
-    } rules[] = {{"clients", "listen"},        {"max-clients", "listen"},
-                 {"wait-seconds", "listen"},   {"keyfile", "listen", "connect"},
-                 {"tee", "connect"},           {"connect-seconds", "connect"},
-                 {"rank", "child-control-fd"}, {"ranks", "child-control-fd"}};
+    } rules[] = {{"clients", "listen"},
+                 {"max-clients", "listen"},
+                 {"wait-seconds", "listen"},
+                 {"keyfile", "listen", "connect"},
+                 {"tee", "connect"},
+                 {"connect-seconds", "connect"},
+                 {"rank", "child-control-fd", "child-job"},
+                 {"ranks", "child-control-fd", "child-job"}};
     const sbk_pairs *given = &command->options;
     for (size_t i = 0; i < SBK_COUNT_OF(rules); i++) {
         const char *other = rules[i].or_else;
@@ -60,6 +64,10 @@ static int gather_paths(const sbk_command *command, const sbk_aggregate_options 
         add_path(paths, command->operands.items[i]);
     for (size_t i = 0; i < command->rest.count; i++)
         add_path(paths, command->rest.items[i]);
+    if (options->child_jobs.count > 0)
+        return paths->count > 0 || options->listen || options->child_control_fd
+                   ? sbk_fail(error, "-child-job allows only the jobs' streams as input")
+                   : 0;
     if (options->listen && (paths->count > 0 || options->child_control_fd))
         return sbk_fail(error,
                         "-listen takes streams from clients only; send others with -connect");
@@ -103,6 +111,7 @@ static int aggregate(const sbk_command *command)
                         gather_paths(command, &options, &paths, &error) == 0;
     const int status = usable ? agg_hub_run(&options, &paths) : sbk_report(&error, SBK_EXIT_USAGE);
     free(paths.items);
+    sbk_options_release(sbk_aggregate_option_table, &options);
     return status;
 }
 

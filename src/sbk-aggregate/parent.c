@@ -16,6 +16,8 @@ static int obey(agg_parent *parent, agg_shared *shared, sbk_message *order, sbk_
         answer_ping(parent, shared, &order->ping);
         return 0;
     case SBK_FRAME_STOP:
+        if (order->stop.reason == SBK_REASON_SECONDS) /* for one job, under -until */
+            break;
         parent->wants_stop = true;
         parent->stop_reason = order->stop.reason;
         return 0;

@@ -1,6 +1,7 @@
 #include "place.h"
 
 #include "base/memory.h"
+#include "merge/conductor.h"
 #include "merge/counts.h"
 
 typedef struct scheduler {
@@ -39,7 +40,7 @@ static int ask_scheduler(agg_place *place, sbk_error *error)
 int agg_place_find(agg_place *place, const sbk_aggregate_options *options, sbk_error *error)
 {
     *place = (agg_place){SBK_NO_RANK, 0, options->rank != SBK_NO_RANK, options->ranks > 0};
-    if (options->connect && options->child_control_fd && ask_scheduler(place, error) != 0)
+    if (options->connect && sbk_aggregate_has_children(options) && ask_scheduler(place, error) != 0)
         return -1;
     if (place->rank_given)
         place->rank = options->rank;
@@ -50,7 +51,9 @@ int agg_place_find(agg_place *place, const sbk_aggregate_options *options, sbk_e
 
 int agg_place_settle(const agg_place *place, sbk_pairs *offered, sbk_error *error)
 {
-    if (place->rank == SBK_NO_RANK && !place->ranks_given)
+    /* A scheduler's ranks count the clients of all jobs. */
+    const bool ranks_fit = place->rank_given || !sbk_pairs_get(offered, SBK_PLACES_PARTIAL);
+    if ((place->rank == SBK_NO_RANK || !ranks_fit) && !place->ranks_given)
         return 0;
     uint64_t index = sbk_counts_get(offered, "partition-index", 0);
     uint64_t count = sbk_counts_get(offered, "partition-count", 0);

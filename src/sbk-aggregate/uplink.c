@@ -6,11 +6,10 @@
 
 #define REDIAL_NS (100 * SBK_MILLISECOND)
 
-void agg_uplink_start(agg_uplink *uplink, const agg_shared *shared, uint64_t nodes, uint64_t rank)
+void agg_uplink_start(agg_uplink *uplink, const agg_shared *shared, sbk_hello *hello)
 {
-    sbk_hello hello = {"client", nodes, rank};
-    gethostname(hello.host, sizeof hello.host - 1);
-    sbk_put_hello(&uplink->hello, &hello);
+    gethostname(hello->host, sizeof hello->host - 1);
+    sbk_put_hello(&uplink->hello, hello);
     uplink->started = true;
     uplink->give_up_ns = sbk_monotonic_ns() + shared->options->connect_ns;
     sbk_fail(&uplink->dial_error, "no answer in %g s", sbk_seconds(shared->options->connect_ns));

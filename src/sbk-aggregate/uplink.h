@@ -4,6 +4,7 @@
 
 #include "endpoint.h"
 #include "link.h"
+#include "merge/hello.h"
 #include "net/dial.h"
 #include "parent.h"
 
@@ -20,8 +21,8 @@ typedef struct agg_uplink {
     bool cannot_send;
 } agg_uplink;
 
-/* Begins to dial. */
-void agg_uplink_start(agg_uplink *uplink, const agg_shared *shared, uint64_t nodes, uint64_t rank);
+/* Begins to dial. It puts this host's name into the greeting. */
+void agg_uplink_start(agg_uplink *uplink, const agg_shared *shared, sbk_hello *hello);
 /* Returns how much of the stream it took. */
 size_t agg_uplink_send(agg_uplink *uplink, const uint8_t *data, size_t size);
 /* These two fail, once, if the stream cannot be delivered. */

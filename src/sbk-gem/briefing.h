@@ -2,12 +2,12 @@
 #ifndef GEM_BRIEFING_H
 #define GEM_BRIEFING_H
 
-#include "job.h"
+#include "plan.h"
 
-/* Checks the options that are not sbk-gem's own, and fills in job->briefing from them. */
-int gem_briefing_make(gem_job *job, sbk_error *error);
-/* Appends what goes ahead of job->briefing to one node: the preamble, its name and its place. */
-void gem_briefing_address(const gem_job *job, size_t node, sbk_buffer *into);
+/* Checks the options that are not sbk-gem's own, and fills in plan->sent from them. */
+int gem_briefing_make(gem_plan *plan, sbk_error *error);
+/* Appends what goes ahead of the briefing to one node: the preamble, its name and its place. */
+void gem_briefing_address(const gem_plan *plan, const gem_address *node, sbk_buffer *into);
 /* Whether a node's first output shows that it has taken all of that in, or never will. */
 bool gem_briefing_answered(const sbk_buffer *output);
 

@@ -152,13 +152,14 @@ static int by_path(const void *left, const void *right)
     return strcmp(((const sbk_pair *)left)->name, ((const sbk_pair *)right)->name);
 }
 
-int gem_bundle_collect(gem_bundle *bundle, const sbk_gem_options *options, const char *driver_path,
+int gem_bundle_collect(gem_bundle *bundle, const sbk_gem_options *options, const sbk_jobs *jobs,
                        sbk_error *error)
 {
     if (options->local_home)
         setenv("SBK_HOME", options->local_home, 1);
     add_programs(bundle);
-    add_drivers(bundle, options, driver_path);
+    for (size_t i = 0; i < jobs->count; i++)
+        add_drivers(bundle, options, jobs->items[i].driver.path);
     if (add_libraries(bundle, error) < 0)
         return -1;
     add_authorities(bundle);

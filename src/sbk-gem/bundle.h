@@ -8,6 +8,7 @@
 #include "base/pairs.h"
 #include "cli/gem.h"
 #include "manifest.h"
+#include "pipeline/jobs.h"
 
 typedef struct gem_bundle {
     sbk_pairs files;                  /* the path in the bundle, and the local one */
@@ -17,8 +18,7 @@ typedef struct gem_bundle {
     sbk_buffer archive; /* empty until it is packed */
 } gem_bundle;
 
-/* `driver_path` is the module in use. */
-int gem_bundle_collect(gem_bundle *bundle, const sbk_gem_options *options, const char *driver_path,
+int gem_bundle_collect(gem_bundle *bundle, const sbk_gem_options *options, const sbk_jobs *jobs,
                        sbk_error *error);
 /* Makes the archive, unless that has been done. */
 int gem_bundle_pack(gem_bundle *bundle, sbk_error *error);

@@ -17,7 +17,7 @@
 #define LAG_NS (3 * SBK_SECOND)
 
 typedef struct cluster {
-    gem_job *job;
+    gem_plan *plan;
     gem_node *nodes;
     size_t count;
     gem_loop loop;
@@ -41,7 +41,7 @@ static void stop(cluster *run, uint64_t reason)
 
 static void hear_parent(cluster *run)
 {
-    sbk_control *parent = &run->job->parent;
+    sbk_control *parent = &run->plan->parent;
     while (parent->fd >= 0) {
         sbk_message order;
         sbk_error error;
@@ -83,7 +83,7 @@ static void turn(cluster *run, uint64_t due_ns)
     const bool has_output = sbk_merger_output(run->merger)->size > 0;
     const struct pollfd own[GEM_OWN_FDS] = {
         {.fd = run->signals, .events = POLLIN},
-        {.fd = run->job->parent.fd, .events = POLLIN},
+        {.fd = run->plan->parent.fd, .events = POLLIN},
         {.fd = has_output ? STDOUT_FILENO : -1, .events = POLLOUT}};
     gem_loop_turn(&run->loop, own, due_ns);
     write_output(run);
@@ -96,7 +96,7 @@ static void turn(cluster *run, uint64_t due_ns)
 
 static bool launch_nodes(cluster *run)
 {
-    gem_launch *launch = gem_launch_new(run->job, run->nodes, run->merger);
+    gem_launch *launch = gem_launch_new(run->plan, run->nodes, run->merger);
     gem_launch_state state = GEM_LAUNCHING;
     while (!run->stopping && (state = gem_launch_advance(launch)) == GEM_LAUNCHING)
         turn(run, SBK_NEVER);
@@ -111,7 +111,7 @@ static void take_output(const cluster *run, gem_node *node, uint64_t now_ns)
     gem_link *link = node->link;
     sbk_input_feed(node->input, link->output.data, link->output.size, now_ns);
     link->output.size = 0;
-    gem_node_show_errors(node, &run->job->secrets, link->state != GEM_LINK_BUSY);
+    gem_node_show_errors(node, &run->plan->secrets, link->state != GEM_LINK_BUSY);
     if (link->state != GEM_LINK_BUSY)
         sbk_input_close(node->input, link->ending.text);
 }
@@ -135,15 +135,19 @@ static void conduct(cluster *run)
     uint64_t now_ns = sbk_monotonic_ns();
     const sbk_conductor_config config = {.now_ns = now_ns,
                                          .wall_ns = sbk_wall_ns(),
-                                         .lost_ns = run->job->options.heartbeat_ns,
-                                         .run_id = run->job->run_id,
+                                         .lost_ns = run->plan->options.heartbeat_ns,
+                                         .run_id = run->plan->run_id,
                                          .stop_on_failure = true,
                                          .keep_places = true};
     sbk_conductor *conductor = sbk_conductor_new(run->merger, &config);
     for (size_t i = 0; i < run->count; i++) {
         gem_node *node = &run->nodes[i];
-        node->input = sbk_merger_add(run->merger, node->address->name, SBK_INPUT_LINK);
-        sbk_conductor_add(conductor, node->input, i, 1, now_ns);
+        const sbk_roster_job *job = &run->plan->jobs.items[node->address->job].roster;
+        char *name = *job->name ? sbk_format("job %s on %s", job->name, node->address->name)
+                                : sbk_strdup(node->address->name);
+        node->input = sbk_merger_add(run->merger, name, SBK_INPUT_LINK);
+        free(name);
+        sbk_conductor_add_jobs(conductor, node->input, i, job, 1, now_ns);
     }
     sbk_merger_seal(run->merger);
     sbk_conductor_begin(conductor);
@@ -165,7 +169,7 @@ static void conduct(cluster *run)
 /* A shell that has sent its End may still have something to say, or a copy to remove. */
 static void await_shells(cluster *run)
 {
-    const uint64_t deadline_ns = sbk_monotonic_ns() + run->job->options.heartbeat_ns;
+    const uint64_t deadline_ns = sbk_monotonic_ns() + run->plan->options.heartbeat_ns;
     for (;;) {
         bool awaited = false;
         for (gem_node *node = run->nodes; node < run->nodes + run->count; node++) {
@@ -208,16 +212,16 @@ static int run_nodes(cluster *run)
     return whole ? SBK_EXIT_OK : SBK_EXIT_FAILED;
 }
 
-int gem_cluster_run(gem_job *job)
+int gem_cluster_run(gem_plan *plan)
 {
     sbk_error error;
-    cluster run = {.job = job, .count = job->nodes.count, .stopping = job->withdrawn};
+    cluster run = {.plan = plan, .count = plan->nodes.count, .stopping = plan->withdrawn};
     run.signals = sbk_signals_watch(&error);
     if (run.signals < 0)
         return sbk_report(&error, SBK_EXIT_FAILED);
     run.nodes = sbk_alloc(run.count, sizeof *run.nodes);
     for (size_t i = 0; i < run.count; i++)
-        run.nodes[i].address = &job->nodes.items[i];
+        run.nodes[i].address = &plan->nodes.items[i];
     gem_loop_init(&run.loop, run.nodes, run.count);
     run.merger = sbk_merger_new(&(sbk_merger_config){.lag_ns = LAG_NS, .notice = notice});
 

@@ -2,9 +2,9 @@
 #ifndef GEM_CLUSTER_H
 #define GEM_CLUSTER_H
 
-#include "job.h"
+#include "plan.h"
 
 /* Returns the exit status, having reported any failure. */
-int gem_cluster_run(gem_job *job);
+int gem_cluster_run(gem_plan *plan);
 
 #endif

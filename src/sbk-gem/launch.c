@@ -28,7 +28,7 @@ typedef struct host {
 } host;
 
 struct gem_launch {
-    gem_job *job;
+    gem_plan *plan;
     gem_node *nodes;
     host *hosts; /* by the position of each one's first node */
     sbk_merger *merger;
@@ -37,10 +37,10 @@ struct gem_launch {
     uint64_t now_ns, reported_ns, random;
 };
 
-gem_launch *gem_launch_new(gem_job *job, gem_node *nodes, sbk_merger *merger)
+gem_launch *gem_launch_new(gem_plan *plan, gem_node *nodes, sbk_merger *merger)
 {
     gem_launch *launch = sbk_alloc(1, sizeof *launch);
-    *launch = (gem_launch){job, nodes, sbk_alloc(job->nodes.count, sizeof(host)), merger};
+    *launch = (gem_launch){plan, nodes, sbk_alloc(plan->nodes.count, sizeof(host)), merger};
     launch->random = sbk_mix(sbk_wall_ns()) ^ (uint64_t)getpid();
     return launch;
 }
@@ -112,13 +112,13 @@ static void log_in(gem_launch *launch, gem_node *node)
     node->logging_in = true;
     launch->logins++;
     shared->logins++;
-    node->link = gem_link_create(launch->job->transport, node->address, &launch->job->options);
-    gem_link_run(node->link, launch->job->script);
+    node->link = gem_link_create(launch->plan->transport, node->address, &launch->plan->options);
+    gem_link_run(node->link, launch->plan->sent[node->address->job].script);
 }
 
 static void hear_want(gem_launch *launch, gem_node *node, bool damaged, const char *system)
 {
-    const sbk_gem_options *options = &launch->job->options;
+    const sbk_gem_options *options = &launch->plan->options;
     struct utsname local;
     uname(&local);
     char *ours = sbk_format("%s %s", local.sysname, local.machine);
@@ -140,8 +140,8 @@ static void hear_want(gem_launch *launch, gem_node *node, bool damaged, const ch
 static void start_briefing(gem_launch *launch, gem_node *node)
 {
     enter(launch, node, GEM_BRIEFING);
-    gem_briefing_address(launch->job, (size_t)(node - launch->nodes), &node->link->input);
-    node->cargo = &launch->job->briefing;
+    gem_briefing_address(launch->plan, node->address, &node->link->input);
+    node->cargo = &launch->plan->sent[node->address->job].briefing;
 }
 
 /* The rest of `text` if it begins with `prefix`, or NULL. */
@@ -168,7 +168,7 @@ static void hear_shell(gem_launch *launch, gem_node *node)
 
 static void start_transfer(gem_launch *launch, gem_node *node)
 {
-    gem_bundle *bundle = &launch->job->bundle;
+    gem_bundle *bundle = &launch->plan->bundle;
     host *shared = host_of(launch, node);
     sbk_error error;
     if (gem_bundle_pack(bundle, &error) < 0) {
@@ -224,13 +224,13 @@ static void handle_ending(gem_launch *launch, gem_node *node)
 {
     if (node->stage == GEM_INSTALLED && node->link->state == GEM_LINK_IDLE) {
         enter(launch, node, GEM_LOOKING);
-        gem_link_run(node->link, launch->job->script);
+        gem_link_run(node->link, launch->plan->sent[node->address->job].script);
     } else if (node->link->turned_away && node->refusals < MAX_REFUSALS) {
         const uint64_t pause_ns = GEM_TICK_NS << node->refusals++;
         node->retry_ns = launch->now_ns + pause_ns + sbk_random_below(&launch->random, pause_ns);
         enter(launch, node, GEM_QUEUED);
     } else {
-        char *words = gem_node_last_words(node, &launch->job->secrets);
+        char *words = gem_node_last_words(node, &launch->plan->secrets);
         fail(launch, node, "%s", words);
         free(words);
     }
@@ -238,7 +238,7 @@ static void handle_ending(gem_launch *launch, gem_node *node)
 
 static void advance_linked(gem_launch *launch, gem_node *node)
 {
-    const uint64_t patience_ns = launch->job->options.login_ns;
+    const uint64_t patience_ns = launch->plan->options.login_ns;
     load_cargo(launch, node);
     if (node->stage == GEM_BRIEFING && gem_briefing_answered(&node->link->output))
         enter(launch, node, GEM_UP);
@@ -257,7 +257,7 @@ static void advance_node(gem_launch *launch, gem_node *node)
         log_in(launch, node);
     /* Until then stderr is kept, to serve as the cause of a failure. */
     if (node->link && (node->stage == GEM_UP || node->link->errors.size > MAX_HELD_ERRORS))
-        gem_node_show_errors(node, &launch->job->secrets, false);
+        gem_node_show_errors(node, &launch->plan->secrets, false);
     if (node->stage == GEM_LOOKING || node->stage == GEM_RECEIVING)
         hear_shell(launch, node);
     if (node->stage == GEM_WANTING)
@@ -268,9 +268,9 @@ static void advance_node(gem_launch *launch, gem_node *node)
 
 static void report_progress(gem_launch *launch, bool last)
 {
-    const size_t size = launch->job->bundle.archive.size;
+    const size_t size = launch->plan->bundle.archive.size;
     double hosts = launch->copies, unsent = 0;
-    for (size_t i = 0; i < launch->job->nodes.count; i++) {
+    for (size_t i = 0; i < launch->plan->nodes.count; i++) {
         const gem_node *node = &launch->nodes[i];
         const host *shared = host_of(launch, node);
         if (node->stage == GEM_RECEIVING)
@@ -288,10 +288,10 @@ gem_launch_state gem_launch_advance(gem_launch *launch)
 {
     launch->now_ns = sbk_monotonic_ns();
     size_t up = 0, unheard = 0;
-    for (size_t i = 0; i < launch->job->nodes.count; i++)
+    for (size_t i = 0; i < launch->plan->nodes.count; i++)
         advance_node(launch, &launch->nodes[i]);
     /* A turn that one node gave up may be due to a node ahead of it. */
-    for (size_t i = 0; i < launch->job->nodes.count; i++) {
+    for (size_t i = 0; i < launch->plan->nodes.count; i++) {
         gem_node *node = &launch->nodes[i];
         if (node->stage == GEM_QUEUED || node->stage == GEM_WANTING)
             advance_node(launch, node);
@@ -299,7 +299,7 @@ gem_launch_state gem_launch_advance(gem_launch *launch)
         unheard += node->stage == GEM_QUEUED || node->stage == GEM_LOOKING ||
                    node->stage == GEM_RECEIVING || node->stage == GEM_BRIEFING;
     }
-    const bool all_up = up == launch->job->nodes.count;
+    const bool all_up = up == launch->plan->nodes.count;
     if (launch->transfers == 0)
         launch->reported_ns = launch->now_ns;
     if (all_up ? launch->copies > 0 : launch->now_ns - launch->reported_ns >= SBK_SECOND) {

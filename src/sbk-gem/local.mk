@@ -8,7 +8,7 @@ bin_sbk_gem_SOURCES = \
     src/sbk-gem/bundle.c src/sbk-gem/bundle.h \
     src/sbk-gem/cluster.c src/sbk-gem/cluster.h \
     src/sbk-gem/files.c src/sbk-gem/files.h \
-    src/sbk-gem/job.c src/sbk-gem/job.h \
+    src/sbk-gem/plan.c src/sbk-gem/plan.h \
     src/sbk-gem/keeper.c src/sbk-gem/keeper.h \
     src/sbk-gem/launch.c src/sbk-gem/launch.h \
     src/sbk-gem/link.c src/sbk-gem/link.h \

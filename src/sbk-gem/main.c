@@ -5,17 +5,17 @@
 #include "keeper.h"
 #include "pipeline/filter.h"
 
-static int run(gem_job *job, int argc, char **argv)
+static int run(gem_plan *plan, int argc, char **argv)
 {
     sbk_error error;
-    const int reading = gem_job_read(job, argc, argv, &error);
+    const int reading = gem_plan_read(plan, argc, argv, &error);
     if (reading != 0)
         return reading < 0 ? sbk_report(&error, SBK_EXIT_USAGE) : SBK_EXIT_OK;
     if (sbk_filter_start(&error) < 0)
         return sbk_report(&error, SBK_EXIT_FAILED);
     sbk_raise_file_limit();
-    const int status = gem_job_prepare(job, &error) < 0 ? sbk_report(&error, SBK_EXIT_FAILED)
-                                                        : gem_cluster_run(job);
+    const int status = gem_plan_prepare(plan, &error) < 0 ? sbk_report(&error, SBK_EXIT_FAILED)
+                                                          : gem_cluster_run(plan);
     return sbk_filter_finish(status);
 }
 
@@ -26,8 +26,8 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], GEM_KEEPER_OPTION) == 0)
         return gem_keeper_main(argc - 2, argv + 2);
 
-    gem_job job = {0};
-    const int status = run(&job, argc, argv);
-    gem_job_free(&job);
+    gem_plan plan = {0};
+    const int status = run(&plan, argc, argv);
+    gem_plan_free(&plan);
     return sbk_program_finish(status);
 }

@@ -174,27 +174,32 @@ static int compare_for_sorting(const void *left, const void *right)
     return order ? order : (a > b) - (a < b);
 }
 
-static void mark_repeats(gem_nodes *nodes)
+/* The nodes from `added` on are those of a new job, and have yet to be told apart. */
+static void mark_repeats(gem_nodes *nodes, size_t added)
 {
     gem_address **sorted = sbk_alloc(nodes->count, sizeof(gem_address *));
     for (size_t i = 0; i < nodes->count; i++)
         sorted[i] = &nodes->items[i];
     qsort(sorted, nodes->count, sizeof(gem_address *), compare_for_sorting);
-    for (size_t i = 0, first = 0; i < nodes->count; i++) {
+    for (size_t i = 0, first = 0, first_in_job = 0; i < nodes->count; i++) {
         if (compare_logins(sorted[first], sorted[i]) != 0)
-            first = i;
+            first = first_in_job = i;
+        if (sorted[first_in_job]->job != sorted[i]->job)
+            first_in_job = i;
         sorted[i]->first = (size_t)(sorted[first] - nodes->items);
-        if (i > first) {
+        if (i > first_in_job && sorted[i] >= nodes->items + added) {
             free(sorted[i]->name);
-            sorted[i]->name = sbk_format("%s#%zu", sorted[first]->name, i - first + 1);
+            sorted[i]->name =
+                sbk_format("%s#%zu", sorted[first_in_job]->name, i - first_in_job + 1);
         }
     }
     free(sorted);
 }
 
-int gem_nodes_parse(gem_nodes *nodes, const char *list, const char *user, uint16_t port,
-                    sbk_error *error)
+int gem_nodes_add(gem_nodes *nodes, size_t job, const char *list, const char *user, uint16_t port,
+                  sbk_error *error)
 {
+    const size_t added = nodes->count;
     parser reading = {nodes, user, port, error};
     char *copy = sbk_strdup(list), *rest = copy;
     int result = 0;
@@ -203,9 +208,13 @@ int gem_nodes_parse(gem_nodes *nodes, const char *list, const char *user, uint16
     free(copy);
     if (result < 0)
         return sbk_fail(error, "-nodes: %s", error->text);
-    if (nodes->count == 0)
+    if (nodes->count == added)
         return sbk_fail(error, "-nodes names no host");
-    mark_repeats(nodes);
+    for (size_t i = added; i < nodes->count; i++) {
+        nodes->items[i].job = job;
+        nodes->items[i].place = i - added;
+    }
+    mark_repeats(nodes, added);
     return 0;
 }
 

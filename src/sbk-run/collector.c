@@ -242,8 +242,7 @@ void sbk_collector_begin(void)
     collector.start_offset_ns = sbk_timer_offset();
     collector.start_cpu_ns = sbk_cpus_used_ns();
     /* Windows count from the end of warm-up, and ticks must fall on their edges. */
-    collector.next_tick_ns =
-        (collector.run->plan.options.warmup_ns + SBK_TICK_NS - 1) % SBK_TICK_NS + 1;
+    collector.next_tick_ns = (collector.run->plan.measure_ns + SBK_TICK_NS - 1) % SBK_TICK_NS + 1;
     collector.orders.begin = true;
     unlock_and_call();
 }

@@ -160,7 +160,7 @@ static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
         sbk_pairs_get(&run->given, "size") || sbk_pairs_get(&run->given, "size-distribution");
     if (sbk_options_apply(sbk_run_option_table, &run->settings, &run->plan.options, error) != 0)
         return -1;
-    sbk_journal_configure(&run->secrets, (size_t)options->slowest);
+    sbk_journal_configure(&run->secrets, options->job, (size_t)options->slowest);
     if ((options->cpus && sbk_cpus_parse(options->cpus, &run->cpus, &run->cpu_count, error) != 0) ||
         sbk_timer_start(options->clock, error) != 0)
         return -1;

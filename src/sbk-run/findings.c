@@ -160,7 +160,8 @@ sbk_shortfall sbk_findings_shortfall(const sbk_run *run, sbk_reason reason)
         plan->duration_ns != SBK_UNLIMITED || sbk_limits_count(sbk_run_first_group(run)->limits);
     if (limited && any_ran_dry(run))
         return SBK_SHORTFALL_RAN_DRY;
-    if (reason >= SBK_REASON_STOP && (limited || plan->job.once || plan->options.until_steady))
+    if (reason >= SBK_REASON_STOP &&
+        (limited || plan->job.once || plan->options.until_steady || plan->options.until))
         return SBK_SHORTFALL_STOPPED;
     if (plan->options.until_steady && reason != SBK_REASON_STEADY)
         return SBK_SHORTFALL_UNSTEADY;
@@ -173,7 +174,9 @@ static void check_purpose(const sbk_run *run, uint64_t span_ns)
     if (run->plan.job.verify && !run->plan.job.reads)
         sbk_journal_finding("unverified", "-verify checks what is read, and this run only wrote; "
                                           "add -readers, or read the data in a later run");
-    if (span_ns < run->plan.options.warmup_ns)
+    if (span_ns <= 1 && run->plan.options.start_delay_ns > 0)
+        sbk_journal_finding("few-samples", "the load was ended before its -start-delay was over");
+    else if (span_ns < run->plan.options.warmup_ns)
         sbk_journal_finding("few-samples",
                             "the load ended during its warm-up, so none of it was measured");
 }

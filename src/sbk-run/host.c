@@ -101,7 +101,7 @@ sbk_pairs sbk_effective_options(const sbk_run *run)
             set_number(&options, "readers", 1);
     }
     if (plan->duration_ns != SBK_UNLIMITED && plan->options.seconds_ns == 0)
-        set_number(&options, "seconds", (plan->duration_ns - plan->options.warmup_ns) / SBK_SECOND);
+        set_number(&options, "seconds", (plan->duration_ns - plan->measure_ns) / SBK_SECOND);
     if (plan->can.async)
         set_number(&options, "async-depth", plan->can.depth);
     return options;

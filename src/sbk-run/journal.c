@@ -36,6 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
     const sbk_pairs *secrets;
+    const char *job; /* its name, or NULL */
     bool begun;
     sbk_buffer waiting, held; /* the second, until the Run has gone */
     series_entry *series[SBK_MAX_SERIES], *buckets[SERIES_BUCKETS];
@@ -47,10 +48,11 @@ static struct {
     sbk_pairs facts, findings, failures;
 } journal;
 
-void sbk_journal_configure(const sbk_pairs *secrets, size_t slowest_count)
+void sbk_journal_configure(const sbk_pairs *secrets, const char *job, size_t slowest_count)
 {
     pthread_mutex_lock(&lock);
     journal.secrets = secrets;
+    journal.job = job;
     journal.slowest_count = slowest_count;
     journal.slowest = sbk_alloc(slowest_count, sizeof *journal.slowest);
     pthread_mutex_unlock(&lock);
@@ -261,7 +263,10 @@ void sbk_journal_failure(const char *cause, const char *text)
     if (!sbk_pairs_get(&journal.failures, label) && journal.failures.count < MOST_FAILURES) {
         char *shown = scrubbed(text);
         sbk_pairs_add(&journal.failures, label, shown);
-        sbk_diag("%s", shown);
+        if (journal.job)
+            sbk_diag("job %s: %s", journal.job, shown);
+        else
+            sbk_diag("%s", shown);
         free(shown);
     }
     free(label);

@@ -12,7 +12,7 @@
 #define SBK_THIS_NODE 1
 
 /* `secrets` must outlive the journal. */
-void sbk_journal_configure(const sbk_pairs *secrets, size_t slowest_count);
+void sbk_journal_configure(const sbk_pairs *secrets, const char *job, size_t slowest_count);
 
 /* The number of this series, which is announced on first use. Ignores series->id. */
 uint32_t sbk_journal_series(const sbk_series_frame *series);

@@ -36,6 +36,10 @@ static int run_alone(sbk_run *run)
     sbk_error error;
     if (sbk_command_configure(run, &(sbk_pairs){0}, &error) != 0)
         return sbk_report(&error, SBK_EXIT_USAGE);
+    if (run->plan.options.until) {
+        sbk_diag("-until needs the other job: start both with sbk");
+        return SBK_EXIT_USAGE;
+    }
     if (start_threads(run, -1, &error) != 0)
         return sbk_report(&error, SBK_EXIT_FAILED);
     sbk_session_run(run, false);

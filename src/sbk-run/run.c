@@ -32,12 +32,12 @@ void sbk_run_stop(sbk_run *run, sbk_reason reason)
 {
     pthread_mutex_lock(&run->lock);
     /* A request to stop that comes after the load has changed nothing. */
-    if (!run->loaded || reason == SBK_REASON_ERROR)
+    if ((!run->loaded && reason != SBK_REASON_SECONDS) || reason == SBK_REASON_ERROR)
         run->reason = SBK_MAX(run->reason, reason);
     if (run->loaded && reason == SBK_REASON_STOP)
         atomic_store(&run->hurried, true);
-    /* A steady run ends as a timed one does: readers still catch up with the writers. */
-    const bool abrupt = reason != SBK_REASON_STEADY || !run->started;
+    /* Under -steady and -until a load ends as a timed one does: readers still catch up. */
+    const bool abrupt = reason > SBK_REASON_STEADY || !run->started;
     if (abrupt)
         atomic_store(&run->stopping, true);
     if (run->started) {

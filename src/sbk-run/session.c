@@ -119,7 +119,8 @@ static void load(sbk_run *run)
 {
     const uint64_t cpu_ns = sbk_cpus_used_ns();
     sbk_supervise(run);
-    const uint64_t span_ns = sbk_run_stream_time(run, sbk_now());
+    const uint64_t end_ns = sbk_run_stream_time(run, sbk_now());
+    const uint64_t span_ns = end_ns - SBK_MIN(end_ns, run->plan.options.start_delay_ns);
     sbk_usage usage = {SBK_MAX(span_ns, 1), sbk_cpus_used_ns() - cpu_ns};
     const sbk_counts tally = sbk_collector_tally(true);
     usage.hindered = sbk_sampler_end_load(&tally);
@@ -134,12 +135,12 @@ static void load(sbk_run *run)
     pthread_mutex_unlock(&run->lock);
 }
 
-/* Other nodes may still be using the data. */
-static void await_other_nodes(sbk_run *run)
+/* Says that the load is over, and waits until other nodes can no longer be using the data. */
+static void await_other_nodes(sbk_run *run, sbk_step done, sbk_step awaited)
 {
-    say_ready(run, SBK_STEP_LOAD);
+    say_ready(run, done);
     pthread_mutex_lock(&run->lock);
-    while (!(sbk_parent_orders.steps & STEP(SBK_STEP_CLEANUP)) && !sbk_parent_orders.gone)
+    while (!(sbk_parent_orders.steps & STEP(awaited)) && !sbk_parent_orders.gone)
         pthread_cond_wait(&run->changed, &run->lock);
     pthread_mutex_unlock(&run->lock);
 }
@@ -159,8 +160,12 @@ static void tear_down(sbk_run *run, bool leads, bool conducted)
     const bool removes = run->plan.job.cleanup && driver->cleanup;
     /* The description that was saved at the start is true of a load that was cut short. */
     const bool describes = !removes && sbk_dataset_changes(run) && !atomic_load(&run->stopping);
-    if (leads && (removes || describes) && conducted && run->started && !run->plan.can.local)
-        await_other_nodes(run);
+    const bool in_company = conducted && run->started, is_job = run->plan.job.name != NULL;
+    if (in_company && is_job)
+        await_other_nodes(run, SBK_STEP_FINISH, SBK_STEP_FINISH);
+    /* After that wait a job describes its data at once, and so before another job removes it. */
+    if (in_company && leads && (is_job ? removes : (removes || describes) && !run->plan.can.local))
+        await_other_nodes(run, SBK_STEP_LOAD, SBK_STEP_CLEANUP);
     if (leads && removes)
         sbk_await_step(run, clean_up, SBK_TEARDOWN, "cleanup");
     else if (leads && describes && !atomic_load(&run->stopping))

@@ -39,7 +39,7 @@ static void fix_origin(sbk_run *run, const sbk_go_frame *go)
         lead_ns =
             (uint64_t)SBK_MIN((int64_t)(go->start_wall_ns - cluster_ns), (int64_t)LONGEST_LEAD_NS);
     run->origin_ns = timer_ns + lead_ns;
-    run->measure_ns = run->origin_ns + run->plan.options.warmup_ns;
+    run->measure_ns = run->origin_ns + run->plan.measure_ns;
     run->cluster_start_ns = cluster_ns + lead_ns;
     run->clock_error_ns = go->clock_error_ns;
 }
@@ -79,7 +79,8 @@ static void send_run(const sbk_run *run, const char *host_name)
         .title = plan->can.title ? plan->can.title : run->driver.hooks.title,
         .command = sbk_command_shown(),
         .wall_start_ns = run->cluster_start_ns,
-        .warmup_ns = plan->options.warmup_ns,
+        .start_ns = plan->options.start_delay_ns,
+        .warmup_ns = plan->measure_ns,
         .read_only = plan->options.read_only && plan->job.mixed,
         .depth = run->worker_count ? run->workers[0].depth : 1,
         .clock_error_ns = run->clock_error_ns,
@@ -107,8 +108,8 @@ static void set_group_times(sbk_run *run, sbk_group *group)
     atomic_store(&group->until_ns, atomic_load(&group->deadline_ns));
     group->loading = group->plan->workers;
     for (uint32_t i = 0; i < group->plan->workers; i++) {
-        group->workers[i].start_ns =
-            run->origin_ns + i / group->plan->ramp_step * group->plan->ramp_ns;
+        group->workers[i].start_ns = run->origin_ns + run->plan.options.start_delay_ns +
+                                     i / group->plan->ramp_step * group->plan->ramp_ns;
         sbk_ring_set_origin(&group->workers[i].recorder.ring, run->origin_ns);
     }
 }

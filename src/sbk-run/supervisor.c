@@ -70,8 +70,8 @@ static void plan_phases(supervisor *state)
     uint64_t full_ns = run->measure_ns;
     for (uint32_t i = 0; i < run->worker_count; i++)
         full_ns = SBK_MAX(full_ns, run->workers[i].start_ns);
-    state->next_phase = run->measure_ns > run->origin_ns ? SBK_PHASE_WARMUP : SBK_PHASE_MEASURE;
-    state->phase_ns[SBK_PHASE_WARMUP] = run->origin_ns;
+    state->next_phase = run->plan.options.warmup_ns > 0 ? SBK_PHASE_WARMUP : SBK_PHASE_MEASURE;
+    state->phase_ns[SBK_PHASE_WARMUP] = run->origin_ns + run->plan.options.start_delay_ns;
     state->phase_ns[SBK_PHASE_MEASURE] = run->measure_ns;
     state->phase_ns[SBK_PHASE_FULL_LOAD] = full_ns;
     state->phase_ns[SBK_PHASE_DRAIN] = atomic_load(&first->deadline_ns);

@@ -78,8 +78,9 @@ static int obey(const sbk_message *message, sbk_error *error)
         sbk_journal_answer(SBK_FRAME_PONG, &(sbk_pong_frame){message->ping.token, sbk_wall_ns()});
         sbk_hub_call(&watch.run->hub);
     } else if (message->type == SBK_FRAME_STOP) {
-        const bool steady = message->stop.reason == SBK_REASON_STEADY;
-        sbk_run_stop(watch.run, steady ? SBK_REASON_STEADY : SBK_REASON_STOP);
+        const uint64_t reason = message->stop.reason;
+        const bool gentle = reason == SBK_REASON_STEADY || reason == SBK_REASON_SECONDS;
+        sbk_run_stop(watch.run, gentle ? (sbk_reason)reason : SBK_REASON_STOP);
     }
     return note_order(message, error);
 }

@@ -2,9 +2,10 @@
 #include "base/diag.h"
 #include "pipeline/launcher.h"
 
-static const char usage[] = "Usage: sbk -class DRIVER [OPTION]...\n"
+static const char usage[] = "Usage: sbk -class DRIVER [OPTION]... [-job NAME [OPTION]...]...\n"
                             "Benchmark a storage system and print the report, as in\n"
                             "  sbk -class file -readers 4 -size 4k -access random -seconds 30\n"
+                            "Jobs run together, and share the options before the first -job.\n"
                             "-class DRIVER -help adds that driver's options.\n";
 
 static int launch(sbk_launcher *launcher, sbk_command *command, int argc, char **argv)

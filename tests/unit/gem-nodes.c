@@ -14,7 +14,7 @@ static void expect_parse(const char *list, const char *expected, int expected_re
     gem_nodes nodes = {0};
     sbk_error error;
     sbk_buffer shown = {0};
-    ck_assert_int_eq(gem_nodes_parse(&nodes, list, NULL, 0, &error), expected_result);
+    ck_assert_int_eq(gem_nodes_add(&nodes, 0, list, NULL, 0, &error), expected_result);
     for (size_t i = 0; expected_result == 0 && i < nodes.count; i++) {
         const gem_address *node = &nodes.items[i];
         sbk_buffer_printf(&shown, "%s%s=%s|%s|%u", i ? " " : "", node->name,
@@ -73,7 +73,7 @@ START_TEST(a_password_in_an_entry_is_not_shown)
 {
     gem_nodes nodes = {0};
     sbk_error error;
-    ck_assert_int_eq(gem_nodes_parse(&nodes, "me:hunter22@a", NULL, 0, &error), -1);
+    ck_assert_int_eq(gem_nodes_add(&nodes, 0, "me:hunter22@a", NULL, 0, &error), -1);
     ck_assert_ptr_null(strstr(error.text, "hunter22"));
 }
 END_TEST
@@ -82,7 +82,7 @@ START_TEST(defaults_serve_entries_that_name_none)
 {
     gem_nodes nodes = {0};
     sbk_error error;
-    ck_assert_int_eq(gem_nodes_parse(&nodes, "a,you@a:7,me@a:9", "me", 9, &error), 0);
+    ck_assert_int_eq(gem_nodes_add(&nodes, 0, "a,you@a:7,me@a:9", "me", 9, &error), 0);
     ck_assert_str_eq(nodes.items[0].user, "me");
     ck_assert_str_eq(nodes.items[1].user, "you");
     ck_assert_uint_eq(nodes.items[0].port, 9);
