@@ -13,7 +13,8 @@ int sbk_embedded_refuse(const char *option, const char *verb, sbk_error *error)
 }
 
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
-                           const sbk_library *library, sbk_job *job, sbk_error *error)
+                           const sbk_library *library, const sbk_job *job, sbk_capabilities *can,
+                           sbk_error *error)
 {
     if (!*self->directory)
         return sbk_fail(error, "the database's directory needs a name");
@@ -25,8 +26,8 @@ int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
     self->library = library;
     self->acknowledged = "the page cache";
     self->home = (sbk_directory){self->directory, -1};
-    job->local = true;
-    return sbk_store_configure(&self->store, backend, job, sbk_strdup(self->directory), error);
+    can->local = true;
+    return sbk_store_configure(&self->store, backend, job, can, sbk_strdup(self->directory), error);
 }
 
 /* Both libraries start a message with its kind, and end it with the system's own words. */

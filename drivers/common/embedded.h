@@ -46,7 +46,8 @@ typedef struct sbk_embedded_store {
 
 /* As sbk_store_configure. */
 int sbk_embedded_configure(sbk_embedded_store *self, const sbk_backend *backend,
-                           const sbk_library *library, sbk_job *job, sbk_error *error);
+                           const sbk_library *library, const sbk_job *job, sbk_capabilities *can,
+                           sbk_error *error);
 
 /* Refuses an option that only writers, or only readers, could make use of. Returns -1. */
 int sbk_embedded_refuse(const char *option, const char *verb, sbk_error *error);

@@ -26,6 +26,14 @@ sbk_key sbk_key_end(const sbk_key *key)
     return end;
 }
 
+sbk_key sbk_key_of_description(const char *dataset)
+{
+    sbk_key key = {0};
+    snprintf(key.text, sizeof key.text, "sbk-dataset:%s", dataset);
+    key.size = key.prefix_size = strlen(key.text);
+    return key;
+}
+
 void sbk_key_set(sbk_key *key, uint64_t index)
 {
     key->size = key->prefix_size + MIN_DIGITS;
@@ -44,6 +52,21 @@ bool sbk_key_matches(const sbk_key *key, const char *text, size_t size)
     for (size_t i = key->prefix_size; i < size; i++)
         if (text[i] < '0' || text[i] > '9')
             return false;
+    return true;
+}
+
+bool sbk_key_index(const sbk_key *key, const char *text, size_t size, uint64_t *index)
+{
+    if (!sbk_key_matches(key, text, size) ||
+        (size > key->prefix_size + MIN_DIGITS && text[key->prefix_size] == '0'))
+        return false;
+    *index = 0;
+    for (size_t i = key->prefix_size; i < size; i++) {
+        const uint64_t digit = (uint64_t)(text[i] - '0');
+        if (*index > (UINT64_MAX - digit) / 10)
+            return false;
+        *index = *index * 10 + digit;
+    }
     return true;
 }
 

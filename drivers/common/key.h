@@ -21,9 +21,13 @@ typedef struct sbk_key {
 sbk_key sbk_key_first(const char *dataset);
 /* The text that sorts just after every key of the same data set, in any collation. */
 sbk_key sbk_key_end(const sbk_key *key);
+/* Where a store of plain keys keeps the description of a named data set: "sbk-dataset:NAME". */
+sbk_key sbk_key_of_description(const char *dataset);
 void sbk_key_set(sbk_key *key, uint64_t index);
 /* Whether `text` is a key of the same data set. */
 bool sbk_key_matches(const sbk_key *key, const char *text, size_t size);
+/* Whether `text` is exactly what sbk_key_set makes of some index, which it then gives. */
+bool sbk_key_index(const sbk_key *key, const char *text, size_t size, uint64_t *index);
 bool sbk_key_of_any_dataset(const char *text);
 
 #endif

@@ -16,6 +16,7 @@ drivers_common_libcommon_la_SOURCES = \
     drivers/common/sql-table.c \
     drivers/common/sql.c drivers/common/sql.h \
     drivers/common/store.c drivers/common/store.h \
+    drivers/common/survey.c \
     drivers/common/untimed.c \
     drivers/common/url.c drivers/common/url.h
 

@@ -38,10 +38,11 @@ void sbk_sql_hex(char *into, const void *data, size_t size)
 }
 
 int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_dialect *dialect,
-                      const sbk_job *job, char *name, sbk_error *error)
+                      const sbk_job *job, sbk_capabilities *can, char *name, sbk_error *error)
 {
-    if (sbk_store_configure(&sql->store, backend, job, name, error) != 0)
+    if (sbk_store_configure(&sql->store, backend, job, can, name, error) != 0)
         return -1;
+    can->transactional = job->sync_every > 0;
     sql->dialect = dialect;
     sql->quoted_table = quote_name(sql->table, dialect->quote);
     sql->hex_table = sbk_alloc(strlen(sql->table) + 1, 2);
@@ -163,7 +164,7 @@ sbk_status sbk_sql_commit(sbk_session *session)
 
 int sbk_sql_open(void *store, sbk_target *target, sbk_error *error)
 {
-    target->buffered = target->transactional = ((sbk_store *)store)->job->sync_every > 0;
+    target->buffered = ((sbk_store *)store)->job->sync_every > 0;
     return sbk_store_open(store, target, error);
 }
 

@@ -90,7 +90,7 @@ static inline sbk_sql_store *sbk_sql_of(const sbk_session *session)
 
 /* As sbk_store_configure. Even a failure leaves work for sbk_sql_close. */
 int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_dialect *dialect,
-                      const sbk_job *job, char *name, sbk_error *error);
+                      const sbk_job *job, sbk_capabilities *can, char *name, sbk_error *error);
 
 /* Whether this connection's writes wait for a commit. */
 static inline bool sbk_sql_groups_writes(const sbk_session *session)

@@ -6,12 +6,12 @@
 #include "base/units.h"
 
 const sbk_operation sbk_store_operations[] = {
-    [SBK_STORE_WRITE] = {"write", SBK_OP_WRITE | SBK_OP_SENDS},
-    [SBK_STORE_READ] = {"read", SBK_OP_EXISTING | SBK_OP_RECEIVES},
+    [SBK_STORE_WRITE] = {"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+    [SBK_STORE_READ] = {"read", SBK_READS, SBK_OP_RECEIVES},
     {0}};
 
 int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_job *job,
-                        char *name, sbk_error *error)
+                        sbk_capabilities *can, char *name, sbk_error *error)
 {
     if (job->dataset && strlen(job->dataset) > SBK_KEY_MAX_DATASET) {
         sbk_fail(error, "-dataset may have %d characters at most", SBK_KEY_MAX_DATASET);
@@ -20,6 +20,7 @@ int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_
                  sbk_show_size((double)backend->max_value).text);
     } else {
         *store = (sbk_store){backend, job, name, sbk_key_first(job->dataset)};
+        can->addressing = SBK_KEYS;
         return 0;
     }
     free(name);
@@ -120,8 +121,6 @@ int sbk_session_explain(const sbk_session *session, sbk_error *error)
 sbk_status sbk_session_deliver(sbk_session *session, sbk_request *request, const void *value,
                                size_t size)
 {
-    if (!request)
-        return SBK_OK;
     request->bytes = size;
     if (session->store->job->wants_data) {
         /* Examining the value is no part of the latency. */
@@ -180,9 +179,19 @@ sbk_session *sbk_session_new(sbk_store *store, bool (*abandoned)(void))
     return session;
 }
 
+void sbk_store_end_survey(sbk_store *store)
+{
+    sbk_error ignored;
+    /* Every worker calls this as it opens. */
+    sbk_session *const session = atomic_exchange(&store->survey, NULL);
+    if (session)
+        sbk_store_close_worker(session, &ignored);
+}
+
 int sbk_store_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error)
 {
     const sbk_host *const host = ((sbk_store *)store)->job->host;
+    sbk_store_end_survey(store);
     sbk_session *const session = sbk_session_new(store, host->stopping);
     session->writes = info->writes;
     session->reads = info->reads;
@@ -195,14 +204,6 @@ int sbk_store_open_worker(void *store, sbk_worker_info *info, void **worker, sbk
     session->progressed_ns = 0;
     *worker = session;
     return 0;
-}
-
-int sbk_store_probe(void *worker, uint64_t index, sbk_error *error)
-{
-    sbk_session *const session = worker;
-    sbk_key_set(&session->key, index);
-    const sbk_status status = session->store->backend->read(session, NULL);
-    return status == SBK_FAILED ? sbk_session_explain(session, error) : status == SBK_OK;
 }
 
 void sbk_store_execute(void *worker, sbk_request *request)
@@ -228,11 +229,11 @@ void sbk_store_sync(void *worker, sbk_request *request)
     session->failed_since_sync = false;
 }
 
-void sbk_store_describe(void *worker, const sbk_request *request, sbk_description *description)
+void sbk_store_describe(void *worker, const sbk_request *request, sbk_label *label)
 {
     sbk_key key = ((sbk_session *)worker)->key;
     sbk_key_set(&key, request->index);
-    sbk_text_copy(description->key, sizeof description->key, key.text);
+    sbk_text_copy(label->key, sizeof label->key, key.text);
 }
 
 int sbk_store_close_worker(void *worker, sbk_error *error)

@@ -6,6 +6,8 @@
 #ifndef SBK_COMMON_STORE_H
 #define SBK_COMMON_STORE_H
 
+#include <stdatomic.h>
+
 #include <sbk/driver.h>
 
 #include "common/claim.h"
@@ -27,13 +29,28 @@ typedef struct sbk_backend {
     uint64_t max_value; /* in bytes */
     sbk_step *connect;
     void (*disconnect)(sbk_session *session); /* also follows a failed connect */
-    /*
-     * These address session->key. `read` gets a NULL request when only existence matters, which is
-     * all that a driver with an sbk_protocol needs of the two.
-     */
+    /* These address session->key. A driver with an sbk_protocol needs neither. */
     sbk_status (*write)(sbk_session *session, const sbk_request *request);
     sbk_status (*read)(sbk_session *session, sbk_request *request);
     sbk_step *sync;
+    /*
+     * The steps of the survey, which share one connection and are retried as the untimed steps are.
+     * `probe` and `load_description` may come before prepare: they must change nothing, and they
+     * give SBK_MISSING for an absent table too. `probe` addresses session->key.
+     */
+    sbk_status (*probe)(sbk_session *session, uint64_t *size);
+    /*
+     * Calls sbk_session_found for each key of the data set, and sbk_session_turn_page now and then.
+     * It may be NULL, or give SBK_EMPTY, if the server cannot list.
+     */
+    sbk_step *list;
+    /*
+     * For these two, session->key is sbk_key_of_description. `text` is zeroed, and has room for
+     * SBK_DESCRIPTION_BYTES. A login that may not use the description gets SBK_MISSING from both.
+     * `remove_keys` removes the description, and so does `prepare` under -recreate.
+     */
+    sbk_status (*load_description)(sbk_session *session, char *text);
+    sbk_status (*save_description)(sbk_session *session, const char *text);
     /*
      * The untimed steps, each on a connection of its own. A step that loses its connection, or
      * fails with session->transient set, is run again after a pause, so it must bear repeating.
@@ -68,6 +85,7 @@ typedef struct sbk_store {
     bool created;     /* for prepare to set: it made something that no clean-up has dealt with */
     sbk_claim *claim; /* NULL unless one is held */
     sbk_session *claim_session;
+    _Atomic(sbk_session *) survey; /* the connection of the survey, or NULL */
 } sbk_store;
 
 struct sbk_session {
@@ -80,6 +98,7 @@ struct sbk_session {
     bool failed_since_sync;
     bool transient;         /* for an untimed step to set: its failure may pass by itself */
     uint64_t progressed_ns; /* when untimed work last got something done; 0 during the load */
+    void *context;          /* what the step in progress works on */
     sbk_key key;
     char cause[40]; /* of the latest failure */
     sbk_error error;
@@ -92,10 +111,12 @@ static inline bool sbk_session_abandoned(const sbk_session *session)
 
 /* For configure. Takes over `name`; on failure nothing is left to close. */
 int sbk_store_configure(sbk_store *store, const sbk_backend *backend, const sbk_job *job,
-                        char *name, sbk_error *error);
+                        sbk_capabilities *can, char *name, sbk_error *error);
 /* Runs one untimed step on a connection of its own, with retries. */
 int sbk_store_administer(sbk_store *store, sbk_step *step, bool (*abandoned)(void),
                          sbk_error *error);
+/* Closes the connection of the survey. The next step of it makes another. */
+void sbk_store_end_survey(sbk_store *store);
 /* Gives up the claim. sbk_store_close does so too; call this first if `release` needs more. */
 void sbk_store_release(sbk_store *store);
 /* For close to call first: under -cleanup, removes what a set-up that did not finish created. */
@@ -117,6 +138,10 @@ int sbk_session_explain(const sbk_session *session, sbk_error *error);
 void sbk_session_progress(sbk_session *session, const char *step, uint64_t done);
 /* sbk_session_progress for a clean-up, which has removed `count` more things. */
 void sbk_session_removed(sbk_session *session, uint64_t count);
+/* For `list`: reports a key, which is ignored unless it is one of the data set's. */
+void sbk_session_found(sbk_session *session, const char *key, size_t size);
+/* For `list`: shows progress, and fails once the run has been stopped. */
+sbk_status sbk_session_turn_page(sbk_session *session);
 /* Whether untimed work has got nothing done for -stall-seconds, however many bytes trickle in. */
 bool sbk_session_overdue(const sbk_session *session);
 
@@ -129,7 +154,7 @@ sbk_status sbk_session_lose(sbk_session *session, const char *cause, const char 
 sbk_status sbk_session_stalled(sbk_session *session);
 /* Fails set-up, which has found a value that is not SBK's under `key`. Returns SBK_FAILED. */
 sbk_status sbk_session_foreign(sbk_session *session, const char *key, size_t key_size);
-/* Hands over the value that a read found, and returns SBK_OK. `request` may be NULL. */
+/* Hands over the value that a read found, and returns SBK_OK. */
 sbk_status sbk_session_deliver(sbk_session *session, sbk_request *request, const void *value,
                                size_t size);
 /* Connects, unless there is a sound connection. */
@@ -138,20 +163,27 @@ sbk_status sbk_session_revive(sbk_session *session);
 void sbk_session_finish(sbk_session *session, sbk_request *request, sbk_status status);
 
 /* The hooks of sbk_driver. */
+int sbk_store_probe(void *store, uint64_t index, uint64_t *size, sbk_error *error);
+int sbk_store_list(void *store, sbk_listing *listing, sbk_error *error);
+int sbk_store_load_description(void *store, char *text, sbk_error *error);
+int sbk_store_save_description(void *store, const char *text, sbk_error *error);
 int sbk_store_prepare(void *store, sbk_error *error);
 int sbk_store_open(void *store, sbk_target *target, sbk_error *error);
 int sbk_store_open_worker(void *store, sbk_worker_info *info, void **worker, sbk_error *error);
-int sbk_store_probe(void *worker, uint64_t index, sbk_error *error);
 void sbk_store_execute(void *worker, sbk_request *request);
 void sbk_store_sync(void *worker, sbk_request *request);
-void sbk_store_describe(void *worker, const sbk_request *request, sbk_description *description);
+void sbk_store_describe(void *worker, const sbk_request *request, sbk_label *label);
 int sbk_store_close_worker(void *worker, sbk_error *error);
 int sbk_store_cleanup(void *store, sbk_error *error);
 int sbk_store_close(void *store, sbk_error *error);
 
+#define SBK_STORE_SURVEY_HOOKS                                                                     \
+    .probe = sbk_store_probe, .list = sbk_store_list,                                              \
+    .load_description = sbk_store_load_description, .save_description = sbk_store_save_description
+
 /* For a driver whose workers do one operation at a time. */
 #define SBK_STORE_WORKER_HOOKS                                                                     \
-    .open_worker = sbk_store_open_worker, .probe = sbk_store_probe, .execute = sbk_store_execute,  \
+    .open_worker = sbk_store_open_worker, .execute = sbk_store_execute,                            \
     .describe = sbk_store_describe, .close_worker = sbk_store_close_worker
 
 #endif

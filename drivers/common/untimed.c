@@ -135,6 +135,7 @@ void sbk_store_release(sbk_store *store)
 int sbk_store_prepare(void *store, sbk_error *error)
 {
     sbk_store *const self = store;
+    sbk_store_end_survey(self);
     if (take_claim(self, error) != 0)
         return -1;
     return sbk_store_administer(self, self->backend->prepare, self->job->host->stopping, error);
@@ -144,7 +145,7 @@ int sbk_store_open(void *store, sbk_target *target, sbk_error *error)
 {
     sbk_store *const self = store;
     sbk_step *const give_facts = self->backend->give_facts;
-    target->addressing = SBK_KEYS;
+    (void)target;
     if (take_claim(self, error) != 0)
         return -1;
     return give_facts ? sbk_store_administer(self, give_facts, self->job->host->stopping, error)
@@ -167,6 +168,7 @@ int sbk_store_cleanup(void *store, sbk_error *error)
     sbk_store *const self = store;
     const char *const things = self->backend->things;
     self->created = false;
+    sbk_store_end_survey(self);
     if (!sbk_store_cleans(self))
         return 0;
     if (take_claim(self, error) != 0)
@@ -193,6 +195,7 @@ int sbk_store_undo(sbk_store *store, sbk_error *error)
 int sbk_store_close(void *store, sbk_error *error)
 {
     (void)error;
+    sbk_store_end_survey(store);
     sbk_store_release(store);
     free(((sbk_store *)store)->name);
     return 0;
