@@ -1,4 +1,7 @@
 /* The first contact with the servers, and getting the bucket ready. */
+#include <inttypes.h>
+
+#include "base/portion.h"
 #include "s3/encode.h"
 #include "s3/store.h"
 
@@ -50,6 +53,8 @@ static int preflight(s3_store *store, sbk_error *error)
     const s3_service *service = &store->service;
     const bool all = store->options.endpoint_preflight == S3_PREFLIGHT_ALL;
     int found = 1;
+    if (s3_store_connect(store, error))
+        return -1;
     for (uint32_t i = all ? service->endpoint_count : 1; i-- > 0 && found >= 0;) {
         store->call->endpoint = &service->endpoints[i];
         if (s3_store_uses_bucket(store))
@@ -58,7 +63,13 @@ static int preflight(s3_store *store, sbk_error *error)
             found = -1;
     }
     store->call->endpoint = &service->endpoints[0];
+    store->reached = found >= 0;
     return found;
+}
+
+int s3_store_reach(s3_store *store, sbk_error *error)
+{
+    return store->reached || preflight(store, error) >= 0 ? 0 : -1;
 }
 
 void s3_bucket_ask_create(s3_call *call, const char *bucket, sbk_buffer *document)
@@ -112,7 +123,7 @@ int s3_bucket_set_up(s3_store *store, bool may_change, sbk_error *error)
     const sbk_job *job = store->job;
     if (store->checked)
         return 0;
-    const int found = s3_store_connect(store, error) ? -1 : preflight(store, error);
+    const int found = preflight(store, error);
     if (found < 0)
         return -1;
     const bool writes = may_change && job->writes && s3_store_uses_bucket(store);
@@ -143,4 +154,18 @@ int s3_bucket_restore(s3_store *store, sbk_error *error)
         result = enable_versioning(store, error);
     pthread_mutex_unlock(&store->lock);
     return result;
+}
+
+int s3_check_bucket_targets(const s3_store *store, sbk_error *error)
+{
+    const sbk_job *job = store->job;
+    const uint64_t share =
+        sbk_portion(store->bucket_targets.count, job->partition_count, job->partition_index);
+    for (size_t op = 0; op < (job->readers ? S3_GET : S3_OP_COUNT); op++)
+        if (job->uses[op] != (op == S3_BUCKET_DELETE))
+            return 0;
+    if (job->records > share)
+        return sbk_fail(error, "%" PRIu64 " records need as many -bucket-targets, not %" PRIu64,
+                        job->records, share);
+    return 0;
 }

@@ -78,3 +78,9 @@ void s3_call_document(s3_call *call, const sbk_buffer *document)
     if (!sbk_pairs_get(&call->session->service->extra_text, "content-type"))
         s3_call_header(call, "content-type", "application/xml");
 }
+
+void s3_ask_for_encryption(s3_call *call)
+{
+    if (call->session->service->options->sse_enabled)
+        s3_call_header(call, "x-amz-server-side-encryption", "AES256");
+}

@@ -79,6 +79,8 @@ void s3_call_query(s3_call *call, const char *name, const char *value);
 void s3_call_query_number(s3_call *call, const char *name, uint64_t value);
 /* The value must last until the call is done. */
 void s3_call_header(s3_call *call, const char *name, const char *value);
+/* Adds the header for -sse-enabled, if that is on. */
+void s3_ask_for_encryption(s3_call *call);
 /* So must the document, which is sent with its MD5. */
 void s3_call_document(s3_call *call, const sbk_buffer *document);
 

@@ -30,6 +30,23 @@ static void remove_scope(s3_store *store, s3_scope_kind kind, account *sum)
     free(scope.prefix);
 }
 
+/* It is not counted as removed, and stays while there are objects that it would help to find. */
+static void remove_description(s3_store *store, account *sum)
+{
+    const s3_scope scope = {S3_ONE_KEY, store->layout.description_key};
+    s3_removal counts = {0};
+    sbk_error ignored;
+    if (sum->failed)
+        return;
+    /* A login that may not see it has no part in it. */
+    if (s3_sweep_objects(store, &scope, &counts, sum->first)) {
+        if (s3_description_load(store, NULL, &ignored) == 0)
+            return;
+        sum->failed = true;
+    }
+    sum->objects.left += counts.left;
+}
+
 static int report(const s3_store *store, const account *sum)
 {
     const struct {
@@ -57,10 +74,12 @@ int s3_clean_up(s3_store *store, sbk_error *error)
     store->session.grace_ns = S3_CLEANUP_GRACE_NS;
     sum.failed = s3_abort_open_uploads(store, &sum.uploads, error) != 0;
     const bool whole_run = job->cleanup_only && !job->dataset;
-    if (job->dataset)
+    if (job->dataset) {
         remove_scope(store, S3_THE_DATASET, &sum);
-    else if (job->uses[S3_PUT] || whole_run)
+        remove_description(store, &sum);
+    } else if (job->uses[S3_PUT] || whole_run) {
         remove_scope(store, S3_THE_RUN, &sum);
+    }
     if (job->uses[S3_COPY] || whole_run)
         remove_scope(store, S3_THE_COPIES, &sum);
     if (whole_run)

@@ -4,36 +4,35 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "s3/encode.h"
-#include "s3/object-file.h"
 #include "s3/store.h"
 
 #define MAX_TAGS 10
 #define MAX_BUCKET_PREFIX 40
+#define DEFAULT_RANGE_BYTES (4 * SBK_KIB)
 #define ALL_BUFFERS_BYTES (64 * SBK_MIB)
 #define LARGEST_BUFFER_BYTES SBK_MIB
 
-bool s3_store_uses(const s3_store *store, uint32_t mask, uint32_t flags)
+bool s3_store_needs_objects(const s3_store *store, s3_side side)
 {
     for (size_t op = 0; op < S3_OP_COUNT; op++)
-        if (store->job->uses[op] && (s3_operations[op].flags & mask) == flags)
+        if (store->job->uses[op] && sbk_needs_item(s3_operations[op].effect) &&
+            side & (s3_operations[op].flags & SBK_OP_WRITE ? S3_WRITE_SIDE : S3_READ_SIDE))
             return true;
     return false;
 }
 
-bool s3_store_uses_existing_beside(const s3_store *store, s3_op one)
+bool s3_store_may_follow(const s3_store *store)
 {
-    for (size_t op = 0; op < S3_OP_COUNT; op++)
-        if (store->job->uses[op] && s3_operations[op].flags & SBK_OP_EXISTING && op != one)
-            return true;
-    return false;
+    const sbk_job *job = store->job;
+    return job->mixed && job->uses[S3_PUT] && !job->uses[S3_DELETE] &&
+           store->options.mixed_read_source != S3_SOURCE_CATALOG;
 }
 
 bool s3_store_uses_bucket(const s3_store *store)
 {
     const bool *uses = store->job->uses;
     const s3_options *options = &store->options;
-    return uses[S3_PUT] || uses[S3_LIST] ||
-           s3_store_uses(store, SBK_OP_EXISTING, SBK_OP_EXISTING) ||
+    return uses[S3_PUT] || uses[S3_LIST] || s3_store_needs_objects(store, S3_EITHER_SIDE) ||
            (uses[S3_BUCKET_STAT] && !s3_given(options->bucket_targets)) ||
            s3_store_warms_with_objects(store);
 }
@@ -47,6 +46,12 @@ bool s3_store_changes_objects(const s3_store *store)
 bool s3_store_warms_with_objects(const s3_store *store)
 {
     return store->options.warmup_requests && store->options.warmup_operation != S3_WARM_CONNECTION;
+}
+
+int s3_fail_range(const s3_store *store, sbk_error *error)
+{
+    return sbk_fail(error, "range-get needs objects longer than -range-offset %" PRIu64,
+                    store->options.range_offset);
 }
 
 void s3_names_add(s3_names *names, const char *name)
@@ -152,7 +157,8 @@ static int check_parts(s3_store *store, sbk_error *error)
         return sbk_fail(error, "-mpu-concurrent-parts cannot be combined with -checksum");
     store->parts_in_flight = (uint32_t)SBK_MAX(options->mpu_concurrent_parts, 1);
     const uint64_t largest = S3_MAX_PARTS * (part ? part : S3_MAX_PART_BYTES);
-    if (s3_store_uses(store, SBK_OP_SENDS, SBK_OP_SENDS) && store->job->max_size > largest)
+    const bool sends = store->job->uses[S3_PUT] || store->job->uses[S3_UPDATE];
+    if (sends && store->job->max_size > largest)
         return sbk_fail(error, "an object has at most %d parts, which makes %s%s", S3_MAX_PARTS,
                         sbk_show_size((double)largest).text, part ? "; raise -part-size" : "");
     return 0;
@@ -161,7 +167,8 @@ static int check_parts(s3_store *store, sbk_error *error)
 static int check_reads(s3_store *store, sbk_error *error)
 {
     const s3_options *options = &store->options;
-    store->range_length = options->range_length ? options->range_length : store->job->size;
+    const uint64_t size = store->job->host->given("size") ? store->job->size : DEFAULT_RANGE_BYTES;
+    store->range_length = options->range_length ? options->range_length : size;
     if (store->job->uses[S3_RANGE_GET] && store->range_length == 0)
         return sbk_fail(error, "range-get needs a -range-length above 0");
     if (store->job->uses[S3_RANGE_GET] && options->range_window_length &&
@@ -172,14 +179,9 @@ static int check_reads(s3_store *store, sbk_error *error)
         return sbk_fail(error, "-list-fetch-owner and -list-include-user-metadata need "
                                "-list-api-version 2");
     split_names(&store->list_prefixes, options->list_prefixes);
-    if (store->list_prefixes.count == 0) {
-        const s3_layout *layout = &store->layout;
-        char *folder = layout->dataset_folder
-                           ? sbk_strdup(layout->dataset_folder)
-                           : sbk_format("%s%s", layout->folder, layout->partition_folder);
-        s3_names_add(&store->list_prefixes, folder);
-        free(folder);
-    }
+    if (store->list_prefixes.count == 0)
+        s3_names_add(&store->list_prefixes,
+                     store->job->dataset ? store->layout.dataset_folder : store->layout.own_folder);
     return 0;
 }
 
@@ -187,75 +189,83 @@ static int check_sources(const s3_store *store, sbk_error *error)
 {
     const s3_options *options = &store->options;
     const sbk_job *job = store->job;
-    const uint32_t kind = SBK_OP_WRITE | SBK_OP_EXISTING;
-    const bool can_follow = job->mixed && job->uses[S3_PUT];
+    const bool may_follow = s3_store_may_follow(store);
     if (job->dataset && s3_given(options->object_file))
         return sbk_fail(error, "-dataset and -object-file both name the objects; give one");
-    if (job->dataset && job->uses[S3_DELETE] && s3_store_uses_existing_beside(store, S3_DELETE))
+    if (options->mixed_read_source == S3_SOURCE_PUBLISHED && job->mixed && !may_follow)
         return sbk_fail(error,
-                        "only a catalog keeps other operations off deleted objects; give "
-                        "-prefix %s instead of -dataset",
-                        store->layout.dataset_folder);
-    if (options->mixed_read_source == S3_SOURCE_PUBLISHED && job->mixed && !can_follow)
-        return sbk_fail(error, "-mixed-read-source published needs writers that put");
-    const bool reads_old = s3_store_uses(store, kind, SBK_OP_EXISTING) &&
-                           (!can_follow || options->mixed_read_source == S3_SOURCE_CATALOG ||
-                            s3_given(options->object_file));
-    if (job->recreate && job->writes && (reads_old || s3_store_uses(store, kind, kind)))
+                        "-mixed-read-source published needs writers that put, and do not delete");
+    const bool reads_old = s3_store_needs_objects(store, S3_READ_SIDE) &&
+                           (!may_follow || s3_given(options->object_file));
+    if (job->recreate && job->writes && (reads_old || s3_store_needs_objects(store, S3_WRITE_SIDE)))
         return sbk_fail(error, "-recreate would remove the objects that this run needs");
     return 0;
 }
 
-static int limit_depth(const s3_store *store, sbk_job *job, const char *option, uint64_t limit,
-                       uint64_t workers, sbk_error *error)
+static int limit_depth(s3_store *store, const char *option, uint64_t limit, uint64_t workers,
+                       sbk_error *error)
 {
     const uint64_t least = workers * store->parts_in_flight;
     if (limit && limit < least)
         return sbk_fail(error, "-%s is below the %" PRIu64 " requests that the workers need",
                         option, least);
     if (limit)
-        job->depth = (uint32_t)SBK_MIN(job->depth, limit / least);
+        store->depth = (uint32_t)SBK_MIN(store->depth, limit / least);
     return 0;
 }
 
-static int size_connections(s3_store *store, sbk_job *job, sbk_error *error)
+static int size_connections(s3_store *store, sbk_error *error)
 {
+    const sbk_job *job = store->job;
     const s3_options *options = &store->options;
     const uint64_t workers = SBK_MAX((uint64_t)job->writers + job->readers, 1);
     const uint32_t hosts = store->service.endpoint_count;
-    if (limit_depth(store, job, "http-max-requests", options->http_max_requests, workers, error) ||
-        limit_depth(store, job, "http-max-requests-per-host", options->http_max_requests_per_host,
+    if (limit_depth(store, "http-max-requests", options->http_max_requests, workers, error) ||
+        limit_depth(store, "http-max-requests-per-host", options->http_max_requests_per_host,
                     (workers + hosts - 1) / hosts, error))
         return -1;
-    const uint64_t requests = workers * SBK_MAX(job->depth, 1) * store->parts_in_flight;
+    const uint64_t requests = workers * SBK_MAX(store->depth, 1) * store->parts_in_flight;
     store->service.http.large_buffer_bytes =
         (size_t)SBK_MIN(ALL_BUFFERS_BYTES / requests, LARGEST_BUFFER_BYTES);
     return 0;
 }
 
-int s3_store_configure(s3_store *store, sbk_job *job, sbk_error *error)
+/* One line beyond what all nodes can use shows that the catalog is cut short. */
+static int open_object_file(s3_store *store, sbk_error *error)
+{
+    const s3_options *options = &store->options;
+    if (!s3_given(options->object_file))
+        return 0;
+    store->object_file = (s3_object_file){options->object_file,
+                               options->partition_by_prefix ? store->layout.own_folder : "",
+                               options->catalog_max_objects * store->job->partition_count + 1};
+    return s3_object_file_open(&store->object_file, error);
+}
+
+int s3_store_configure(s3_store *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     const s3_options *options = &store->options;
     store->job = job;
+    store->depth = can->depth;
     pthread_mutex_init(&store->lock, NULL);
     if (s3_service_configure(&store->service, options, job, error) || check_buckets(store, error) ||
         s3_layout_configure(&store->layout, options, job, error) || read_tags(store, error) ||
         check_parts(store, error) || check_reads(store, error) || check_sources(store, error) ||
         s3_refuse_idle_options(store, error) || s3_check_manifest(store, error) ||
-        size_connections(store, job, error))
+        size_connections(store, error) || open_object_file(store, error))
         return -1;
-    if (s3_given(options->object_file))
-        return s3_read_object_file(&store->catalog, &store->layout, options->object_file, error);
+    can->addressing = job->dataset ? SBK_KEYS : SBK_NAMES;
+    can->depth = store->depth;
+    can->streams = true;
     return 0;
 }
 
 void s3_store_free(s3_store *store)
 {
     s3_prover_free(store->prover);
-    s3_presence_free(&store->presence);
     s3_call_free(store->call);
     s3_session_close(&store->session);
-    s3_catalog_free(&store->catalog);
+    s3_object_file_close(&store->object_file);
     s3_layout_free(&store->layout);
     s3_service_free(&store->service);
     free_names(&store->list_prefixes);

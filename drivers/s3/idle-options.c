@@ -28,8 +28,8 @@ static int check_engine_options(const s3_store *store, sbk_error *error)
 {
     const sbk_job *job = store->job;
     const bool *uses = job->uses;
-    const bool existing = s3_store_uses(store, SBK_OP_EXISTING, SBK_OP_EXISTING);
-    const bool reads = s3_store_uses(store, SBK_OP_EXISTING | SBK_OP_WRITE, SBK_OP_EXISTING);
+    const bool existing = s3_store_needs_objects(store, S3_EITHER_SIDE);
+    const bool reads = s3_store_needs_objects(store, S3_READ_SIDE);
     const bool numbered = job->dataset && (existing || uses[S3_PUT]);
     const rule rules[] = {
         {"dataset", job->dataset, numbered || uses[S3_LIST] || job->cleanup,
@@ -50,9 +50,8 @@ static int check_sources(const s3_store *store, sbk_error *error)
 {
     const s3_options *options = &store->options;
     const sbk_job *job = store->job;
-    const bool reads = s3_store_uses(store, SBK_OP_EXISTING | SBK_OP_WRITE, SBK_OP_EXISTING);
-    const bool writes =
-        s3_store_uses(store, SBK_OP_EXISTING | SBK_OP_WRITE, SBK_OP_EXISTING | SBK_OP_WRITE);
+    const bool reads = s3_store_needs_objects(store, S3_READ_SIDE);
+    const bool writes = s3_store_needs_objects(store, S3_WRITE_SIDE);
     const bool catalog =
         !job->dataset && (writes || (reads && options->mixed_read_source != S3_SOURCE_PUBLISHED));
     const rule rules[] = {
@@ -67,8 +66,7 @@ static int check_sources(const s3_store *store, sbk_error *error)
         {"partition-by-prefix", options->partition_by_prefix, !job->dataset || job->uses[S3_COPY],
          "keys of the run's own: all clients share the folder of a -dataset"},
         {"verify-read-size", options->verify_read_size,
-         job->uses[S3_GET] || (job->uses[S3_RANGE_GET] && (!job->dataset || job->mixed)),
-         "get, or range-get on a catalog"}};
+         job->uses[S3_GET] || job->uses[S3_RANGE_GET], "get or range-get"}};
     return apply(rules, SBK_COUNT_OF(rules), error);
 }
 

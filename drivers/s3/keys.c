@@ -8,6 +8,8 @@
 #include "s3/encode.h"
 
 #define DATASET_NAME "sbk-dataset."
+#define DESCRIPTION_NAME "sbk-description."
+#define PARTITION_NAME "partition-"
 #define COPY_ENDING ".copy"
 #define INDEX_DIGITS 12
 /* Random ids are above this. One that a person types, or takes from a clock, may be a word. */
@@ -37,13 +39,16 @@ int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_
                     .hashed = options->fs_access || options->key_distribution == S3_KEYS_HASHED,
                     .unique_run = job->run_id >= SMALLEST_UNIQUE_RUN};
     layout->stem = sbk_format("%s-%s-", options->bucket, layout->run_name);
-    layout->partition_folder = options->partition_by_prefix
-                                   ? sbk_format("partition-%" PRIu32 "/", job->partition_index)
-                                   : sbk_strdup("");
+    layout->own_folder =
+        options->partition_by_prefix
+            ? sbk_format("%s" PARTITION_NAME "%" PRIu32 "/", layout->folder, job->partition_index)
+            : sbk_strdup(layout->folder);
     size_t longest = SBK_MAX(strlen(layout->folder), strlen(layout->copy_folder)) +
-                     strlen(layout->partition_folder) + strlen(layout->stem);
+                     strlen(layout->own_folder + strlen(layout->folder)) + strlen(layout->stem);
     if (job->dataset) {
         layout->dataset_folder = sbk_format("%s" DATASET_NAME "%s/", layout->folder, job->dataset);
+        layout->description_key =
+            sbk_format("%s" DESCRIPTION_NAME "%s", layout->folder, job->dataset);
         longest = SBK_MAX(longest, strlen(layout->dataset_folder));
     }
     if (!s3_is_utf8(layout->folder) || !s3_is_utf8(layout->copy_folder))
@@ -58,7 +63,8 @@ void s3_layout_free(s3_layout *layout)
 {
     free(layout->folder);
     free(layout->copy_folder);
-    free(layout->partition_folder);
+    free(layout->own_folder);
+    free(layout->description_key);
     free(layout->dataset_folder);
     free(layout->run_name);
     free(layout->stem);
@@ -73,21 +79,27 @@ static void append_hashed_folders(const s3_layout *layout, uint64_t hash, sbk_bu
     sbk_buffer_append(key, (char[]){hex[0], hex[1], '/', hex[2], hex[3], '/'}, 6);
 }
 
-void s3_run_key(const s3_layout *layout, bool copy, uint32_t writer, uint64_t sequence,
-                sbk_buffer *key)
+void s3_run_key(const s3_layout *layout, bool copy, uint64_t index, sbk_buffer *key)
 {
     const sbk_job *job = layout->job;
+    const uint64_t writers = (uint64_t)job->writers * job->partition_count;
+    const uint64_t writer = index % writers, sequence = index / writers;
+    const uint64_t partition = writer % job->partition_count;
     /* One to one for each writer, so random keys never collide, and a reader can work them out. */
     const uint64_t hash = sbk_mix(sbk_mix(job->run_id * SBK_GOLDEN + writer) + sequence);
     key->size = 0;
     sbk_buffer_append_text(key, copy ? layout->copy_folder : layout->folder);
-    sbk_buffer_append_text(key, layout->partition_folder);
+    if (layout->options->partition_by_prefix) {
+        sbk_buffer_append_text(key, PARTITION_NAME);
+        s3_append_number(key, partition, 10);
+        sbk_buffer_append_text(key, "/");
+    }
     append_hashed_folders(layout, hash, key);
     sbk_buffer_append_text(key, layout->stem);
     s3_append_number(key, writer, 10);
     if (job->partition_count > 1) {
         sbk_buffer_append_text(key, "-p");
-        s3_append_number(key, job->partition_index, 10);
+        s3_append_number(key, partition, 10);
     }
     sbk_buffer_append_text(key, "-");
     s3_append_number(key, layout->options->key_distribution == S3_KEYS_RANDOM ? hash : sequence + 1,
@@ -183,9 +195,15 @@ static bool is_dataset_key(const char *key, const char *name)
     return after_text(folder, DATASET_NAME);
 }
 
+static const char *last_name(const char *key)
+{
+    const char *slash = strrchr(key, '/');
+    return slash ? slash + 1 : key;
+}
+
 s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run)
 {
-    const char *slash = strrchr(key, '/'), *name = slash ? slash + 1 : key;
+    const char *name = last_name(key);
     if (is_run_name(bucket, name, run))
         return S3_RUN_KEY;
     if (is_warmup_name(name, run))
@@ -193,7 +211,7 @@ s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run)
     return is_dataset_key(key, name) ? S3_DATASET_KEY : S3_FOREIGN_KEY;
 }
 
-static bool is_of_this_run(const s3_layout *layout, const char *key)
+bool s3_key_is_of_this_run(const s3_layout *layout, const char *key)
 {
     uint64_t run = 0;
     const s3_key_kind kind = s3_classify_key(layout->options->bucket, key, &run);
@@ -202,7 +220,7 @@ static bool is_of_this_run(const s3_layout *layout, const char *key)
 
 bool s3_key_proves_itself(const s3_layout *layout, const char *key)
 {
-    return layout->unique_run && is_of_this_run(layout, key);
+    return layout->unique_run && s3_key_is_of_this_run(layout, key);
 }
 
 s3_scope s3_scope_of(const s3_layout *layout, s3_scope_kind kind)
@@ -250,10 +268,11 @@ bool s3_in_scope(const s3_layout *layout, const s3_scope *scope, const char *key
         return s3_classify_key(layout->options->bucket, key, &run) == S3_DATASET_KEY;
     case S3_THE_RUN:
     case S3_THE_COPIES:
-        return is_of_this_run(layout, key) && s3_is_copy(key) == (scope->kind == S3_THE_COPIES) &&
+        return s3_key_is_of_this_run(layout, key) &&
+               s3_is_copy(key) == (scope->kind == S3_THE_COPIES) &&
                is_directly_within(layout, rest);
     default:
-        return is_of_this_run(layout, key);
+        return s3_key_is_of_this_run(layout, key);
     }
 }
 
@@ -263,27 +282,23 @@ bool s3_is_copy(const char *key)
     return dot && strcmp(dot, COPY_ENDING) == 0;
 }
 
+bool s3_is_description(const char *key)
+{
+    return after_text(last_name(key), DESCRIPTION_NAME);
+}
+
+uint32_t s3_key_maker(const char *bucket, const char *key)
+{
+    uint64_t run;
+    if (s3_classify_key(bucket, key, &run) != S3_RUN_KEY)
+        return 0;
+    const char *field = strrchr(key, '-');
+    while (field[-1] != '-')
+        field--;
+    return *field == 'p' ? (uint32_t)strtoul(field + 1, NULL, 10) + 1 : 0;
+}
+
 uint64_t s3_key_identity(const char *key)
 {
     return s3_is_copy(key) ? 0 : sbk_hash(key, strlen(key)) | 1;
-}
-
-uint32_t s3_key_partition(const char *key, uint32_t count)
-{
-    uint32_t hash = 0;
-    for (const uint8_t *at = (const uint8_t *)key; *at;) {
-        uint32_t code = *at++;
-        if (code >= 0xC0)
-            code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
-        while ((*at & 0xC0) == 0x80)
-            code = code << 6 | (*at++ & 0x3FU);
-        /* Java hashes UTF-16, where this takes a surrogate pair. */
-        if (code > 0xFFFF) {
-            hash = hash * 31 + 0xD800 + ((code - 0x10000) >> 10);
-            code = 0xDC00 + (code & 0x3FF);
-        }
-        hash = hash * 31 + code;
-    }
-    const int64_t remainder = (int32_t)hash % (int64_t)count;
-    return (uint32_t)(remainder < 0 ? remainder + count : remainder);
 }

@@ -4,6 +4,7 @@
  *   a run's:      [prefix/][partition-N/][xx/yy/]BUCKET-RUN-WRITER[-pN]-NUMBER
  *   its copies':  the same with copy-prefix for prefix, and ".copy" at the end
  *   a dataset's:  [prefix/]sbk-dataset.NAME/[xx/yy/]INDEX
+ *   its description: [prefix/]sbk-description.NAME
  *   the warm-up's: [prefix/]sbk-warmup.RUN-PARTITION-WORKER-SLOT
  */
 #ifndef S3_KEYS_H
@@ -19,10 +20,10 @@ typedef struct s3_layout {
     const s3_options *options;
     const sbk_job *job;
     char *folder, *copy_folder;
-    char *partition_folder; /* within those */
-    char *dataset_folder;   /* NULL without -dataset */
-    char *run_name;         /* RUN */
-    char *stem;             /* BUCKET-RUN- */
+    char *own_folder; /* where this node looks for objects: `folder`, or its partition's in that */
+    char *dataset_folder, *description_key; /* NULL without -dataset */
+    char *run_name;                         /* RUN */
+    char *stem;                             /* BUCKET-RUN- */
     bool hashed;
     bool unique_run; /* RUN is too long for anyone else to have come upon it */
 } s3_layout;
@@ -31,9 +32,8 @@ int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_
                         sbk_error *error);
 void s3_layout_free(s3_layout *layout);
 
-/* Each replaces the contents of `key`. */
-void s3_run_key(const s3_layout *layout, bool copy, uint32_t writer, uint64_t sequence,
-                sbk_buffer *key);
+/* Each replaces the contents of `key`. The writers of all nodes take a run's indexes in turn. */
+void s3_run_key(const s3_layout *layout, bool copy, uint64_t index, sbk_buffer *key);
 void s3_dataset_key(const s3_layout *layout, uint64_t index, sbk_buffer *key);
 
 /* The reverse. Returns false for any key that s3_dataset_key does not make. */
@@ -58,6 +58,7 @@ typedef struct s3_scope {
 /* For any kind but S3_ONE_KEY. The caller frees the prefix. */
 s3_scope s3_scope_of(const s3_layout *layout, s3_scope_kind kind);
 bool s3_in_scope(const s3_layout *layout, const s3_scope *scope, const char *key);
+bool s3_key_is_of_this_run(const s3_layout *layout, const char *key);
 /* Whether the key holds this run's id, and nobody else could have known that. */
 bool s3_key_proves_itself(const s3_layout *layout, const char *key);
 
@@ -71,9 +72,10 @@ typedef enum s3_key_kind {
 /* Goes by the name alone. For S3_RUN_KEY and S3_WARMUP_KEY it sets `run`. */
 s3_key_kind s3_classify_key(const char *bucket, const char *key, uint64_t *run);
 bool s3_is_copy(const char *key);
+bool s3_is_description(const char *key);
+/* For item->maker: 1 + the N of a run's key that has -pN, and otherwise 0. */
+uint32_t s3_key_maker(const char *bucket, const char *key);
 /* For request->identity: a copy holds the payload of some other key. */
 uint64_t s3_key_identity(const char *key);
-/* The client that a key falls to: Java's String.hashCode, modulo their number. */
-uint32_t s3_key_partition(const char *key, uint32_t count);
 
 #endif

@@ -9,14 +9,13 @@ modules_s3_la_SOURCES = \
     drivers/s3/call-build.c \
     drivers/s3/call-judge.c \
     drivers/s3/call-private.h \
-    drivers/s3/catalog.c drivers/s3/catalog.h \
     drivers/s3/choose.c \
     drivers/s3/cleanup.c \
     drivers/s3/configure.c \
     drivers/s3/crc.c drivers/s3/crc.h \
     drivers/s3/credentials.c drivers/s3/credentials.h \
+    drivers/s3/dataset.c \
     drivers/s3/digest.c drivers/s3/digest.h \
-    drivers/s3/discover.c \
     drivers/s3/driver.c \
     drivers/s3/encode.c drivers/s3/encode.h \
     drivers/s3/guard.c \
@@ -34,7 +33,6 @@ modules_s3_la_SOURCES = \
     drivers/s3/options.c drivers/s3/options.h \
     drivers/s3/owner.c drivers/s3/owner.h \
     drivers/s3/poller.c drivers/s3/poller.h \
-    drivers/s3/presence.c drivers/s3/presence.h \
     drivers/s3/reply.c drivers/s3/reply.h \
     drivers/s3/service.c drivers/s3/service.h \
     drivers/s3/session.c drivers/s3/session.h \

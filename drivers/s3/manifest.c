@@ -35,9 +35,9 @@ static json_t *describe_run(const s3_store *store)
         json_array_append_new(headers, json_string(store->service.extra[i].name));
     return json_pack("{si ss ss so si si si si sI so so}", "schema", 1, "class", job->class_name,
                      "run", store->layout.run_name, "operations", operations, "writers",
-                     (int)job->writers, "readers", (int)job->readers, "depth", (int)job->depth,
+                     (int)job->writers, "readers", (int)job->readers, "depth", (int)store->depth,
                      "endpoint_count", (int)store->service.endpoint_count, "catalog_objects",
-                     (json_int_t)store->catalog.count, "extra_header_names", headers, "options",
+                     (json_int_t)store->catalog_objects, "extra_header_names", headers, "options",
                      options);
 }
 

@@ -19,10 +19,10 @@ enum field {
 };
 
 typedef struct reader {
-    FILE *file;
+    FILE *file, *copy; /* `copy`, unless it is NULL, gets all that is read */
     int next; /* one character ahead; every kind of line end reads as '\n' */
     bool after_return;
-    uint64_t line;
+    uint64_t line, rows, objects;
     const char *problem;
     char fields[FIELD_COUNT][FIELD_ROOM];
 } reader;
@@ -35,6 +35,8 @@ static inline void advance(reader *in)
         c = getc_unlocked(in->file);
     in->after_return = c == '\r';
     in->next = c == '\r' ? '\n' : c;
+    if (in->copy && c != EOF)
+        putc_unlocked(in->next, in->copy);
 }
 
 static bool at_line_end(const reader *in)
@@ -166,36 +168,84 @@ static void skip_byte_order_mark(reader *in)
         ungetc(seen[--count], in->file);
 }
 
-static int read_rows(reader *in, s3_catalog *catalog, const s3_layout *layout, sbk_error *error)
+static void start_reading(reader *in)
 {
-    bool first = true;
+    in->line = 1;
     skip_byte_order_mark(in);
-    for (advance(in); in->next != EOF; advance(in)) {
-        const uint64_t line = in->line;
-        uint64_t size = 0;
-        read_row(in);
-        if (!in->problem && is_blank_or_comment(in))
-            continue;
-        const bool header = first && !in->problem && is_header(in);
-        first = false;
-        if (header)
-            continue;
-        const char *problem = in->problem ? in->problem : find_problem(in, &size);
-        if (problem)
-            return sbk_fail(error, "line %" PRIu64 ": %s", line, problem);
-        if (!s3_catalog_offer(catalog, layout, in->fields[KEY], in->fields[VERSION_ID], size))
-            break;
-    }
-    return ferror(in->file) ? sbk_fail_errno(error, errno, "cannot read it") : 0;
 }
 
-int s3_read_object_file(s3_catalog *catalog, const s3_layout *layout, const char *path,
-                        sbk_error *error)
+/* Returns 1 with the next object in `in->fields` and `size`, 0 at the end, or -1. */
+static int next_object(reader *in, const s3_object_file *file, uint64_t *size, sbk_error *error)
 {
-    reader in = {fopen(path, "r"), .line = 1};
-    if (!in.file)
-        return sbk_fail_errno(error, errno, "-object-file %s", path);
-    const int result = read_rows(&in, catalog, layout, error);
-    fclose(in.file);
-    return result ? sbk_fail(error, "-object-file %s: %s", path, error->text) : 0;
+    while (in->objects < file->most && in->next != EOF) {
+        advance(in);
+        const uint64_t line = in->line;
+        read_row(in);
+        if (!in->problem && (is_blank_or_comment(in) || (in->rows++ == 0 && is_header(in))))
+            continue;
+        const char *problem = in->problem ? in->problem : find_problem(in, size);
+        if (problem)
+            return sbk_fail(error, "-object-file %s: line %" PRIu64 ": %s", file->path, line, problem);
+        if (strncmp(in->fields[KEY], file->prefix, strlen(file->prefix)) == 0) {
+            in->objects++;
+            return 1;
+        }
+    }
+    return ferror(in->file) ? sbk_fail_errno(error, errno, "-object-file %s: cannot read it", file->path) : 0;
+}
+
+/* Replaces a pipe by what was read from it. The blank line keeps that from being empty. */
+static int reopen_copy(s3_object_file *file, FILE *copy)
+{
+    const bool whole = putc('\n', copy) != EOF && !ferror(copy);
+    fclose(file->stream);
+    file->stream = fclose(copy) == 0 && whole ? fmemopen(file->copy, file->copy_size, "r") : NULL;
+    return file->stream ? 0 : -1;
+}
+
+int s3_object_file_open(s3_object_file *file, sbk_error *error)
+{
+    reader in = {file->stream = fopen(file->path, "r")};
+    if (!in.file || (ftell(in.file) < 0 && !(in.copy = open_memstream(&file->copy, &file->copy_size))))
+        return sbk_fail_errno(error, errno, "-object-file %s", file->path);
+    uint64_t size;
+    int result;
+    for (start_reading(&in); (result = next_object(&in, file, &size, error)) > 0;)
+        continue;
+    if (in.copy && reopen_copy(file, in.copy) && result == 0)
+        return sbk_fail_errno(error, errno, "-object-file %s", file->path);
+    return result;
+}
+
+int s3_object_file_list(s3_object_file *file, uint64_t page_size, s3_list_visitor *visit,
+                        void *context, sbk_error *error)
+{
+    reader in = {file->stream};
+    s3_entry *page = NULL;
+    size_t capacity = 0;
+    int more = 1, result = 0;
+    if (fseek(in.file, 0, SEEK_SET) != 0)
+        return sbk_fail_errno(error, errno, "-object-file %s", file->path);
+    for (start_reading(&in); more > 0 && result == 0;) {
+        size_t count = 0;
+        for (uint64_t size = 0; count < page_size && (more = next_object(&in, file, &size, error)) > 0;) {
+            const char *version = in.fields[VERSION_ID];
+            page = sbk_grow(page, &capacity, count + 1, sizeof *page);
+            page[count++] = (s3_entry){sbk_strdup(in.fields[KEY]), *version ? sbk_strdup(version) : NULL, size, true};
+        }
+        result = more < 0 ? -1 : count ? visit(context, page, count, error) : 0;
+        for (size_t i = 0; i < count; i++) {
+            free((char *)page[i].key);
+            free((char *)page[i].id);
+        }
+    }
+    free(page);
+    return result < 0 ? -1 : 0;
+}
+
+void s3_object_file_close(s3_object_file *file)
+{
+    if (file->stream)
+        fclose(file->stream);
+    free(file->copy);
 }

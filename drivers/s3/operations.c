@@ -28,8 +28,7 @@ static void begin_on_object(s3_slot *slot, const char *method, const char *resou
 void s3_add_object_headers(const s3_slot *slot)
 {
     const s3_store *store = store_of(slot);
-    if (store->options.sse_enabled)
-        s3_call_header(slot->call, "x-amz-server-side-encryption", "AES256");
+    s3_ask_for_encryption(slot->call);
     if (store->options.tagging_enabled)
         s3_call_header(slot->call, "x-amz-tagging", (const char *)store->tag_header.data);
     /* A copy may hold anyone's content. */
@@ -54,14 +53,8 @@ bool s3_slot_restart_in_new_bucket(s3_slot *slot, const s3_call *call)
 
 void s3_slot_stored(s3_slot *slot, uint64_t size)
 {
-    if (!slot->call->failed) {
+    if (!slot->call->failed)
         slot->request->bytes = size;
-        if (slot->request->op == S3_PUT)
-            s3_presence_add(&store_of(slot)->presence, slot->request->index);
-        /* An update leaves a version that the catalog names as it was. */
-        if (slot->request->op == S3_UPDATE && slot->object && !slot->version)
-            atomic_store_explicit(&slot->object->size, size, memory_order_relaxed);
-    }
     s3_slot_finish(slot, slot->call);
 }
 
@@ -146,16 +139,16 @@ static void drop_data(s3_call *call)
 {
     const s3_slot *slot = call->owner;
     if (store_of(slot)->job->wants_data)
-        store_of(slot)->job->host->discard(slot->request);
+        store_of(slot)->job->host->receive(slot->request, NULL, 0, false);
 }
 
 /* An object outside the catalog, or one that may have been updated, has any size of this run. */
 static bool is_right_size(const s3_slot *slot, uint64_t size)
 {
     const sbk_job *job = store_of(slot)->job;
-    if (slot->object && size == slot->object_size)
+    if (size == slot->object_size)
         return true;
-    return (!slot->object || job->uses[S3_UPDATE]) && size >= job->min_size &&
+    return (!slot->request->name || job->uses[S3_UPDATE]) && size >= job->min_size &&
            size <= job->max_size;
 }
 
@@ -178,7 +171,7 @@ static void check_range(s3_slot *slot)
         s3_call_fail(slot->call, "wrong range",
                      "the reply is not the %" PRIu64 " bytes at offset %" PRIu64, expected,
                      slot->range_start);
-    else if ((slot->object || slot->worker->follows) && reply->object_size != S3_UNKNOWN_SIZE)
+    else if (reply->object_size != S3_UNKNOWN_SIZE)
         check_size(slot, reply->object_size);
 }
 
@@ -209,7 +202,7 @@ static void start_get(s3_slot *slot)
     s3_call *call = slot->call;
     begin_on_object(slot, "GET", NULL);
     call->reading = &reading;
-    call->expected_size = slot->object ? slot->object_size : slot->worker->expected_size;
+    call->expected_size = slot->request->name ? slot->object_size : slot->worker->expected_size;
     if (slot->request->op == S3_RANGE_GET) {
         slot->request->partial = true;
         slot->request->position = slot->range_start;
@@ -338,11 +331,7 @@ void s3_slot_start(s3_slot *slot, sbk_request *request)
     slot->request_id[0] = '\0';
     request->bytes = 0;
     if (slot->exhausted) {
-        s3_slot_finish(slot, NULL);
-    } else if (slot->absent) {
-        store_of(slot)->job->host->fail(request, "miss", "there is no %s/%s to delete",
-                                        slot->bucket, slot->key);
-        request->status = SBK_MISSING;
+        request->status = SBK_END;
         s3_slot_finish(slot, NULL);
     } else if (starters[request->op]) {
         starters[request->op](slot);

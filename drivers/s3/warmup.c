@@ -135,14 +135,14 @@ static void warm_worker(warmup *all, uint32_t position)
     s3_store *store = all->store;
     const sbk_job *job = store->job;
     s3_worker *worker = &store->workers[position];
-    const uint64_t slots = (uint64_t)store->worker_count * job->depth;
+    const uint64_t slots = (uint64_t)store->worker_count * store->depth;
     const uint64_t requests = store->options.warmup_requests;
-    warmer *shares = sbk_alloc(job->depth, sizeof *shares);
+    warmer *shares = sbk_alloc(store->depth, sizeof *shares);
     /* A stop ends the rounds, but not the wait for the removal of their objects. */
     worker->session.untimed = true;
     worker->session.grace_ns = s3_store_warms_with_objects(store) ? S3_START_GRACE_NS : 0;
-    all->busy = job->depth;
-    for (uint32_t i = 0; i < job->depth; i++) {
+    all->busy = store->depth;
+    for (uint32_t i = 0; i < store->depth; i++) {
         const uint64_t turn = (uint64_t)i * store->worker_count + position;
         char *key = sbk_format("%s" S3_WARMUP_NAME "%s-%u-%u-%u", store->layout.folder,
                                store->layout.run_name, job->partition_index, position, i);
@@ -156,7 +156,7 @@ static void warm_worker(warmup *all, uint32_t position)
     }
     worker->session.untimed = worker->session.gave_up = false;
     worker->session.grace_ns = 0;
-    for (uint32_t i = 0; i < job->depth; i++) {
+    for (uint32_t i = 0; i < store->depth; i++) {
         s3_call_abandon(shares[i].call);
         free(shares[i].key);
     }

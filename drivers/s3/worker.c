@@ -16,16 +16,14 @@ static const s3_endpoint *endpoint_for(const s3_store *store, uint32_t worker, u
 static int create_worker(s3_store *store, uint32_t position, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    const bool is_writer = position < job->writers;
     s3_worker *worker = &store->workers[position];
-    *worker = (s3_worker){store, .slots = sbk_alloc(job->depth, sizeof(s3_slot)),
-                          .number = is_writer ? position : position - job->writers,
+    *worker = (s3_worker){store, .slots = sbk_alloc(store->depth, sizeof(s3_slot)),
                           .expected_size = job->size,
-                          .finished = sbk_alloc(job->depth, sizeof(sbk_request *))};
+                          .finished = sbk_alloc(store->depth, sizeof(sbk_request *))};
     const uint64_t place = (uint64_t)position * job->partition_count + job->partition_index;
     if (s3_session_open(&worker->session, &store->service, sbk_mix(job->seed + place), error))
         return -1;
-    for (uint32_t i = 0; i < job->depth; i++) {
+    for (uint32_t i = 0; i < store->depth; i++) {
         s3_slot *slot = &worker->slots[i];
         slot->worker = worker;
         slot->call = s3_call_new(&worker->session, endpoint_for(store, position, i), error);
@@ -59,7 +57,7 @@ void s3_workers_free(s3_store *store)
 {
     for (uint32_t i = 0; i < store->worker_count; i++) {
         s3_worker *worker = &store->workers[i];
-        for (uint32_t slot = 0; worker->slots && slot < store->job->depth; slot++)
+        for (uint32_t slot = 0; worker->slots && slot < store->depth; slot++)
             free_slot(&worker->slots[slot]);
         s3_session_close(&worker->session);
         free(worker->slots);
@@ -71,7 +69,7 @@ void s3_workers_free(s3_store *store)
 bool s3_workers_started(const s3_store *store)
 {
     for (uint32_t i = 0; i < store->worker_count; i++)
-        for (uint32_t at = 0; store->workers[i].slots && at < store->job->depth; at++) {
+        for (uint32_t at = 0; store->workers[i].slots && at < store->depth; at++) {
             const s3_slot *slot = &store->workers[i].slots[at];
             if (slot->request || slot->operations || slot->failures)
                 return true;
@@ -111,7 +109,7 @@ static void report_endpoint(const s3_slot *slot)
 
 void s3_worker_stop(s3_worker *worker)
 {
-    for (uint32_t i = 0; i < worker->store->job->depth; i++) {
+    for (uint32_t i = 0; i < worker->store->depth; i++) {
         s3_slot *slot = &worker->slots[i];
         s3_call_abandon(slot->call);
         s3_upload_abandon(slot->upload);
@@ -130,7 +128,7 @@ void s3_slot_fail(s3_slot *slot, const s3_call *call)
     sbk_error error;
     s3_call_error(call, &error);
     slot->worker->store->job->host->fail(request, call->cause, "%s", error.text);
-    if (s3_operations[request->op].flags & SBK_OP_EXISTING && s3_reply_is_miss(&call->reply))
+    if (sbk_needs_item(s3_operations[request->op].effect) && s3_reply_is_miss(&call->reply))
         request->status = SBK_MISSING;
     sbk_text_copy(slot->request_id, sizeof slot->request_id, call->reply.request_id);
 }
@@ -149,16 +147,6 @@ void s3_slot_finish(s3_slot *slot, const s3_call *call)
         else
             sbk_text_copy(slot->request_id, sizeof slot->request_id, call->reply.request_id);
     }
-    /* A delete takes an object that is in use only when no other is left. */
-    if (slot->object && request->op != S3_DELETE &&
-        s3_catalog_release(&store->catalog, slot->object) && request->status == SBK_MISSING)
-        slot->exhausted = true;
-    if (slot->exhausted) {
-        store->job->host->finding("targets-exhausted", "nothing was left for %s",
-                                  s3_operations[request->op].name);
-        request->status = SBK_END;
-    }
-
     request->endpoint = (uint32_t)(slot->call->endpoint - store->service.endpoints);
     slot->operations += request->status == SBK_OK;
     slot->bytes += request->status == SBK_OK ? request->bytes : 0;

@@ -13,10 +13,8 @@ typedef struct s3_slot {
     sbk_request *request; /* NULL when idle */
 
     /* What the operation is on, chosen before it is timed. */
-    bool exhausted; /* there was nothing left */
-    bool absent;    /* the object to delete is not there */
+    bool exhausted; /* there was no bucket left */
     const char *bucket, *key, *version;
-    s3_object *object; /* if it is from the catalog */
     uint64_t object_size;
     uint64_t range_start, range_length;
 
@@ -35,10 +33,11 @@ struct s3_worker {
     s3_store *store;
     s3_session session;
     s3_slot *slots;
-    uint32_t number;        /* among the writers, or among the readers */
-    bool follows;           /* reads what this run's writers have put */
+    uint32_t number; /* among the writers, or among the readers */
+    uint32_t cluster_number;
+    uint64_t issued[S3_OP_COUNT];
     uint64_t expected_size; /* of the next object, where no catalog says */
-    uint64_t ranges, entries_listed;
+    uint64_t entries_listed;
     sbk_request **finished;
     uint32_t finished_count;
     char padding[64]; /* keeps the next worker out of this one's cache lines */

@@ -18,6 +18,12 @@ static struct scenario {
 static size_t scenario_count;
 static const sbk_driver *driver;
 
+typedef struct catalog {
+    sbk_listing listing; /* first, so that it leads back to the rest */
+    sbk_pairs names;     /* and their versions */
+    uint64_t size;       /* of the last object, which stands for all */
+} catalog;
+
 static uint64_t now(void)
 {
     static uint64_t time_ns;
@@ -41,11 +47,6 @@ static void receive(sbk_request *request, const void *data, size_t size, bool la
     (void)request, (void)last;
     if (size > 0)
         free(fuzz_copy(data, size));
-}
-
-static void discard(sbk_request *request)
-{
-    (void)request;
 }
 
 static void count(const char *name, uint64_t amount)
@@ -72,11 +73,16 @@ static void cleaned(const char *things, uint64_t removed, uint64_t left)
     (void)things, (void)removed, (void)left;
 }
 
-static const sbk_host host = {now,
+static bool given(const char *option)
+{
+    return strcmp(option, "size") == 0;
+}
+
+static const sbk_host host = {sizeof host,
+                              now,
                               fail,
                               fill,
                               receive,
-                              discard,
                               .is_ours = sbk_payload_is_ours,
                               .count = count,
                               .fact = note,
@@ -84,7 +90,8 @@ static const sbk_host host = {now,
                               .progress = progress,
                               .stopping = replay_exhausted,
                               .cancelled = replay_exhausted,
-                              .cleaned = cleaned};
+                              .cleaned = cleaned,
+                              .given = given};
 
 static void add_scenario(char *line)
 {
@@ -93,7 +100,7 @@ static void add_scenario(char *line)
     struct scenario *each = &scenarios[scenario_count++];
     const sbk_pairs *options = &each->command.options;
     sbk_error error;
-    each->plan.job = (sbk_job){&host, "minio"};
+    each->plan.job = (sbk_job){sizeof(sbk_job), &host, "minio"};
     if (sbk_command_parse(&each->command, words.argc, words.argv, groups, &error) != 0 ||
         sbk_options_apply(sbk_run_option_table, options, &each->plan.options, &error) != 0 ||
         sbk_plan_make(&each->plan, driver, options, &error) != 0)
@@ -116,30 +123,67 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 static void issue(void *worker, sbk_request *request)
 {
     sbk_request *done[1];
-    sbk_description description = {0};
+    sbk_label label = {0};
     driver->identify(worker, request);
     driver->submit(worker, request);
     const uint32_t reaped = driver->reap(worker, done, SBK_SECOND);
     assert(reaped == 1 && done[0] == request);
-    driver->describe(worker, request, &description);
+    driver->describe(worker, request, &label);
+}
+
+static bool add(sbk_listing *listing, const sbk_item *item)
+{
+    if (item->name)
+        sbk_pairs_add(&((catalog *)listing)->names, item->name, item->version ? item->version : "");
+    ((catalog *)listing)->size = item->size;
+    return true;
+}
+
+static bool wants(const sbk_listing *listing, const sbk_item *item)
+{
+    return listing && item;
+}
+
+static int survey(void *store, const sbk_plan *plan, catalog *found, sbk_error *error)
+{
+    if (plan->job.dataset) {
+        char *text = sbk_alloc(SBK_DESCRIPTION_BYTES + 1, 1);
+        const int result = driver->load_description(store, text, error);
+        free(text);
+        if (result < 0)
+            return -1;
+    }
+    sbk_target target = {sizeof target};
+    if (driver->prepare(store, error) != 0 || driver->open(store, &target, error) != 0)
+        return -1;
+    const sbk_group_plan *group = &plan->groups[plan->job.writers ? SBK_WRITERS : SBK_READERS];
+    const sbk_effect effect = driver->operations[group->ops[0]].effect;
+    const bool lists = plan->job.dataset ? effect == SBK_REMOVES : sbk_needs_item(effect);
+    return lists ? driver->list(store, &found->listing, error) : 0;
 }
 
 /* One worker with one operation in flight, so that the replies come in the order recorded. */
-static void load(void *store, const sbk_plan *plan, const sbk_target *target)
+static void load(void *store, const sbk_plan *plan, const catalog *found)
 {
     const bool writes = plan->job.writers > 0;
     const sbk_group_plan *group = &plan->groups[writes ? SBK_WRITERS : SBK_READERS];
+    const sbk_pairs *names = &found->names;
+    sbk_worker_info info = {sizeof info, writes, !writes};
     sbk_error error;
     void *worker;
-    if (driver->open_worker(store, &(sbk_worker_info){writes, !writes}, &worker, &error) != 0)
+    if (driver->open_worker(store, &info, &worker, &error) != 0)
         return;
-    for (uint64_t i = 0; i < plan->records && (!target->listed || i < target->listed_keys); i++)
+    for (size_t i = 0; i < plan->records && (names->count == 0 || i < names->count); i++) {
+        const sbk_pair *object = names->count ? &names->items[i] : NULL;
         issue(worker, &(sbk_request){.op = group->ops[0],
                                      .index = i,
+                                     .name = object ? object->name : NULL,
+                                     .version = object && *object->value ? object->value : NULL,
+                                     .stored_size = found->size,
                                      .size = plan->job.size,
-                                     .sequence = i,
                                      .bytes = plan->job.size,
                                      .records = 1});
+    }
     driver->close_worker(worker, &error);
 }
 
@@ -149,15 +193,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     const struct scenario *scenario = &scenarios[data[0] % scenario_count];
     sbk_plan plan = scenario->plan;
-    sbk_target target = {0};
+    catalog found = {{sizeof(sbk_listing), add, wants}};
     sbk_error error;
     void *store = sbk_alloc(1, driver->store_size);
     if (sbk_options_apply(driver->options, &scenario->command.options, store, &error) != 0 ||
-        driver->configure(store, &plan.job, &error) != 0)
+        driver->configure(store, &plan.job, &plan.can, &error) != 0)
         fuzz_give_up(&error);
     replay_start((const char *)data + 1, size - 1);
-    if (driver->prepare(store, &error) == 0 && driver->open(store, &target, &error) == 0)
-        load(store, &plan, &target);
+    if (survey(store, &plan, &found, &error) >= 0)
+        load(store, &plan, &found);
+    sbk_pairs_free(&found.names);
     if (plan.job.cleanup)
         driver->cleanup(store, &error);
     driver->close(store, &error);

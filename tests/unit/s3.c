@@ -56,13 +56,23 @@ START_TEST(decoding_undoes_encoding)
 }
 END_TEST
 
-START_TEST(partitions_follow_java)
+START_TEST(an_index_has_one_key_on_every_node)
 {
-    ck_assert_uint_eq(s3_key_partition("hello", 100000), 99162322 % 100000);
-    /* This one hashes to -2^31. */
-    ck_assert_uint_eq(s3_key_partition("polygenelubricants", 7), 5);
-    ck_assert_uint_eq(s3_key_partition("\xC3\xA9\xF0\x9F\x98\x80", 100000),
-                      ((0xE9 * 31 + 0xD83D) * 31 + 0xDE00) % 100000);
+    const s3_options options = {.bucket = "b", .partition_by_prefix = true};
+    sbk_buffer key = {0};
+    for (uint32_t node = 0; node < 3; node++) {
+        const sbk_job job = {
+            .writers = 2, .run_id = 1295, .partition_index = node, .partition_count = 3};
+        s3_layout layout;
+        sbk_error error;
+        ck_assert_int_eq(s3_layout_configure(&layout, &options, &job, &error), 0);
+        s3_run_key(&layout, false, 6 * 36 + 4, &key);
+        ck_assert_str_eq(sbk_buffer_text(&key), "partition-1/b-zz-4-p1-11");
+        ck_assert_uint_eq(s3_key_maker("b", sbk_buffer_text(&key)), 2);
+        s3_layout_free(&layout);
+    }
+    ck_assert_uint_eq(s3_key_maker("b", "b-p1-4-p2"), 0);
+    sbk_buffer_free(&key);
 }
 END_TEST
 
@@ -75,14 +85,15 @@ START_TEST(every_layout_is_recognised)
                                     .prefix = i % 2 ? "a/b" : NULL,
                                     .key_distribution = (int)(i % 3),
                                     .partition_by_prefix = i % 5 == 0};
-        const sbk_job job = {.dataset = "set.1",
+        const sbk_job job = {.writers = 1 + i % 4,
+                             .dataset = "set.1",
                              .run_id = sbk_random(&seed) >> i % 64,
                              .partition_count = 1 + i / 120};
         s3_layout layout;
         sbk_error error;
         uint64_t run = 0;
         ck_assert_int_eq(s3_layout_configure(&layout, &options, &job, &error), 0);
-        s3_run_key(&layout, i % 7 == 0, i, (uint64_t)i * 29, &key);
+        s3_run_key(&layout, i % 7 == 0, (uint64_t)i * 29, &key);
         ck_assert_int_eq(s3_classify_key(options.bucket, sbk_buffer_text(&key), &run), S3_RUN_KEY);
         ck_assert(run == job.run_id);
         s3_scope scope = s3_scope_of(&layout, i % 7 == 0 ? S3_THE_COPIES : S3_THE_RUN);
@@ -124,7 +135,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, crcs_have_their_check_values);
     tcase_add_test(tests, crcs_are_right_however_the_data_is_split);
     tcase_add_test(tests, decoding_undoes_encoding);
-    tcase_add_test(tests, partitions_follow_java);
+    tcase_add_test(tests, an_index_has_one_key_on_every_node);
     tcase_add_test(tests, every_layout_is_recognised);
     tcase_add_test(tests, near_misses_are_foreign);
 }
