@@ -168,6 +168,7 @@ typedef struct sbk_item {
     const char *name;     /* SBK_NAMES */
     const char *version;  /* handed back with the name; may be NULL */
     uint64_t size;        /* SBK_NAMES */
+    uint32_t maker; /* SBK_NAMES: 1 + the partition that created it, if its name tells; or 0 */
 } sbk_item;
 
 /* Where `list` puts what it finds. Names must come in the same order on every node. */
@@ -175,8 +176,8 @@ typedef struct sbk_listing {
     uint32_t struct_size;
     /* Returns false if the item is not for this node. Copies what it keeps. */
     bool (*add)(struct sbk_listing *listing, const sbk_item *item);
-    /* Whether `add` would keep an item of this name, for sparing a costly look at it. */
-    bool (*wants)(const struct sbk_listing *listing, const char *name);
+    /* Whether `add` would keep this item, for sparing a costly look at it. */
+    bool (*wants)(const struct sbk_listing *listing, const sbk_item *item);
     bool optional; /* the readers can follow the writers, so finding nothing is no failure */
 } sbk_listing;
 

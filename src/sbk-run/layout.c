@@ -52,8 +52,9 @@ static int find_items(sbk_run *run, sbk_error *error)
     run->items.named = named;
     if (!needs_stored_items(run) && !may_yield && (named || !chooses))
         return 0;
-    const sbk_survey survey = {plan,         &run->driver.hooks, sbk_dataset_prober(run),
-                               &run->target, &run->description,  !needs_stored_items(run)};
+    const sbk_survey survey = {plan,           &run->driver.hooks, sbk_dataset_prober(run),
+                               &run->target,   &run->description,  !needs_stored_items(run),
+                               !run->conducted};
     if (sbk_items_find(&run->items, &survey, error) != 0)
         return -1;
     run->follows &= !may_yield || run->items.count == 0;

@@ -38,6 +38,7 @@ typedef struct sbk_run {
     sbk_loaded_driver driver;
     void *store;
     bool configured; /* the driver must be closed */
+    bool conducted;  /* a controller has all nodes open before any starts */
     sbk_plan plan;
     uint32_t *cpus; /* -cpus */
     size_t cpu_count;

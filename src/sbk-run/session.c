@@ -165,6 +165,7 @@ void sbk_session_run(sbk_run *run, bool has_parent)
 {
     const sbk_orders first = has_parent ? await_orders(run, ~0U) : (sbk_orders){0};
     const bool conducted = first.steps != 0, leads = first.steps & STEP(SBK_STEP_PREPARE);
+    run->conducted = conducted;
     const bool prepares = !conducted || leads || run->plan.can.local;
 
     bool going = consult_dataset(run) && (!prepares || set_up(run, prepare, "prepare"));

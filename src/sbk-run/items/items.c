@@ -9,19 +9,28 @@ typedef struct collector {
     sbk_items *items;
     uint32_t node, nodes; /* of the share to keep */
     uint64_t limit;       /* of the indexes to keep */
+    /* A node that starts late lists items that the others have created and are still using. */
+    bool by_maker;
 } collector;
 
-static bool wants(const sbk_listing *listing, const char *name)
+static uint32_t node_of(const collector *self, const sbk_item *item)
+{
+    const uint32_t maker = self->by_maker && SBK_HAS(item, maker) ? item->maker : 0;
+    return maker > 0 && maker <= self->nodes ? maker - 1
+                                             : sbk_catalog_node_of(item->name, self->nodes);
+}
+
+static bool wants(const sbk_listing *listing, const sbk_item *item)
 {
     const collector *self = (const collector *)listing;
-    const bool wanted = self->nodes == 1 || sbk_catalog_node_of(name, self->nodes) == self->node;
+    const bool wanted = self->nodes == 1 || node_of(self, item) == self->node;
     self->items->elsewhere |= !wanted;
     return wanted;
 }
 
 static bool add_named(sbk_listing *listing, const sbk_item *item)
 {
-    if (!wants(listing, item->name))
+    if (!wants(listing, item))
         return false;
     sbk_catalog_add(&((collector *)listing)->items->catalog, item);
     return true;
@@ -55,7 +64,8 @@ static collector collector_for(sbk_items *items, const sbk_survey *survey)
         items,
         .node = divides ? sbk_plan_node(plan) : 0,
         .nodes = divides ? sbk_plan_nodes(plan) : 1,
-        .limit = plan->job.keys ? plan->job.keys : UINT64_MAX};
+        .limit = plan->job.keys ? plan->job.keys : UINT64_MAX,
+        .by_maker = survey->staggered && (sbk_plan_effects(plan) & SBK_EFFECT(SBK_CREATES))};
 }
 
 /* Lists the items, or else probes for each one that `space` leaves in doubt. */

@@ -30,7 +30,8 @@ typedef struct sbk_survey {
     sbk_prober prober;
     const sbk_target *target;
     const sbk_description *described;
-    bool optional; /* as in sbk_listing */
+    bool optional;  /* as in sbk_listing */
+    bool staggered; /* other nodes may be under way already */
 } sbk_survey;
 
 /* A job that removes or moves items gets only this node's share of them. */
