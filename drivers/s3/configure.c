@@ -236,9 +236,9 @@ static int open_object_file(s3_store *store, sbk_error *error)
     const s3_options *options = &store->options;
     if (!s3_given(options->object_file))
         return 0;
-    store->object_file = (s3_object_file){options->object_file,
-                               options->partition_by_prefix ? store->layout.own_folder : "",
-                               options->catalog_max_objects * store->job->partition_count + 1};
+    store->object_file = (s3_object_file){
+        options->object_file, options->partition_by_prefix ? store->layout.own_folder : "",
+        options->catalog_max_objects * store->job->partition_count + 1};
     return s3_object_file_open(&store->object_file, error);
 }
 

@@ -20,7 +20,7 @@ enum field {
 
 typedef struct reader {
     FILE *file, *copy; /* `copy`, unless it is NULL, gets all that is read */
-    int next; /* one character ahead; every kind of line end reads as '\n' */
+    int next;          /* one character ahead; every kind of line end reads as '\n' */
     bool after_return;
     uint64_t line, rows, objects;
     const char *problem;
@@ -185,13 +185,16 @@ static int next_object(reader *in, const s3_object_file *file, uint64_t *size, s
             continue;
         const char *problem = in->problem ? in->problem : find_problem(in, size);
         if (problem)
-            return sbk_fail(error, "-object-file %s: line %" PRIu64 ": %s", file->path, line, problem);
+            return sbk_fail(error, "-object-file %s: line %" PRIu64 ": %s", file->path, line,
+                            problem);
         if (strncmp(in->fields[KEY], file->prefix, strlen(file->prefix)) == 0) {
             in->objects++;
             return 1;
         }
     }
-    return ferror(in->file) ? sbk_fail_errno(error, errno, "-object-file %s: cannot read it", file->path) : 0;
+    return ferror(in->file)
+               ? sbk_fail_errno(error, errno, "-object-file %s: cannot read it", file->path)
+               : 0;
 }
 
 /* Replaces a pipe by what was read from it. The blank line keeps that from being empty. */
@@ -206,7 +209,8 @@ static int reopen_copy(s3_object_file *file, FILE *copy)
 int s3_object_file_open(s3_object_file *file, sbk_error *error)
 {
     reader in = {file->stream = fopen(file->path, "r")};
-    if (!in.file || (ftell(in.file) < 0 && !(in.copy = open_memstream(&file->copy, &file->copy_size))))
+    if (!in.file ||
+        (ftell(in.file) < 0 && !(in.copy = open_memstream(&file->copy, &file->copy_size))))
         return sbk_fail_errno(error, errno, "-object-file %s", file->path);
     uint64_t size;
     int result;
@@ -228,10 +232,12 @@ int s3_object_file_list(s3_object_file *file, uint64_t page_size, s3_list_visito
         return sbk_fail_errno(error, errno, "-object-file %s", file->path);
     for (start_reading(&in); more > 0 && result == 0;) {
         size_t count = 0;
-        for (uint64_t size = 0; count < page_size && (more = next_object(&in, file, &size, error)) > 0;) {
+        for (uint64_t size = 0;
+             count < page_size && (more = next_object(&in, file, &size, error)) > 0;) {
             const char *version = in.fields[VERSION_ID];
             page = sbk_grow(page, &capacity, count + 1, sizeof *page);
-            page[count++] = (s3_entry){sbk_strdup(in.fields[KEY]), *version ? sbk_strdup(version) : NULL, size, true};
+            page[count++] = (s3_entry){sbk_strdup(in.fields[KEY]),
+                                       *version ? sbk_strdup(version) : NULL, size, true};
         }
         result = more < 0 ? -1 : count ? visit(context, page, count, error) : 0;
         for (size_t i = 0; i < count; i++) {

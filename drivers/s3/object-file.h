@@ -1,6 +1,7 @@
 /*
- * Reads -object-file: CSV lines of key,size[,version]. It is read once to check it, before any server
- * is asked, and again for its objects, so that only the engine's catalog has to hold them all.
+ * Reads -object-file: CSV lines of key,size[,version]. It is read once to check it, before any
+ * server is asked, and again for its objects, so that only the engine's catalog has to hold them
+ * all.
  */
 #ifndef S3_OBJECT_FILE_H
 #define S3_OBJECT_FILE_H

@@ -14,7 +14,8 @@ typedef struct survey {
 
 static sbk_item item_of(const s3_store *store, const s3_entry *entry)
 {
-    const uint32_t maker = store->job->partition_count > 1 ? s3_key_maker(store->options.bucket, entry->key) : 0;
+    const uint32_t maker =
+        store->job->partition_count > 1 ? s3_key_maker(store->options.bucket, entry->key) : 0;
     return (sbk_item){sizeof(sbk_item), .name = entry->key, .version = entry->id,
                       .size = entry->size, .maker = maker};
 }

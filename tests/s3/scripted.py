@@ -94,7 +94,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
                 "headers": {name.lower(): value for name, value in self.headers.items()},
                 "size": len(self.body), "time": time.monotonic(),
                 "server": self.server.server_port, "client": self.client_address[1]}), file=log)
-        if self.is_load() and self.pretend():
+        if self.key.startswith("sbk-description."):
+            self.reply(200 if self.command == "PUT" else 404)
+        elif self.command == "HEAD" and "sbk-dataset." in self.key and self.key not in objects:
+            self.reply(404)
+        elif self.is_load() and self.pretend():
             pass
         elif not self.key:
             self.serve_bucket()
