@@ -5,6 +5,7 @@
 #ifndef SBK_BLOCK_H
 #define SBK_BLOCK_H
 
+#include "base/hot.h"
 #include "stream/messages.h"
 
 typedef struct sbk_record {
@@ -37,21 +38,26 @@ static inline uint8_t *sbk_record_store_alike(uint8_t *at, uint64_t step_ns, uin
 }
 
 /* Appends one that may also differ in its series and bytes, and makes it `last`. */
-static inline uint8_t *sbk_record_store_plain(uint8_t *at, sbk_record *last, uint64_t series,
-                                              uint64_t bytes, uint64_t end_ns, uint64_t latency_ns)
+SBK_HOT uint8_t *sbk_record_store_plain(uint8_t *at, sbk_record *last, uint64_t series,
+                                        uint64_t bytes, uint64_t end_ns, uint64_t latency_ns)
 {
     const uint64_t step_ns = end_ns - last->end_ns;
-    const bool same_series = series == last->series, same_bytes = bytes == last->bytes;
     last->end_ns = end_ns;
-    if (same_series && same_bytes)
+    if (__builtin_expect(((series ^ last->series) | (bytes ^ last->bytes)) == 0, 1))
         return sbk_record_store_alike(at, step_ns, latency_ns);
-    last->series = series;
-    last->bytes = bytes;
-    at = sbk_varint_store(sbk_varint_store(at, step_ns << 1 | 1), latency_ns);
-    *at++ =
-        (uint8_t)((same_series ? 0 : SBK_CHANGED_SERIES) | (same_bytes ? 0 : SBK_CHANGED_BYTES));
-    at = same_series ? at : sbk_varint_store(at, series);
-    return same_bytes ? at : sbk_varint_store(at, bytes);
+    uint8_t *const flags = sbk_varint_store(sbk_varint_store(at, step_ns << 1 | 1), latency_ns);
+    uint8_t changed = 0;
+    at = flags + 1;
+    if (series != last->series) {
+        changed |= SBK_CHANGED_SERIES;
+        at = sbk_varint_store(at, last->series = series);
+    }
+    if (bytes != last->bytes) {
+        changed |= SBK_CHANGED_BYTES;
+        at = sbk_varint_store(at, last->bytes = bytes);
+    }
+    *flags = changed;
+    return at;
 }
 
 /* Appends any record, and makes it `last`. Needs SBK_RECORD_MAX bytes of room. */

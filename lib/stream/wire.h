@@ -10,6 +10,16 @@
 
 static inline uint8_t *sbk_varint_store(uint8_t *at, uint64_t value)
 {
+    /* Nearly all values take one byte or two, which need no loop. */
+    if (value < 0x80) {
+        *at = (uint8_t)value;
+        return at + 1;
+    }
+    if (value < 0x4000) {
+        at[0] = (uint8_t)(value | 0x80);
+        at[1] = (uint8_t)(value >> 7);
+        return at + 2;
+    }
     for (; value >= 0x80; value >>= 7)
         *at++ = (uint8_t)(value | 0x80);
     *at++ = (uint8_t)value;

@@ -39,7 +39,7 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/source/churner.c src/sbk-run/source/churner.h \
     src/sbk-run/source/follower.c src/sbk-run/source/follower.h \
     src/sbk-run/source/generator.c src/sbk-run/source/generator.h \
-    src/sbk-run/source/source.h \
+    src/sbk-run/source/source.c src/sbk-run/source/source.h \
     src/sbk-run/start.c src/sbk-run/start.h \
     src/sbk-run/supervisor.c src/sbk-run/supervisor.h \
     src/sbk-run/timer.c src/sbk-run/timer.h \

@@ -28,6 +28,7 @@ struct sbk_live {
     } cursors[SBK_MAX_OPERATIONS];
     sbk_zipf *zipf;
     uint64_t zipf_ranks;
+    sbk_spread ranks;
     uint64_t *pinned; /* for each rank, its item plus 1 */
 };
 
@@ -134,9 +135,10 @@ static uint64_t item_of_rank(sbk_live *live, uint64_t rank)
     if (pin && *pin > 0 && sbk_itemset_has(&live->set, *pin - 1))
         return *pin - 1;
     const uint64_t ranked = live->shrinks ? live->set.count : live->items->count;
-    const sbk_shuffle order = sbk_shuffle_of(ranked, live->plan->options.seed);
+    if (live->ranks.count != ranked)
+        live->ranks = sbk_spread_of(ranked, live->plan->options.seed);
     const uint64_t item =
-        sbk_itemset_at(&live->set, rank < ranked ? sbk_shuffled(&order, rank) : rank);
+        sbk_itemset_at(&live->set, rank < ranked ? sbk_spread_out(&live->ranks, rank) : rank);
     if (pin)
         *pin = item + 1;
     return item;

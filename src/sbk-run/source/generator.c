@@ -2,37 +2,43 @@
 
 #include "base/clock.h"
 
-static sbk_supply next_placed(sbk_source *source, sbk_slot *slot)
+/* The arguments are constants: whether operations differ in kind or size, and have a place. */
+SBK_HOT sbk_supply generate(sbk_source *source, sbk_slot *slot, bool varied, bool placed)
 {
     sbk_generator *self = (sbk_generator *)source;
-    sbk_picker *picker = &self->pickers[source->mixer.choice];
-    sbk_source_shape(source, source->mixer.choice, slot);
-    const sbk_supply supply = sbk_source_claim(source, slot);
+    sbk_picker *picker = &self->pickers[varied ? source->mixer.choice : 0];
+    if (varied)
+        sbk_source_shape(source, source->mixer.choice, slot);
+    const sbk_supply supply =
+        varied ? sbk_source_claim(source, slot) : sbk_source_claim_one(source);
     if (supply != SBK_SUPPLIED)
         return supply;
-    slot->sequence = picker->picked;
-    if (picker->pick && !sbk_generator_place(self->items, picker, &slot->request)) {
-        sbk_source_unclaim(source, slot);
-        source->ran_dry = true;
-        return SBK_NONE_LEFT;
+    if (placed && (!varied || picker->pick)) {
+        slot->sequence = picker->picked;
+        if (!sbk_generator_place(self->items, picker, &slot->request)) {
+            sbk_source_unclaim(source, slot);
+            source->ran_dry = true;
+            return SBK_NONE_LEFT;
+        }
     }
-    sbk_mixer_advance(&source->mixer);
+    if (varied)
+        sbk_mixer_advance(&source->mixer);
     return SBK_SUPPLIED;
 }
 
-static sbk_supply next_unplaced(sbk_source *source, sbk_slot *slot)
+static sbk_supply next_placed(sbk_source *source, sbk_slot *slot)
 {
-    sbk_source_shape(source, source->mixer.choice, slot);
-    const sbk_supply supply = sbk_source_claim(source, slot);
-    if (supply == SBK_SUPPLIED)
-        sbk_mixer_advance(&source->mixer);
-    return supply;
+    return generate(source, slot, false, true);
 }
 
-/* Every slot starts out with the first operation, and here all are like it. */
-static sbk_supply next_alike(sbk_source *source, sbk_slot *slot)
+static sbk_supply next_varied(sbk_source *source, sbk_slot *slot)
 {
-    return sbk_source_claim(source, slot);
+    return generate(source, slot, true, false);
+}
+
+static sbk_supply next_varied_and_placed(sbk_source *source, sbk_slot *slot)
+{
+    return generate(source, slot, true, true);
 }
 
 static void wait_for_quota(sbk_source *source)
@@ -43,11 +49,15 @@ static void wait_for_quota(sbk_source *source)
 sbk_generator *sbk_generator_new(const sbk_source *base, uint32_t choices, sbk_items *items,
                                  bool placed)
 {
-    const bool alike = choices == 1 && base->mixer.sizing == SBK_SIZED_ALIKE;
+    const bool alike = choices == 1 && !base->metered && base->mixer.sizing == SBK_SIZED_ALIKE;
     sbk_generator *self = sbk_alloc_aligned(
         SBK_CACHE_LINE, sizeof *self + choices * sizeof(sbk_picker) + SBK_CACHE_LINE);
     self->source = *base;
-    self->source.next = placed ? next_placed : alike ? next_alike : next_unplaced;
+    placed &= choices > 1 || base->kinds->effect != SBK_NO_EFFECT;
+    if (alike)
+        self->source.next = placed ? next_placed : NULL;
+    else
+        self->source.next = placed ? next_varied_and_placed : next_varied;
     self->source.wait = wait_for_quota;
     self->items = items;
     return self;

@@ -16,8 +16,7 @@ sbk_generator *sbk_generator_new(const sbk_source *base, uint32_t choices, sbk_i
                                  bool placed);
 
 /* Gives the request the picker's next place, and perhaps a smaller size. False if there is none. */
-static inline bool sbk_generator_place(const sbk_items *items, sbk_picker *picker,
-                                       sbk_request *request)
+SBK_HOT bool sbk_generator_place(const sbk_items *items, sbk_picker *picker, sbk_request *request)
 {
     uint64_t place;
     if (!sbk_picker_next(picker, &request->size, &place))

@@ -14,6 +14,7 @@
 #ifndef SBK_MIXER_H
 #define SBK_MIXER_H
 
+#include "base/hot.h"
 #include "base/random.h"
 #include "workload/plan.h"
 
@@ -65,7 +66,7 @@ void sbk_mixer_start(sbk_mixer *mixer, const sbk_turns *turns, const sbk_sizes *
 /* Passes over `count` operations, and adds up how many of each choice they are. */
 void sbk_mixer_skip(sbk_mixer *mixer, uint64_t count, uint64_t *counts);
 
-static inline uint64_t sbk_walk_next(sbk_walk *walk)
+SBK_HOT uint64_t sbk_walk_next(sbk_walk *walk)
 {
     const uint64_t here = walk->position;
     uint64_t next = here + walk->step;
@@ -77,7 +78,7 @@ static inline uint64_t sbk_walk_next(sbk_walk *walk)
     return here;
 }
 
-static inline void sbk_mixer_advance(sbk_mixer *mixer)
+SBK_HOT void sbk_mixer_advance(sbk_mixer *mixer)
 {
     const sbk_sizes *sizes = mixer->sizes;
     const sbk_turn turn = mixer->turns[sbk_walk_next(&mixer->walk)];

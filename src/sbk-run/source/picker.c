@@ -1,55 +1,55 @@
-/* Each pick_ function returns the first place, and may shorten *span to stay inside the space. */
 #include "sbk-run/source/picker.h"
 
 #include "base/memory.h"
 #include "base/portion.h"
 
-static uint64_t pick_in_turn(sbk_picker *picker, uint64_t *span)
+static uint64_t pick_in_turn(sbk_picker *picker)
 {
     const uint64_t places = picker->space.places;
     const uint64_t place =
-        atomic_fetch_add_explicit(picker->turn, *span, memory_order_relaxed) % places;
-    *span = SBK_MIN(*span, places - place);
+        atomic_fetch_add_explicit(picker->turn, picker->span, memory_order_relaxed) % places;
+    picker->span = SBK_MIN(picker->span, places - place);
     return place;
 }
 
-static uint64_t pick_sequential(sbk_picker *picker, uint64_t *span)
+static uint64_t pick_sequential(sbk_picker *picker)
 {
     if (picker->position == picker->share)
         picker->position = 0;
     const uint64_t place = picker->start + picker->position * picker->stride;
-    *span = SBK_MIN(*span, picker->share - picker->position);
-    picker->position += *span;
+    picker->span = SBK_MIN(picker->span, picker->share - picker->position);
+    picker->position += picker->span;
     return place;
 }
 
-static uint64_t fit(const sbk_picker *picker, uint64_t place, uint64_t *span)
+static uint64_t pick_random(sbk_picker *picker)
 {
-    *span = SBK_MIN(*span, picker->space.places);
-    return SBK_MIN(place, picker->space.places - *span);
+    return sbk_random_below(&picker->random, picker->space.places);
 }
 
-static uint64_t pick_random(sbk_picker *picker, uint64_t *span)
-{
-    return fit(picker, sbk_random_below(&picker->random, picker->space.places), span);
-}
-
-static uint64_t pick_random_in_share(sbk_picker *picker, uint64_t *span)
+static uint64_t pick_random_in_share(sbk_picker *picker)
 {
     const uint64_t position = sbk_random_below(&picker->random, picker->share);
-    return fit(picker, picker->start + position * picker->stride, span);
+    return picker->start + position * picker->stride;
 }
 
-/* The ranks are shuffled, so that the popular places are not also neighbours. */
-static uint64_t pick_zipf(sbk_picker *picker, uint64_t *span)
+static uint64_t pick_zipf(sbk_picker *picker)
 {
     const uint64_t rank = sbk_zipf_draw(picker->zipf, &picker->random);
-    return fit(picker, sbk_shuffled(&picker->order, rank), span);
+    return sbk_spread_out(&picker->ranks, rank);
+}
+
+/* A draw goes to the nearest place of the worker's own, so a hot spot is one place for each worker.
+ */
+static uint64_t pick_zipf_in_share(sbk_picker *picker)
+{
+    const uint64_t position = pick_zipf(picker) / picker->stride;
+    return picker->start + SBK_MIN(position, picker->share - 1) * picker->stride;
 }
 
 /* Workers are at different passes, so exclusive ones keep their places and change only the order.
  */
-static uint64_t pick_shuffled(sbk_picker *picker, uint64_t *span)
+static uint64_t pick_shuffled(sbk_picker *picker)
 {
     const sbk_space *space = &picker->space;
     if (picker->position == picker->share) {
@@ -63,13 +63,25 @@ static uint64_t pick_shuffled(sbk_picker *picker, uint64_t *span)
     uint64_t position = picker->position++;
     if (space->exclusive && picker->pass > 0)
         position = sbk_shuffled(&picker->own_order, position);
-    return fit(picker, sbk_shuffled(&picker->order, picker->start + position * picker->stride),
-               span);
+    return sbk_shuffled(&picker->order, picker->start + position * picker->stride);
+}
+
+uint64_t sbk_picker_span(sbk_picker *picker, uint64_t *size)
+{
+    const sbk_space *space = &picker->space;
+    picker->span = SBK_MIN(*size / space->spacing, space->places);
+    const uint64_t place = picker->pick(picker);
+    *size = picker->span * space->spacing;
+    if (space->once)
+        picker->left -= SBK_MIN(picker->span - 1, picker->left);
+    return SBK_MIN(place, space->places - picker->span);
 }
 
 void sbk_picker_start(sbk_picker *picker, const sbk_space *space, const sbk_picker_setup *setup)
 {
     *picker = (sbk_picker){.space = *space,
+                           .span = 1,
+                           .ranks = sbk_spread_of(space->places, setup->order_seed),
                            .start = setup->worker,
                            .stride = setup->workers,
                            .share = sbk_portion(space->places, setup->workers, setup->worker),
@@ -87,11 +99,13 @@ void sbk_picker_start(sbk_picker *picker, const sbk_space *space, const sbk_pick
             setup->worker % space->places; /* more workers than places: some double up */
         picker->share = 1;
     }
-    picker->left = picker->share;
+    picker->left = space->once || picker->share == 0 ? picker->share : UINT64_MAX;
     if (space->access == SBK_SEQUENTIAL)
         picker->pick = space->in_turn ? pick_in_turn : pick_sequential;
     else if (space->access == SBK_RANDOM)
         picker->pick = space->exclusive ? pick_random_in_share : pick_random;
+    else if (space->access == SBK_ZIPF)
+        picker->pick = space->exclusive && space->existing ? pick_zipf_in_share : pick_zipf;
     else
-        picker->pick = space->access == SBK_ZIPF ? pick_zipf : pick_shuffled;
+        picker->pick = pick_shuffled;
 }

@@ -18,7 +18,8 @@ typedef struct sbk_picker_setup {
 
 /* Plain data: a copy makes the same choices again, unless the space is used in turn. */
 typedef struct sbk_picker {
-    uint64_t (*pick)(struct sbk_picker *picker, uint64_t *span);
+    uint64_t (*pick)(struct sbk_picker *picker);
+    uint64_t span; /* the places that the operation being placed takes */
     sbk_space space;
     uint64_t start, stride, share; /* this worker's places */
     uint64_t position, pass;       /* in its share */
@@ -26,25 +27,26 @@ typedef struct sbk_picker {
     uint64_t picked;
     uint64_t random, order_seed;
     sbk_shuffle order, own_order;
+    sbk_spread ranks;
     const sbk_zipf *zipf;
     _Atomic uint64_t *turn;
 } sbk_picker;
 
 void sbk_picker_start(sbk_picker *picker, const sbk_space *space, const sbk_picker_setup *setup);
 
-/* May shorten the size to stay inside the space. Returns false when the one pass is over. */
-static inline bool sbk_picker_next(sbk_picker *picker, uint64_t *size, uint64_t *place)
+/* The place of an operation that spans several, and its size, which may have to be shortened. */
+uint64_t sbk_picker_span(sbk_picker *picker, uint64_t *size);
+
+/* Returns false when the one pass is over. */
+SBK_HOT bool sbk_picker_next(sbk_picker *picker, uint64_t *size, uint64_t *place)
 {
-    const sbk_space *space = &picker->space;
-    if (picker->left == 0)
+    if (SBK_UNLIKELY(picker->left == 0))
         return false;
-    uint64_t span = space->spans ? *size / space->spacing : 1;
-    *place = space->first + picker->pick(picker, &span) * space->spacing;
-    if (space->spans)
-        *size = span * space->spacing;
-    if (space->once)
-        picker->left -= span < picker->left ? span : picker->left;
+    picker->left--;
     picker->picked++;
+    const uint64_t picked =
+        picker->space.spans ? sbk_picker_span(picker, size) : picker->pick(picker);
+    *place = picker->space.first + picked * picker->space.spacing;
     return true;
 }
 

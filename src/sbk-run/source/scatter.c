@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "workload/cycle.h"
 
 #define BUCKETS_PER_OCTAVE 256
 
@@ -13,6 +14,16 @@ sbk_shuffle sbk_shuffle_of(uint64_t count, uint64_t seed)
                          .mask = bits ? UINT64_MAX >> (64 - bits) : 0,
                          .key = sbk_random(&seed),
                          .shift = (bits + 1) / 2};
+}
+
+sbk_spread sbk_spread_of(uint64_t count, uint64_t seed)
+{
+    count = SBK_MAX(count, 1);
+    /* Small enough that no product overflows, and with no factor in common with the count. */
+    uint64_t step = sbk_multiply_high(SBK_MIN(count, UINT64_MAX / count - 1), SBK_GOLDEN);
+    while (step > 1 && sbk_common_divisor(step, count) > 1)
+        step--;
+    return (sbk_spread){count, SBK_MAX(step, 1), sbk_random_below(&seed, count)};
 }
 
 static uint64_t bucket_width(uint64_t first, uint64_t count)

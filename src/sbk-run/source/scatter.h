@@ -27,6 +27,21 @@ static inline uint64_t sbk_shuffled(const sbk_shuffle *shuffle, uint64_t item)
 }
 
 /*
+ * A cheaper permutation, which only keeps neighbours apart: steps of the golden section, round and
+ * round. It places the ranks of Zipf's law, so that the popular items do not lie together.
+ */
+typedef struct sbk_spread {
+    uint64_t count, step, start;
+} sbk_spread;
+
+sbk_spread sbk_spread_of(uint64_t count, uint64_t seed);
+
+static inline uint64_t sbk_spread_out(const sbk_spread *spread, uint64_t item)
+{
+    return (spread->start + item * spread->step) % spread->count;
+}
+
+/*
  * Zipf's law as a table for Walker's alias method. The ranks are grouped in buckets whose width is
  * at most 1/256 of their rank, so the first 512 ranks have a bucket each. A bucket has its exact
  * share of the draws, and they fall evenly within it.

@@ -86,8 +86,8 @@ static void deal_to_node(const sbk_plan *plan, uint64_t count, sbk_space *space)
  */
 static void share_existing(const sbk_plan *plan, const sbk_ground *ground, sbk_space *space)
 {
-    const bool divided = space->access == SBK_SEQUENTIAL || space->access == SBK_SHUFFLE ||
-                         (space->access == SBK_RANDOM && space->exclusive);
+    const bool divided =
+        space->access == SBK_SEQUENTIAL || space->access == SBK_SHUFFLE || space->exclusive;
     space->existing = true;
     space->places = ground->items;
     if (divided && !ground->own_items)
@@ -110,7 +110,8 @@ static void share_items(const sbk_plan *plan, const sbk_operation *operation,
     const bool replaces = plan->can.addressing == SBK_KEYS && ground->items > 0 &&
                           (plan->job.keys > 0 || space->access != SBK_SEQUENTIAL);
     /* Transactions that write the same keys in different orders deadlock. */
-    space->exclusive = (operation->flags & SBK_OP_WRITE) && plan->job.sync_every > 1;
+    space->exclusive =
+        (operation->flags & SBK_OP_WRITE) && plan->can.transactional && plan->job.sync_every > 1;
     if (sbk_needs_item(operation->effect) || replaces)
         share_existing(plan, ground, space);
     else
@@ -155,9 +156,10 @@ sbk_space sbk_share_space(const sbk_plan *plan, const sbk_group_plan *group, uin
         share_bytes(plan, group, writes, own ? *own : ground->extent, limits.records, &space);
     else
         share_items(plan, operation, ground, &space);
-    /* A follower repeats its writer's choices, and gaps between names do no harm. */
-    const bool alone =
-        own || group->workers == 1 || ground->follows || plan->can.addressing == SBK_NAMES;
+    /* A follower repeats its writer's choices, gaps between names do no harm, and a transaction
+     * keeps to its own keys. */
+    const bool alone = own || group->workers == 1 || ground->follows ||
+                       plan->can.addressing == SBK_NAMES || (space.existing && space.exclusive);
     space.in_turn = operation->effect == SBK_CREATES && space.access == SBK_SEQUENTIAL && !alone &&
                     !ends_evenly(plan, group, limits, &space);
     return space;

@@ -17,7 +17,10 @@
 typedef struct sbk_source sbk_source;
 
 struct sbk_source {
-    /* Fills an idle slot with the next operation. */
+    /*
+     * Fills an idle slot with the next operation. NULL if each is one record just like the first,
+     * which every slot starts out with.
+     */
     sbk_supply (*next)(sbk_source *source, sbk_slot *slot);
     /* Takes an operation back, with its outcome. NULL if only the quota cares. */
     void (*done)(sbk_source *source, sbk_slot *slot, bool succeeded);
@@ -35,26 +38,29 @@ struct sbk_source {
 
 /* For the sources themselves. */
 
-static inline void sbk_source_shape(const sbk_source *source, uint32_t choice, sbk_slot *slot)
+SBK_HOT void sbk_source_shape(const sbk_source *source, uint32_t choice, sbk_slot *slot)
 {
-    slot->kind = &source->kinds[choice];
-    slot->request.op = slot->kind->op;
-    slot->request.size = slot->request.bytes = source->mixer.size;
+    const sbk_kind *kind = slot->kind = &source->kinds[choice];
+    const uint64_t size = slot->request.size = slot->request.bytes = source->mixer.size;
+    slot->request.op = kind->op;
+    atomic_store_explicit(&slot->shape, size * SBK_DIRECTIONS + kind->role, memory_order_relaxed);
 }
 
-/* Claims the quota for the operation that sbk_source_shape has put in the slot. */
-static inline sbk_supply sbk_source_claim(sbk_source *source, sbk_slot *slot)
+sbk_supply sbk_source_claim_metered(sbk_source *source, sbk_slot *slot);
+
+SBK_HOT sbk_supply sbk_source_claim_one(sbk_source *source)
 {
-    if (source->metered) {
-        const uint64_t size = slot->kind->finds_size ? 0 : SBK_MAX(slot->request.size, 1);
-        const sbk_supply supply = sbk_quota_claim(&source->quota, size, &slot->claim);
-        slot->request.max_records = slot->claim.records;
-        return supply;
-    }
-    if (source->quota.records == 0)
+    if (SBK_UNLIKELY(source->quota.records == 0))
         return SBK_NONE_LEFT;
     source->quota.records--;
     return SBK_SUPPLIED;
+}
+
+/* Claims the quota for the operation that sbk_source_shape has put in the slot. */
+SBK_HOT sbk_supply sbk_source_claim(sbk_source *source, sbk_slot *slot)
+{
+    return SBK_UNLIKELY(source->metered) ? sbk_source_claim_metered(source, slot)
+                                         : sbk_source_claim_one(source);
 }
 
 /* Undoes that for an operation that has no place. */

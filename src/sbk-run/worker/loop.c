@@ -11,9 +11,6 @@
 #include "sbk-run/timer.h"
 #include "sbk-run/worker/request.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
 /* A worker that slept for a time before the deadline may wake this long after it, and still go. */
 #define LATE_WAKE_NS (100 * SBK_MILLISECOND)
 /* The longest wait in reap, so that the end of the run is noticed. */
@@ -42,31 +39,54 @@ static bool await_turn(sbk_worker *worker)
            wait_until(worker, worker->pacer.schedule.due_ns);
 }
 
-ALWAYS_INLINE sbk_supply take_next(sbk_worker *worker, sbk_slot *slot, bool paced, bool prepares)
+/*
+ * The steps that a worker's operations need. They are settled at the start. The blocking loop is
+ * compiled once more for each of the usual combinations, without the tests for them.
+ */
+enum step {
+    PACES = 1 << 0,
+    CHOOSES = 1 << 1, /* not all operations are alike */
+    HANDLES = 1 << 2  /* some have a payload, a name, data to account for, or a follow-up */
+};
+
+static unsigned steps_of(const sbk_worker *worker)
 {
-    const sbk_supply supply = worker->source->next(worker->source, slot);
-    if (UNLIKELY(supply != SBK_SUPPLIED))
+    bool handles = worker->prepares;
+    for (uint32_t i = 0; i < worker->group->plan->op_count; i++)
+        handles |= worker->source->kinds[i].followed_up || worker->source->kinds[i].read;
+    return (worker->group->paced ? PACES : 0U) | (worker->source->next ? CHOOSES : 0U) |
+           (handles ? HANDLES : 0U);
+}
+
+SBK_HOT sbk_supply take_next(sbk_worker *worker, sbk_slot *slot, unsigned steps)
+{
+    sbk_source *source = worker->source;
+    const sbk_supply supply =
+        steps & CHOOSES ? source->next(source, slot) : sbk_source_claim_one(source);
+    if (SBK_UNLIKELY(supply != SBK_SUPPLIED))
         return supply;
-    atomic_store_explicit(&slot->busy, slot->kind, memory_order_relaxed);
-    atomic_store_explicit(&slot->busy_bytes, slot->request.size, memory_order_relaxed);
-    if (paced)
+    sbk_slot_set_busy(slot, true);
+    if (steps & PACES)
         sbk_pacer_issue(&worker->pacer, slot);
-    if (prepares)
+    if ((steps & HANDLES) && worker->prepares)
         sbk_request_prepare(worker, slot);
     return SBK_SUPPLIED;
 }
 
 /* Returns false if the request needs sbk_request_complete. */
-ALWAYS_INLINE bool complete_plainly(sbk_worker *worker, sbk_slot *slot, uint64_t start_ns,
-                                    uint64_t end_ns)
+SBK_HOT bool complete_plainly(sbk_worker *worker, sbk_slot *slot, uint64_t start_ns,
+                              uint64_t end_ns, unsigned steps)
 {
+    const sbk_kind *kind = slot->kind;
     /* A move to another CPU can set the counter back by a hair. */
-    if (UNLIKELY(slot->kind->followed_up || !sbk_request_is_plain(&slot->request) ||
-                 end_ns < start_ns))
+    if (((steps & HANDLES) && kind->followed_up) ||
+        SBK_UNLIKELY(!sbk_request_is_plain(&slot->request)) || SBK_UNLIKELY(end_ns < start_ns))
         return false;
-    worker->unsynced += slot->kind->writes;
-    sbk_record_plain(&worker->recorder, slot, start_ns, end_ns);
-    atomic_store_explicit(&slot->busy, NULL, memory_order_relaxed);
+    worker->until_sync -= kind->writes;
+    sbk_record_plain(&worker->recorder, slot, kind, start_ns, end_ns);
+    if ((steps & HANDLES) && kind->read)
+        sbk_record_place_read(&worker->recorder, slot);
+    sbk_slot_set_busy(slot, false);
     return true;
 }
 
@@ -78,7 +98,7 @@ static void sync_writes(sbk_worker *worker, bool asked)
     sbk_slot *slot = &worker->slots[worker->depth];
     slot->kind = &kind;
     slot->request = (sbk_request){sizeof(sbk_request), SBK_OP_SYNC, .records = 1};
-    worker->unsynced = 0;
+    worker->until_sync = worker->sync_every;
     slot->start_ns = sbk_timer_before(sbk_the_timer);
     if (worker->group->paced)
         sbk_pacer_enter_driver(&worker->pacer);
@@ -96,20 +116,19 @@ static void sync_writes(sbk_worker *worker, bool asked)
     sbk_request_publish(worker);
 }
 
-/* `paced` is a constant, so that the compiler leaves out of each copy what it does not need. */
-ALWAYS_INLINE void loop_blocking(sbk_worker *worker, bool paced)
+SBK_HOT void loop_blocking(sbk_worker *worker, unsigned steps)
 {
+    const bool paced = steps & PACES;
     const sbk_timer timer = sbk_the_timer;
     void (*const execute)(void *, sbk_request *) = worker->run->driver.hooks.execute;
     const _Atomic uint64_t *const deadline_ns = worker->source->quota.deadline_ns;
-    const bool prepares = sbk_request_needs_preparing(worker);
     sbk_slot *const slot = worker->slots;
     /* The last completion is recent enough to save a reading of the clock. */
     uint64_t now_ns = sbk_now();
     while (paced ? await_turn(worker)
                  : now_ns < atomic_load_explicit(deadline_ns, memory_order_relaxed)) {
-        const sbk_supply supply = take_next(worker, slot, paced, prepares);
-        if (UNLIKELY(supply != SBK_SUPPLIED)) {
+        const sbk_supply supply = take_next(worker, slot, steps);
+        if (SBK_UNLIKELY(supply != SBK_SUPPLIED)) {
             if (supply == SBK_NONE_LEFT)
                 return;
             worker->source->wait(worker->source);
@@ -124,7 +143,7 @@ ALWAYS_INLINE void loop_blocking(sbk_worker *worker, bool paced)
             now_ns = sbk_timer_after(timer);
             if (paced)
                 sbk_pacer_leave_driver(&worker->pacer);
-            if (complete_plainly(worker, slot, start_ns, now_ns))
+            if (complete_plainly(worker, slot, start_ns, now_ns, steps))
                 break;
             slot->start_ns = start_ns;
             if (!sbk_request_complete(worker, slot, now_ns))
@@ -134,17 +153,30 @@ ALWAYS_INLINE void loop_blocking(sbk_worker *worker, bool paced)
                 return;
             break;
         }
-        if (UNLIKELY(worker->unsynced >= worker->sync_every)) {
+        if (SBK_UNLIKELY(worker->until_sync == 0)) {
             sync_writes(worker, true);
             now_ns = sbk_now();
         }
     }
 }
 
+static void choose_blocking_loop(sbk_worker *worker)
+{
+    const unsigned steps = steps_of(worker);
+    if (steps == 0)
+        loop_blocking(worker, 0);
+    else if (steps == CHOOSES)
+        loop_blocking(worker, CHOOSES);
+    else if (steps == (CHOOSES | HANDLES))
+        loop_blocking(worker, CHOOSES | HANDLES);
+    else
+        loop_blocking(worker, steps);
+}
+
 typedef struct flight {
     sbk_worker *worker;
     const sbk_driver *driver;
-    bool paced, prepares;
+    unsigned steps;
     sbk_slot **idle, **ready; /* ready: made, and about to be submitted */
     sbk_request **done;
     uint32_t idle_count, ready_count, flying;
@@ -156,8 +188,7 @@ typedef struct flight {
 /* A sync waits until nothing is in flight. */
 static bool has_room(const flight *state)
 {
-    return state->idle_count > 0 &&
-           state->worker->unsynced + state->writes < state->worker->sync_every;
+    return state->idle_count > 0 && state->writes < state->worker->until_sync;
 }
 
 /* All payloads are made before any clock is read, so that no request's latency holds another's. */
@@ -173,7 +204,7 @@ static void make_requests(flight *state)
     state->supply = now_ns < deadline_ns && !worker->source->ran_dry ? SBK_SUPPLIED : SBK_NONE_LEFT;
     while (state->supply == SBK_SUPPLIED && has_room(state) && *due_ns <= now_ns) {
         sbk_slot *slot = state->idle[state->idle_count - 1];
-        state->supply = take_next(worker, slot, state->paced, state->prepares);
+        state->supply = take_next(worker, slot, state->steps);
         if (state->supply == SBK_SUPPLIED) {
             state->idle_count--;
             state->ready[state->ready_count++] = slot;
@@ -199,7 +230,7 @@ static void submit_and_reap(flight *state)
     const sbk_timer timer = sbk_the_timer;
     sbk_worker *worker = state->worker;
     const uint64_t timeout_ns = reap_timeout(state);
-    if (state->paced)
+    if (state->steps & PACES)
         sbk_pacer_enter_driver(&worker->pacer);
     for (uint32_t i = 0; i < state->ready_count; i++) {
         state->ready[i]->start_ns = sbk_timer_before(timer);
@@ -207,14 +238,14 @@ static void submit_and_reap(flight *state)
     }
     const uint32_t count = state->driver->reap(worker->context, state->done, timeout_ns);
     const uint64_t end_ns = sbk_timer_after(timer);
-    if (state->paced)
+    if (state->steps & PACES)
         sbk_pacer_leave_driver(&worker->pacer);
 
     state->flying += state->ready_count - count;
     state->ready_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         sbk_slot *slot = sbk_slot_of(state->done[i]);
-        if (complete_plainly(worker, slot, slot->start_ns, end_ns) ||
+        if (complete_plainly(worker, slot, slot->start_ns, end_ns, state->steps) ||
             sbk_request_complete(worker, slot, end_ns)) {
             state->idle[state->idle_count++] = slot;
             state->writes -= slot->kind->writes;
@@ -230,20 +261,19 @@ static void submit_and_reap(flight *state)
 static bool wait_for_work(flight *state)
 {
     sbk_worker *worker = state->worker;
-    if (worker->unsynced >= worker->sync_every)
+    if (worker->until_sync == 0)
         sync_writes(worker, true);
     if (state->supply == SBK_NOT_YET)
         worker->source->wait(worker->source);
     if (state->supply == SBK_NONE_LEFT || !await_turn(worker))
         return false;
-    state->has_turn = state->paced;
+    state->has_turn = state->steps & PACES;
     return true;
 }
 
 static void loop_async(sbk_worker *worker)
 {
-    flight state = {worker, &worker->run->driver.hooks, worker->group->paced,
-                    sbk_request_needs_preparing(worker)};
+    flight state = {worker, &worker->run->driver.hooks, steps_of(worker)};
     state.idle = sbk_alloc(worker->depth, sizeof(sbk_slot *));
     state.ready = sbk_alloc(worker->depth, sizeof(sbk_slot *));
     state.done = sbk_alloc(worker->run->plan.can.depth, sizeof(sbk_request *));
@@ -289,10 +319,8 @@ void sbk_loop_run(sbk_worker *worker)
     atomic_store(&worker->state, SBK_WORKER_LOADING);
     if (driver->submit && (plan->can.async || !driver->execute))
         loop_async(worker);
-    else if (paced)
-        loop_blocking(worker, true);
     else
-        loop_blocking(worker, false);
+        choose_blocking_loop(worker);
     if (paced)
         account_for_the_rest(worker);
     atomic_store(&worker->state, SBK_WORKER_FLUSHING);
@@ -310,7 +338,8 @@ void sbk_loop_flush(sbk_worker *worker)
     sbk_run *run = worker->run;
     const bool asked = run->plan.job.sync_every > 0;
     const bool flushes = worker->info.writes && (asked || run->target.buffered);
-    if (flushes && worker->unsynced > 0 && run->driver.hooks.sync && !sbk_run_is_cancelled(run))
+    if (flushes && worker->until_sync < worker->sync_every && run->driver.hooks.sync &&
+        !sbk_run_is_cancelled(run))
         sync_writes(worker, asked);
     sbk_record_transaction(&worker->recorder, false);
     if (flushes) {

@@ -38,19 +38,17 @@ void sbk_record_slow(sbk_recorder *recorder, const sbk_slot *slot, const sbk_rec
 void sbk_record_place_read(sbk_recorder *recorder, const sbk_slot *slot);
 
 /* The same as sbk_record_outcome, for a plain success of a kind that is not followed up. */
-static inline void sbk_record_plain(sbk_recorder *recorder, const sbk_slot *slot, uint64_t start_ns,
-                                    uint64_t end_ns)
+SBK_HOT void sbk_record_plain(sbk_recorder *recorder, const sbk_slot *slot, const sbk_kind *kind,
+                              uint64_t start_ns, uint64_t end_ns)
 {
-    const sbk_kind *kind = slot->kind;
     const uint64_t bytes = slot->request.size, latency_ns = end_ns - start_ns;
     sbk_meter *meter = &recorder->meters.succeeded[kind->role];
     sbk_gauge_add(&meter->operations, 1);
     sbk_gauge_add(&meter->bytes, bytes);
     sbk_ring_put_plain(&recorder->ring, kind->series, bytes, end_ns, latency_ns);
-    if (__builtin_expect(latency_ns > recorder->slow_ns, 0))
-        sbk_record_slow(recorder, slot, &(sbk_record){end_ns, latency_ns, kind->series, bytes});
-    if (kind->read)
-        sbk_record_place_read(recorder, slot);
+    if (SBK_UNLIKELY(latency_ns > recorder->slow_ns))
+        sbk_record_slow(recorder, slot,
+                        &(sbk_record){end_ns, latency_ns, kind->series, slot->request.size});
 }
 
 static inline uint64_t sbk_time_between(uint64_t from_ns, uint64_t to_ns)

@@ -68,11 +68,6 @@ static void make_payload(sbk_worker *worker, sbk_slot *slot)
     }
 }
 
-bool sbk_request_needs_preparing(const sbk_worker *worker)
-{
-    return worker->run->driver.hooks.identify || (worker->group->plan->flags & SBK_OP_SENDS);
-}
-
 void sbk_request_prepare(sbk_worker *worker, sbk_slot *slot)
 {
     const sbk_run *run = worker->run;
@@ -179,12 +174,12 @@ bool sbk_request_complete(sbk_worker *worker, sbk_slot *slot, uint64_t end_ns)
     if (!recorded)
         give_up(worker, slot);
     const bool succeeded = recorded && status == SBK_OK;
-    worker->unsynced += succeeded ? slot->kind->writes : 0;
+    worker->until_sync -= succeeded ? slot->kind->writes : 0;
     sbk_quota_settle(&source->quota, slot->claim,
                      recorded ? used_by(&source->quota, slot) : (sbk_claim){0});
     if (source->done)
         source->done(source, slot, succeeded);
-    atomic_store_explicit(&slot->busy, NULL, memory_order_relaxed);
+    sbk_slot_set_busy(slot, false);
     sbk_request_reset(request);
     request->identity = request->position = 0;
     request->partial = false;

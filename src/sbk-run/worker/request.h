@@ -5,8 +5,6 @@
 
 #include "sbk-run/worker/worker.h"
 
-/* Whether the worker's requests need sbk_request_prepare. */
-bool sbk_request_needs_preparing(const sbk_worker *worker);
 /* Before the clock is read: has the driver name the request, and makes its payload. */
 void sbk_request_prepare(sbk_worker *worker, sbk_slot *slot);
 /*

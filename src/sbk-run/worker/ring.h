@@ -80,7 +80,7 @@ void sbk_ring_free(sbk_ring *ring);
 /* Hands over the full block, and waits if the collector has none to give back. */
 void sbk_ring_turn(sbk_ring *ring);
 
-static inline void sbk_ring_publish(sbk_ring *ring, uint8_t *end)
+SBK_HOT void sbk_ring_publish(sbk_ring *ring, uint8_t *end)
 {
     ring->at = end;
     ring->count++;
@@ -93,8 +93,8 @@ static inline void sbk_ring_publish(sbk_ring *ring, uint8_t *end)
 void sbk_ring_put(sbk_ring *ring, const sbk_record *record);
 
 /* The same for an operation that is one record, with no wait or time to first byte. */
-static inline void sbk_ring_put_plain(sbk_ring *ring, uint64_t series, uint64_t bytes,
-                                      uint64_t end_ns, uint64_t latency_ns)
+SBK_HOT void sbk_ring_put_plain(sbk_ring *ring, uint64_t series, uint64_t bytes, uint64_t end_ns,
+                                uint64_t latency_ns)
 {
     if (__builtin_expect(end_ns < ring->plain_end_ns, 0)) {
         sbk_ring_put(ring, &(sbk_record){end_ns, latency_ns, series, bytes, 1});

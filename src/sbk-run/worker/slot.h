@@ -2,6 +2,7 @@
 #ifndef SBK_SLOT_H
 #define SBK_SLOT_H
 
+#include "base/hot.h"
 #include "sbk-run/items/distinct.h"
 #include "sbk-run/items/live.h"
 #include "sbk-run/source/quota.h"
@@ -26,9 +27,10 @@ typedef struct sbk_kind {
 typedef struct sbk_slot {
     sbk_request request; /* first, so that a request leads back to its slot */
     const sbk_kind *kind;
-    /* The kind again, from when the operation is chosen until it is recorded. Others may look. */
-    const sbk_kind *_Atomic busy;
-    _Atomic uint64_t busy_bytes;
+    /* For other threads: from when the operation is chosen until it is recorded, its role and size.
+     */
+    _Atomic bool busy;
+    _Atomic uint64_t shape;
     uint64_t due_ns, start_ns;
     sbk_claim claim;
     sbk_lease lease;
@@ -47,9 +49,14 @@ static inline sbk_slot *sbk_slot_of(sbk_request *request)
     return (sbk_slot *)request;
 }
 
+SBK_HOT void sbk_slot_set_busy(sbk_slot *slot, bool busy)
+{
+    atomic_store_explicit(&slot->busy, busy, memory_order_relaxed);
+}
+
 static inline bool sbk_slot_is_busy(const sbk_slot *slot)
 {
-    return atomic_load_explicit(&slot->busy, memory_order_relaxed) != NULL;
+    return atomic_load_explicit(&slot->busy, memory_order_relaxed);
 }
 
 /* Makes the request describe a plain success, as the driver expects to find it. */
@@ -63,10 +70,11 @@ static inline void sbk_request_reset(sbk_request *request)
 }
 
 /* Whether the driver has left it so. */
-static inline bool sbk_request_is_plain(const sbk_request *request)
+SBK_HOT bool sbk_request_is_plain(const sbk_request *request)
 {
-    return (request->status | request->endpoint | (request->bytes ^ request->size) |
-            (request->records ^ 1) | request->first_byte_ns | request->completed_ns) == 0;
+    return ((uint64_t)request->status | (uint64_t)request->endpoint << 32 |
+            (request->bytes ^ request->size) | (request->records ^ 1) | request->first_byte_ns |
+            request->completed_ns) == 0;
 }
 
 /* Notes the cause of a failure, and returns the room for its message. */

@@ -49,10 +49,10 @@ static int make_slots(sbk_worker *worker, sbk_error *error)
 void sbk_worker_add_pending(const sbk_worker *worker, sbk_gauges *gauges)
 {
     for (const sbk_slot *slot = worker->slots; slot < worker->slots + worker->depth; slot++) {
-        const sbk_kind *kind = atomic_load_explicit(&slot->busy, memory_order_relaxed);
-        if (kind) {
-            gauges[kind->role].pending++;
-            gauges[kind->role].pending_bytes += sbk_gauge_get(&slot->busy_bytes);
+        const uint64_t shape = sbk_gauge_get(&slot->shape);
+        if (sbk_slot_is_busy(slot)) {
+            gauges[shape % SBK_DIRECTIONS].pending++;
+            gauges[shape % SBK_DIRECTIONS].pending_bytes += shape / SBK_DIRECTIONS;
         }
     }
 }
@@ -132,6 +132,8 @@ static void init_worker(sbk_worker *worker, sbk_run *run, uint32_t id)
     worker->group = &run->groups[id < job->writers ? SBK_WRITERS : SBK_READERS];
     worker->recorder.run = run;
     worker->sync_every = job->sync_every ? job->sync_every : SBK_UNLIMITED;
+    worker->until_sync = worker->sync_every;
+    worker->prepares = run->driver.hooks.identify || (worker->group->plan->flags & SBK_OP_SENDS);
     worker->info = (sbk_worker_info){
         .struct_size = sizeof(sbk_worker_info),
         .writes = worker->group->plan->writes,

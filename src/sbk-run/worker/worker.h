@@ -21,8 +21,9 @@ struct sbk_worker {
     sbk_pacer pacer;
     sbk_slot *slots; /* `depth` of them, and one more for sync */
     uint32_t depth;
-    uint64_t unsynced, sync_every; /* writes; the second is SBK_UNLIMITED without -sync */
-    uint64_t stamp;                /* tells its payloads apart */
+    bool prepares;                   /* its requests need sbk_request_prepare */
+    uint64_t sync_every, until_sync; /* in writes; SBK_UNLIMITED without -sync */
+    uint64_t stamp;                  /* tells its payloads apart */
 
     sbk_run *run;
     sbk_group *group;
