@@ -77,16 +77,16 @@ static sbk_role role_in_load(const sbk_job *job)
 }
 
 /* Whoever else uses the topic may then be a node of this run that was started by hand. */
-static bool shares_with_nodes(const sbk_job *job)
+static bool shares_with_nodes(const sbk_broker *broker)
 {
-    return job->partition_count > 1 && !job->local;
+    return broker->store.job->partition_count > 1 && !broker->transport->topic_per_node;
 }
 
 static sbk_status take_part(sbk_broker *broker, sbk_role role, sbk_step *step)
 {
     const sbk_job *job = broker->store.job;
     sbk_status status = broker->claimed && broker->role == role ? SBK_OK : claim(broker, role);
-    if (status == SBK_EMPTY && role == SBK_ROLE_REMOVE && shares_with_nodes(job)) {
+    if (status == SBK_EMPTY && role == SBK_ROLE_REMOVE && shares_with_nodes(broker)) {
         job->host->finding("not-emptied",
                            "partition %" PRIu32 " did not empty the topic %s, since another "
                            "partition or run was already writing to it",
@@ -113,6 +113,7 @@ int sbk_broker_prepare(void *store, sbk_error *error)
 
 int sbk_broker_open(void *store, sbk_target *target, sbk_error *error)
 {
+    (void)target;
     sbk_broker *broker = store;
     const sbk_job *job = broker->store.job;
     sbk_session *keeper = wake_keeper(broker, job->host->stopping);
@@ -123,7 +124,6 @@ int sbk_broker_open(void *store, sbk_target *target, sbk_error *error)
     broker->readers_end =
         !job->mixed && !broker->follow && (job->once || (counted && broker->stored > 0));
     broker->opened = true;
-    target->addressing = SBK_MESSAGES;
     job->host->fact("topic", "%s", broker->topic);
     return 0;
 }
@@ -131,11 +131,10 @@ int sbk_broker_open(void *store, sbk_target *target, sbk_error *error)
 /* Nodes that share a topic and were started by hand leave it to the last one that finishes. */
 static sbk_status leave_to_others(sbk_broker *broker)
 {
-    const sbk_job *job = broker->store.job;
     if (sbk_session_persist(broker->keeper, broker->transport->count) == SBK_FAILED)
         return SBK_FAILED;
     broker->store.left = broker->stored;
-    if (shares_with_nodes(job))
+    if (shares_with_nodes(broker))
         return SBK_OK;
     char consequence[64];
     snprintf(consequence, sizeof consequence, "its %" PRIu64 " messages were left", broker->stored);

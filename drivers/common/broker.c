@@ -8,17 +8,17 @@
 #include "common/settings.h"
 
 const sbk_operation sbk_broker_operations[] = {
-    [SBK_STORE_WRITE] = {"write", SBK_OP_WRITE | SBK_OP_SENDS},
-    [SBK_STORE_READ] = {"read", SBK_OP_RECEIVES},
+    [SBK_STORE_WRITE] = {"write", SBK_CREATES, SBK_OP_WRITE | SBK_OP_SENDS},
+    [SBK_STORE_READ] = {"read", SBK_READS, SBK_OP_RECEIVES},
     {0}};
 
-static char *full_topic(const char *topic, const sbk_job *job)
+static char *full_topic(const char *topic, const sbk_job *job, bool per_node)
 {
     sbk_buffer name = {0};
     sbk_buffer_append_text(&name, topic);
     if (job->dataset)
         sbk_buffer_printf(&name, "-%s", job->dataset);
-    if (job->local && job->partition_count > 1)
+    if (per_node && job->partition_count > 1)
         sbk_buffer_printf(&name, "-p%" PRIu32, job->partition_index);
     return sbk_buffer_text(&name);
 }
@@ -55,13 +55,13 @@ static int check_options(const sbk_broker *broker, const sbk_job *job, sbk_error
     return 0;
 }
 
-int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
-                         const char *address, sbk_error *error)
+int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, const sbk_job *job,
+                         sbk_capabilities *can, const char *address, sbk_error *error)
 {
     if (check_options(broker, job, error) != 0)
         return -1;
     if (sbk_settings_parse(broker->settings_option, &broker->settings, error) != 0 ||
-        sbk_store_configure(&broker->store, &transport->backend, job,
+        sbk_store_configure(&broker->store, &transport->backend, job, can,
                             sbk_format("%s at %s", job->class_name, address), error) != 0) {
         sbk_pairs_free(&broker->settings);
         return -1;
@@ -70,9 +70,10 @@ int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk
     broker->tls = sbk_broker_uses_tls(broker);
     broker->key = broker->key ? broker->key : broker->cert;
     /* Brokers prefetch, so further reads in flight would only wait behind the first. */
-    job->read_depth = 1;
-    job->local = transport->topic_per_node;
-    broker->topic = full_topic(broker->topic_option, job);
+    can->read_depth = 1;
+    can->addressing = SBK_MESSAGES;
+    can->local = transport->topic_per_node;
+    broker->topic = full_topic(broker->topic_option, job, can->local);
     return 0;
 }
 

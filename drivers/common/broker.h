@@ -134,8 +134,8 @@ struct sbk_link {
 
 bool sbk_broker_uses_tls(const sbk_broker *broker);
 /* For configure. `address` holds no secret. On failure nothing is left to close. */
-int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, sbk_job *job,
-                         const char *address, sbk_error *error);
+int sbk_broker_configure(sbk_broker *broker, const sbk_transport *transport, const sbk_job *job,
+                         sbk_capabilities *can, const char *address, sbk_error *error);
 /* Ends the claim and its connection. For close to call first, while the driver's state is whole. */
 void sbk_broker_leave(sbk_broker *broker);
 /* Whether the user allows changes to what is not SBK's. */

@@ -110,8 +110,6 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
     const sbk_host *host = store->broker.store.job->host;
     if (sbk_broker_open(opaque, target, error) != 0)
         return -1;
-    if (strcmp(store->broker.store.job->class_name, "redpanda") == 0)
-        target->title = "RedPanda";
     host->fact("partitions", "%" PRId32, store->partition_count);
     host->fact("librdkafka", "%s", rd_kafka_version_str());
     return 0;
@@ -136,7 +134,7 @@ static int close_target(void *opaque, sbk_error *error)
     return sbk_broker_close(store, error) == 0 ? result : -1;
 }
 
-static int configure(void *opaque, sbk_job *job, sbk_error *error)
+static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_transport transport = {{.session_size = sizeof(kafka_link),
                                              .max_value = 512 * SBK_MIB,
@@ -156,10 +154,11 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     if (strpbrk(store->servers, "@?="))
         return sbk_fail(error, "-broker takes no login: use -user and -password");
     store->broker.replaces = store->create;
+    const bool redpanda = strcmp(job->class_name, "redpanda") == 0;
+    can->title = redpanda ? "RedPanda" : NULL;
     if (!store->broker.topic_option)
-        store->broker.topic_option =
-            strcmp(job->class_name, "redpanda") == 0 ? "redpanda-1" : "test";
-    if (sbk_broker_configure(&store->broker, &transport, job, store->servers, error) != 0)
+        store->broker.topic_option = redpanda ? "redpanda-1" : "test";
+    if (sbk_broker_configure(&store->broker, &transport, job, can, store->servers, error) != 0)
         return -1;
     if (kafka_check_options(store, error) == 0)
         return 0;
@@ -169,8 +168,7 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
 
 const sbk_driver *sbk_driver_entry(void)
 {
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "Kafka",
                                       .summary = "Apache Kafka and Redpanda",
                                       .options = kafka_options,

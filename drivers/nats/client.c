@@ -10,6 +10,20 @@
 #define DEFAULT_PORT 4222
 #define PENDING_MESSAGES (256 * 1024) /* and as many KiB, that wait for a slow subscriber */
 
+static bool is_same_text(const char *one, const char *other)
+{
+    return one && other ? strcmp(one, other) == 0 : one == other;
+}
+
+/* The library has one login for all servers. A token with a comma is the start of a list. */
+static bool has_common_login(const nats_store *store, const sbk_url *url, bool first)
+{
+    if (url->user && !url->password && strchr(url->user, ','))
+        return false;
+    return first || (is_same_text(url->user, store->login.user) &&
+                     is_same_text(url->password, store->login.password));
+}
+
 /* Moves any login out of the address, so that no message of the library can repeat it. */
 static int add_address(nats_store *store, const char *text, sbk_buffer *list, sbk_error *error)
 {
@@ -20,10 +34,9 @@ static int add_address(nats_store *store, const char *text, sbk_buffer *list, sb
         result = sbk_fail(error, "-uri must start with nats:// or tls://");
     if (result == 0 && (!url.host || url.path || url.query.count > 0))
         result = sbk_fail(error, "-uri is [nats://][USER:PASSWORD@|TOKEN@]HOST[:PORT]");
-    if (result == 0 && strchr(store->uri, '@') &&
-        (strchr(url.host, ',') || (url.user && !url.password && strchr(url.user, ','))))
-        result =
-            sbk_fail(error, "a list in -uri takes no login: use -user and -password, or -token");
+    if (result == 0 && !has_common_login(store, &url, list->size == 0))
+        result = sbk_fail(error, "the addresses in -uri must all have the same login, or none: "
+                                 "-user and -password, or -token, give one to all");
     if (result == 0) {
         store->broker.tls |= url.scheme && strcmp(url.scheme, "tls") == 0;
         if (url.user && !store->login.user)
@@ -38,19 +51,28 @@ static int add_address(nats_store *store, const char *text, sbk_buffer *list, sb
     return result;
 }
 
+/* A comma in a login is no separator, unless a scheme follows it. */
+static size_t address_length(const char *list)
+{
+    const char *const login_end = strchr(list, '@');
+    const char *comma = list + strcspn(list, ",");
+    while (login_end && comma < login_end && strncmp(comma, ",nats://", 8) != 0 &&
+           strncmp(comma, ",tls://", 7) != 0)
+        comma += 1 + strcspn(comma + 1, ",");
+    return (size_t)(comma - list);
+}
+
 int nats_parse_uri(nats_store *store, sbk_error *error)
 {
     sbk_buffer list = {0};
-    char *const copy = sbk_strdup(store->uri);
-    char *rest = copy;
     int result = 0;
-    /* A comma in a password is no separator, so a list takes its login from the options. */
-    if (strchr(copy, '@'))
-        result = add_address(store, copy, &list, error);
-    else
-        for (char *item; result == 0 && (item = sbk_text_next_item(&rest, ","));)
-            result = add_address(store, item, &list, error);
-    free(copy);
+    for (const char *rest = store->uri; result == 0 && *(rest += strspn(rest, ", "));) {
+        const size_t length = address_length(rest);
+        char *const address = sbk_strndup(rest, length);
+        result = add_address(store, sbk_text_trim(address), &list, error);
+        free(address);
+        rest += length;
+    }
     store->addresses = sbk_buffer_text(&list);
     return result == 0 && list.size == 0 ? sbk_fail(error, "-uri is empty") : result;
 }

@@ -126,8 +126,6 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
         return -1;
     if (!store->jetstream && store->broker.store.job->writes)
         host->fact("acknowledged", "the server, which passes it on and stores nothing");
-    target->fanout = !shares_stream(store);
-    target->title = store->jetstream ? "NatsStream" : NULL;
     host->fact("libnats", "%s", nats_GetVersion());
     return 0;
 }
@@ -197,7 +195,7 @@ static int check_options(const nats_store *store, sbk_error *error)
     return 0;
 }
 
-static int configure(void *opaque, sbk_job *job, sbk_error *error)
+static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_transport transport = {{.session_size = sizeof(nats_link),
                                              .max_value = 64 * SBK_MIB,
@@ -218,14 +216,19 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     store->jetstream |= strcmp(job->class_name, "natsstream") == 0;
     int result = nats_parse_uri(store, error);
     if (result == 0)
-        result = sbk_broker_configure(&store->broker, &transport, job, store->addresses, error);
+        result =
+            sbk_broker_configure(&store->broker, &transport, job, can, store->addresses, error);
     if (result == 0)
         result = check_options(store, error);
     if (result == 0)
         result = nats_make_options(store, error);
-    if (result != 0)
+    if (result != 0) {
         close_target(store, error);
-    return result;
+        return -1;
+    }
+    can->fanout = !shares_stream(store);
+    can->title = store->jetstream ? "NatsStream" : NULL;
+    return 0;
 }
 
 #define AT(field) offsetof(nats_store, field)
@@ -252,8 +255,7 @@ static const sbk_option options[] = {
 
 const sbk_driver *sbk_driver_entry(void)
 {
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "Nats",
                                       .summary = "NATS, core and JetStream",
                                       .options = options,

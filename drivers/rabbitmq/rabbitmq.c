@@ -107,13 +107,6 @@ static sbk_status open_queue(sbk_session *session)
     return rabbit_give_facts((rabbit_link *)session);
 }
 
-static int open_target(void *opaque, sbk_target *target, sbk_error *error)
-{
-    const rabbit_store *store = opaque;
-    target->fanout = store->broker.store.job->mixed;
-    return sbk_broker_open(opaque, target, error);
-}
-
 static int close_target(void *opaque, sbk_error *error)
 {
     rabbit_store *store = opaque;
@@ -185,7 +178,7 @@ static int check_options(const rabbit_store *store, sbk_error *error)
     return 0;
 }
 
-static int configure(void *opaque, sbk_job *job, sbk_error *error)
+static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_transport transport = {{.session_size = sizeof(rabbit_link),
                                              .max_value = 512 * SBK_MIB,
@@ -208,11 +201,12 @@ static int configure(void *opaque, sbk_job *job, sbk_error *error)
     int result = parse_address(store, error);
     if (result == 0) {
         char *address = sbk_url_address(&store->url);
-        result = sbk_broker_configure(&store->broker, &transport, job, address, error);
+        result = sbk_broker_configure(&store->broker, &transport, job, can, address, error);
         free(address);
     }
     if (result == 0)
         result = check_options(store, error);
+    can->fanout = job->mixed;
     store->broker.stores_nothing = job->mixed && !job->dataset;
     if (result == 0)
         result = apply_settings(store, error);
@@ -238,14 +232,13 @@ static const sbk_option options[] = {
 
 const sbk_driver *sbk_driver_entry(void)
 {
-    static const sbk_driver driver = {.abi = SBK_DRIVER_ABI,
-                                      .size = sizeof driver,
+    static const sbk_driver driver = {SBK_DRIVER_SIZES,
                                       .title = "RabbitMQ",
                                       .summary = "RabbitMQ",
                                       .options = options,
                                       .store_size = sizeof(rabbit_store),
                                       .configure = configure,
-                                      .open = open_target,
+                                      .open = sbk_broker_open,
                                       .cleanup = sbk_broker_cleanup,
                                       .close = close_target,
                                       SBK_BROKER_HOOKS};

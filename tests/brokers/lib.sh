@@ -3,6 +3,9 @@
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
 
+# shellcheck source=tests/conformance/messages.sh
+. "$SBK_SRCDIR/tests/conformance/messages.sh"
+
 appends=true
 
 # new_certificate NAME [OPTION...]

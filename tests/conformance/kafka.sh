@@ -126,7 +126,7 @@ conform_distant() {
 }
 
 conform count verify async sync mixed paced again foreign between behind together two_mixed \
-    partitions promise ending batches nodes options refusals idle outage
+    partitions promise ending batches bytes nodes options refusals idle outage
 
 start_kafka 1 40
 conform distant

@@ -125,6 +125,19 @@ conform_token() {
     expect_hidden
 }
 
+# The first server of each list is down.
+conform_list() {
+    down=127.0.0.1:$(free_port) up=127.0.0.1:$nats_port
+    for login in "sbk:$password@" "nats://sbk:$password@"; do
+        expect_exit 0 pipeline -class nats -uri "$login$down,$login$up" -records 1
+        expect_hidden
+    done
+    for uri in "a:Pa55@$down,b:Pa55@$up" "a:Pa55@$down,$up" "nats://$down,nats://a:Pa55@$up"; do
+        bad_address nats "uri=$uri"
+        expect_text err 'the same login'
+    done
+}
+
 # A login that may use nothing but its subject and its inboxes still works.
 conform_restricted() {
     run 0 narrow -writers 1 -readers 1 -records 12
@@ -152,7 +165,7 @@ start_nats --user sbk --pass "$password" --tlsverify --tlscert server.crt --tlsk
 conform tls
 
 start_nats --user sbk --pass "$password"
-conform count verify async sync mixed paced rerun cleanup foreign quotes password ending batches \
+conform count verify async sync mixed paced rerun cleanup foreign quotes password ending batches bytes \
     between limited borrowed together two_mixed cleanup_only nodes options refusals idle core
 
 class=natsstream
@@ -164,7 +177,7 @@ port=
 
 class=nats
 start_nats --user sbk --pass "$password"
-conform mixed paced batches two_mixed core_options outage
+conform mixed paced batches two_mixed core_options list outage
 
 start_nats --auth "$password"
 conform token

@@ -132,7 +132,8 @@ conform tls
 
 address=127.0.0.1:$rabbit_port
 conform count verify async sync mixed paced rerun cleanup foreign intruder meeting limited \
-    borrowed readers together cleanup_only quotes password ending batches nodes options refusals
+    borrowed readers together cleanup_only quotes password ending batches bytes nodes options \
+    refusals
 
 start_proxy "$rabbit_port"
 address=127.0.0.1:$proxy_port
