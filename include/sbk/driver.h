@@ -159,6 +159,7 @@ typedef struct sbk_target {
     sbk_read_source read_source;
     const char *const *endpoints; /* names without secrets, for request->endpoint */
     uint32_t endpoint_count;
+    bool skips_identify; /* this run does not need that hook, and is faster without it */
 } sbk_target;
 
 /* An item that `list` has found. */

@@ -58,7 +58,10 @@ static int open_target(sbk_run *run, sbk_error *error)
     if (run->plan.job.cleanup_only || !run->driver.hooks.open)
         return 0;
     run->target.struct_size = sizeof run->target;
-    return run->driver.hooks.open(run->store, &run->target, error);
+    const int result = run->driver.hooks.open(run->store, &run->target, error);
+    if (run->target.skips_identify)
+        run->driver.hooks.identify = NULL;
+    return result;
 }
 
 static int clean_up(sbk_run *run, sbk_error *error)
