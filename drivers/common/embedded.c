@@ -62,14 +62,18 @@ typedef struct survey {
     char *problem;   /* the first failure to remove */
 } survey;
 
+static bool has_prefix(const sbk_key *first, const char *key, size_t size)
+{
+    return size >= first->prefix_size && memcmp(key, first->text, first->prefix_size) == 0;
+}
+
 static bool visit_entry(void *context, const char *key, size_t key_size, const char *value,
                         size_t value_size)
 {
     survey *const walk = context;
     const sbk_host *const host = walk->store->store.job->host;
     const sbk_key *const first = &walk->store->store.first_key;
-    if (walk->aim != FIND_OTHER &&
-        (key_size < first->prefix_size || memcmp(key, first->text, first->prefix_size) != 0))
+    if (walk->aim != FIND_OTHER && !has_prefix(first, key, key_size))
         return false;
     if ((walk->ours + walk->others) % ENTRIES_PER_PROGRESS == 0) {
         host->progress("checking keys", walk->ours + walk->others, 0);
@@ -113,6 +117,57 @@ static int check_entries(sbk_embedded_store *self, sbk_error *error)
     return sbk_session_explain(&session, error);
 }
 
+/* A look at one key, or a listing of all. Both use a walk, which leaves the block cache cold. */
+typedef struct lookup {
+    sbk_session *session;
+    sbk_status status;
+    uint64_t count; /* the bytes of that key's value, or the entries that were listed */
+} lookup;
+
+static bool match_entry(void *context, const char *key, size_t key_size, const char *value,
+                        size_t value_size)
+{
+    (void)value;
+    lookup *const look = context;
+    if (key_size == look->session->key.size && memcmp(key, look->session->key.text, key_size) == 0)
+        *look = (lookup){look->session, SBK_OK, value_size};
+    return false;
+}
+
+static bool list_entry(void *context, const char *key, size_t key_size, const char *value,
+                       size_t value_size)
+{
+    (void)value;
+    (void)value_size;
+    lookup *const look = context;
+    if (!has_prefix(&look->session->key, key, key_size))
+        return false;
+    sbk_session_found(look->session, key, key_size);
+    if (++look->count % ENTRIES_PER_PROGRESS == 0)
+        look->status = sbk_session_turn_page(look->session);
+    return look->status != SBK_FAILED;
+}
+
+static sbk_status look_up(lookup *look, sbk_entry_visitor *visit)
+{
+    sbk_embedded_store *const self = (sbk_embedded_store *)look->session->store;
+    char *const problem = self->library->walk(self, look->session->key.text, visit, look);
+    return problem ? sbk_embedded_outcome(look->session, problem) : look->status;
+}
+
+sbk_status sbk_embedded_find_key(sbk_session *session, uint64_t *size)
+{
+    lookup look = {session, SBK_MISSING};
+    const sbk_status status = look_up(&look, match_entry);
+    *size = look.count;
+    return status;
+}
+
+sbk_status sbk_embedded_list_keys(sbk_session *session)
+{
+    return look_up(&(lookup){session, SBK_OK}, list_entry);
+}
+
 /* Locks the directory, and refuses one that is not SBK's to use. */
 static int enter(sbk_embedded_store *self, sbk_directory_state *state, sbk_error *error)
 {
@@ -129,6 +184,8 @@ static int enter(sbk_embedded_store *self, sbk_directory_state *state, sbk_error
 
 static int open_database(sbk_embedded_store *self, sbk_error *error)
 {
+    if (self->opened)
+        return 0;
     char *problem = self->library->open(self);
     if (problem && self->store.job->cleanup_only && self->library->open_read_only &&
         strstr(problem, strerror(ENOSPC))) {
@@ -137,6 +194,21 @@ static int open_database(sbk_embedded_store *self, sbk_error *error)
     }
     self->opened = !problem;
     return check(self, problem, error);
+}
+
+int sbk_embedded_probe(void *store, uint64_t index, uint64_t *size, sbk_error *error)
+{
+    sbk_embedded_store *const self = store;
+    sbk_directory_state state;
+    if (!self->opened) {
+        if (sbk_directory_inspect(self->directory) == SBK_DIRECTORY_VACANT)
+            return 0;
+        if (enter(self, &state, error) != 0)
+            return -1;
+        if (!sbk_directory_has(&self->home, "CURRENT"))
+            return 0;
+    }
+    return open_database(self, error) != 0 ? -1 : sbk_store_probe(store, index, size, error);
 }
 
 int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error)
@@ -154,6 +226,7 @@ int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error)
         if (sbk_directory_mark(&self->home, error) != 0 ||
             (job->recreate && check(self, self->library->destroy(self), error) != 0))
             return -1;
+        sbk_embedded_forget(self, NULL);
         self->store.created = true;
     }
     if (open_database(self, error) != 0 ||
@@ -183,6 +256,7 @@ static int destroy_database(sbk_embedded_store *self, uint64_t keys, sbk_error *
         host->cleaned("databases", 0, 1);
         return -1;
     }
+    sbk_embedded_forget(self, NULL);
     sbk_directory_unmark(&self->home);
     host->cleaned("keys", keys, 0);
     host->cleaned("databases", 1, 0);
@@ -209,9 +283,11 @@ int sbk_embedded_cleanup(void *store, sbk_error *error)
     sbk_directory_state state;
     self->store.created = false;
     if (!sbk_store_cleans(store))
-        return 0;
+        return sbk_store_keep(store, SBK_STORE_ONLY_READS, error);
     if (enter(self, &state, error) != 0)
         return -1;
+    if (job->dataset)
+        sbk_embedded_forget(self, job->dataset);
     if (!self->opened && !sbk_directory_has(&self->home, "CURRENT")) {
         /* There is no database, or only the start of one. */
         if (state == SBK_DIRECTORY_MARKED)
@@ -219,7 +295,7 @@ int sbk_embedded_cleanup(void *store, sbk_error *error)
         job->host->cleaned("keys", 0, 0);
         return 0;
     }
-    if (!self->opened && open_database(self, error) != 0)
+    if (open_database(self, error) != 0)
         return -1;
     if (state == SBK_DIRECTORY_MARKED) {
         survey walk = {self, FIND_OTHER};

@@ -55,13 +55,29 @@ int sbk_embedded_refuse(const char *option, const char *verb, sbk_error *error);
 /* The outcome of a call that left `problem`, which is NULL or a message to be freed. */
 sbk_status sbk_embedded_outcome(sbk_session *session, char *problem);
 
+/* Removes the description of a data set, or with NULL of all. In embedded-description.c. */
+void sbk_embedded_forget(const sbk_embedded_store *self, const char *dataset);
+
+/* For sbk_backend. */
+sbk_status sbk_embedded_find_key(sbk_session *session, uint64_t *size);
+sbk_status sbk_embedded_list_keys(sbk_session *session);
+
+#define SBK_EMBEDDED_STEPS                                                                         \
+    .probe = sbk_embedded_find_key, .list = sbk_embedded_list_keys, .things = "keys"
+
 /* The hooks of sbk_driver. */
+int sbk_embedded_probe(void *store, uint64_t index, uint64_t *size, sbk_error *error);
+int sbk_embedded_load_description(void *store, char *text, sbk_error *error);
+int sbk_embedded_save_description(void *store, const char *text, sbk_error *error);
 int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error);
 int sbk_embedded_cleanup(void *store, sbk_error *error);
 int sbk_embedded_close(void *store, sbk_error *error);
 
 #define SBK_EMBEDDED_HOOKS                                                                         \
     .operations = sbk_store_operations, .open = sbk_embedded_open, SBK_STORE_WORKER_HOOKS,         \
-    .sync = sbk_store_sync, .cleanup = sbk_embedded_cleanup
+    .probe = sbk_embedded_probe, .list = sbk_store_list,                                           \
+    .load_description = sbk_embedded_load_description,                                             \
+    .save_description = sbk_embedded_save_description, .sync = sbk_store_sync,                     \
+    .cleanup = sbk_embedded_cleanup
 
 #endif

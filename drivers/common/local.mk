@@ -7,11 +7,13 @@ drivers_common_libcommon_la_SOURCES = \
     drivers/common/census.c drivers/common/census.h \
     drivers/common/claim.c drivers/common/claim.h \
     drivers/common/directory.c drivers/common/directory.h \
+    drivers/common/embedded-description.c \
     drivers/common/embedded.c drivers/common/embedded.h \
     drivers/common/key.c drivers/common/key.h \
     drivers/common/lease.c drivers/common/lease.h \
     drivers/common/pipeline.c drivers/common/pipeline.h \
     drivers/common/settings.c drivers/common/settings.h \
+    drivers/common/sql-description.c \
     drivers/common/sql-locks.c drivers/common/sql-locks.h \
     drivers/common/sql-table.c \
     drivers/common/sql.c drivers/common/sql.h \

@@ -6,13 +6,15 @@
  * - Two for each bit of the partition count, one for either value. A run takes those that spell
  *   its own count, and is refused if anyone holds one of the others.
  * - Seats, of which each run that writes takes one, so that nobody drops the table under it.
+ * - For each data set, one for each partition index, which shows that the partition is running.
  *
- * A run that finds a lock of the last two kinds taken is covered by its holder, and tries again at
- * each renewal in case that holder has gone.
+ * A run that finds a lock of the last three kinds taken is covered by its holder, and tries again
+ * at each renewal in case that holder has gone.
  */
 #include "common/sql-locks.h"
 
 #include "base/clock.h"
+#include "base/random.h"
 
 #define COUNT_BITS 17
 #define SEATS 8
@@ -20,7 +22,8 @@
 /* The numbers of the locks. Those up to PLACE are also the bits of locks_held. */
 enum {
     FIRST_SEAT = 2 * COUNT_BITS,
-    PLACE = FIRST_SEAT + SEATS
+    PRESENCE = FIRST_SEAT + SEATS,
+    PLACE
 };
 #define ANY_SEAT (((UINT64_C(1) << SEATS) - 1) << FIRST_SEAT)
 
@@ -29,13 +32,25 @@ static bool holds(const sbk_session *session, unsigned lock)
     return atomic_load(&sbk_sql_of(session)->locks_held) >> lock & 1;
 }
 
+/* Names the locks of the data set's partitions, which are numbered by their index. */
+static uint32_t dataset_space(const sbk_session *session)
+{
+    uint64_t hash = sbk_sql_of(session)->rows.hash;
+    for (const char *at = session->store->first_key.text; *at; at++)
+        hash = sbk_mix(hash + (unsigned char)*at);
+    return (uint32_t)(hash >> 33) | 1;
+}
+
 static sbk_status act(sbk_session *session, sbk_lock_action action, unsigned lock)
 {
     sbk_sql_store *const sql = sbk_sql_of(session);
     if (action != SBK_LOCK_GIVE_BACK && holds(session, lock))
         return SBK_OK;
-    const uint32_t number = lock == PLACE ? PLACE + sql->store.job->partition_index : lock;
-    const sbk_status status = sql->dialect->lock(session, action, sql->table_hash, number);
+    const uint32_t index = sql->store.job->partition_index;
+    const sbk_status status =
+        lock == PRESENCE ? sql->dialect->lock(session, action, dataset_space(session), index)
+                         : sql->dialect->lock(session, action, sql->rows.hash,
+                                              lock == PLACE ? PLACE + index : lock);
     if (action == SBK_LOCK_GIVE_BACK)
         atomic_fetch_and(&sql->locks_held, ~(UINT64_C(1) << lock));
     else if (action == SBK_LOCK_TAKE && status == SBK_OK)
@@ -79,13 +94,17 @@ sbk_status sbk_sql_release(sbk_session *session)
 
 sbk_status sbk_sql_claim(sbk_session *session)
 {
-    const bool named = session->store->job->dataset != NULL;
+    const sbk_job *const job = session->store->job;
+    const bool needed = sbk_store_needs_claim(session->store);
     /* The locks end with the connection. Using it finds that out, and keeps it from idling. */
     sbk_status status = sbk_sql_run(session, NULL, "SELECT 1");
-    if (status == SBK_OK && !named)
+    if (status == SBK_OK && needed)
         status = take_place(session);
-    if (status == SBK_OK)
+    if (status == SBK_OK && (job->writes || job->cleanup_only))
         status = take_seat(session);
+    if (status == SBK_OK && sbk_store_is_partition(session->store) &&
+        act(session, SBK_LOCK_TAKE, PRESENCE) == SBK_FAILED)
+        status = SBK_FAILED;
     if (status == SBK_OK)
         return status;
     const sbk_error cause = session->error;
@@ -95,11 +114,24 @@ sbk_status sbk_sql_claim(sbk_session *session)
     if (session->lost)
         return SBK_FAILED;
     /* Some servers that speak these protocols have no such locks. */
-    return named ? SBK_OK
-                 : sbk_session_fail(session, "claim",
-                                    "cannot lock SBK's keys against other runs (%s); name a "
-                                    "-dataset, which needs no lock",
-                                    cause.text);
+    return !needed ? SBK_OK
+                   : sbk_session_fail(session, "claim",
+                                      "cannot lock SBK's keys against other runs (%s); name a "
+                                      "-dataset, which needs no lock",
+                                      cause.text);
+}
+
+sbk_status sbk_sql_find_partitions(sbk_session *session)
+{
+    const sbk_dialect *const dialect = sbk_sql_of(session)->dialect;
+    const uint32_t space = dataset_space(session);
+    sbk_status status = SBK_OK;
+    for (uint32_t index = 0; status == SBK_OK && index < session->store->job->partition_count;
+         index++)
+        status = dialect->lock(session, SBK_LOCK_TEST, space, index);
+    if (status == SBK_FAILED)
+        return session->lost ? status : SBK_EMPTY;
+    return status == SBK_OK ? SBK_MISSING : SBK_OK;
 }
 
 sbk_status sbk_sql_exclusively(sbk_session *session, sbk_step *step)

@@ -7,6 +7,7 @@
 /* For sbk_backend. */
 sbk_status sbk_sql_claim(sbk_session *session);
 sbk_status sbk_sql_release(sbk_session *session);
+sbk_status sbk_sql_find_partitions(sbk_session *session);
 
 /* Runs a step while no other run creates or drops a table in this database. */
 sbk_status sbk_sql_exclusively(sbk_session *session, sbk_step *step);

@@ -17,6 +17,7 @@
  */
 typedef struct row_walk {
     sbk_session *session;
+    bool lists;       /* it reports the keys to the engine, and fetches no values */
     sbk_key last;     /* the latest such key */
     uint64_t skipped; /* rows with other keys that follow it */
     uint64_t ours, others;
@@ -38,6 +39,8 @@ static void visit_row(void *context, const sbk_sql_row *row)
     walk->last.text[size] = '\0';
     walk->last.size = size;
     walk->skipped = 0;
+    if (walk->lists)
+        sbk_session_found(walk->session, key, size);
     if (value && walk->session->host->is_ours(value, row->columns[1].size)) {
         walk->ours++;
         sbk_buffer_printf(&walk->page_keys, ",'%s'", walk->last.text);
@@ -58,12 +61,14 @@ static row_walk start_walk(sbk_session *session)
 /* SBK_MISSING once there are no more rows before `end`. */
 static sbk_status next_page(row_walk *walk, const sbk_key *end)
 {
+    char start_of_value[48];
+    snprintf(start_of_value, sizeof start_of_value, ", substr(sbk_data, 1, %d)", SBK_MARK_BYTES);
     walk->page_keys.size = 0;
     return sbk_sql_run(walk->session, &(sbk_sql_reply){visit_row, walk},
-                       "SELECT sbk_key, substr(sbk_data, 1, %d) FROM %s WHERE sbk_key > '%s' AND "
+                       "SELECT sbk_key%s FROM %s WHERE sbk_key > '%s' AND "
                        "sbk_key < '%s' ORDER BY sbk_key LIMIT %d OFFSET %" PRIu64,
-                       SBK_MARK_BYTES, sbk_sql_of(walk->session)->quoted_table, walk->last.text,
-                       end->text, PAGE_ROWS, walk->skipped);
+                       walk->lists ? "" : start_of_value, sbk_sql_of(walk->session)->rows.quoted,
+                       walk->last.text, end->text, PAGE_ROWS, walk->skipped);
 }
 
 /* Walks to `end`, or to the page with the first foreign value. */
@@ -91,27 +96,35 @@ static sbk_status check_rows(sbk_session *session)
                              : SBK_OK;
 }
 
-/* SBK_MISSING if there is no table. */
+sbk_status sbk_sql_list(sbk_session *session)
+{
+    const sbk_key end = sbk_key_end(&session->store->first_key);
+    row_walk walk = start_walk(session);
+    walk.lists = true;
+    sbk_status status = SBK_OK;
+    while (status == SBK_OK && (status = next_page(&walk, &end)) == SBK_OK)
+        status = sbk_session_turn_page(session);
+    return status;
+}
+
 static sbk_status find_table(sbk_session *session, bool *made_by_sbk)
 {
-    const sbk_sql_store *const sql = sbk_sql_of(session);
-    char *text = NULL;
-    const sbk_status status = sql->dialect->describe(session, &text);
-    *made_by_sbk = text && strstr(text, sql->mark);
-    free(text);
-    return status;
+    return sbk_sql_find_table(session, &sbk_sql_of(session)->rows, made_by_sbk);
 }
 
 static sbk_status provide_table(sbk_session *session)
 {
     sbk_sql_store *const sql = sbk_sql_of(session);
     if (sql->store.job->recreate &&
-        sbk_sql_run(session, NULL, "DROP TABLE IF EXISTS %s", sql->quoted_table) == SBK_FAILED)
+        sbk_sql_run(session, NULL, "DROP TABLE IF EXISTS %s", sql->rows.quoted) == SBK_FAILED)
         return SBK_FAILED;
     bool made_by_sbk;
     sbk_status status = find_table(session, &made_by_sbk);
     if (status == SBK_MISSING) {
-        status = sql->dialect->create(session);
+        /* Descriptions outlast a table that was dropped. */
+        if (sbk_sql_forget_table(session) == SBK_FAILED)
+            return SBK_FAILED;
+        status = sql->dialect->create(session, &sql->rows);
         sql->store.created |= status != SBK_FAILED;
     }
     return status;
@@ -119,7 +132,7 @@ static sbk_status provide_table(sbk_session *session)
 
 static sbk_status check_columns(sbk_session *session)
 {
-    const char *const table = sbk_sql_of(session)->quoted_table;
+    const char *const table = sbk_sql_of(session)->rows.quoted;
     if (sbk_sql_run(session, NULL, "SELECT 1 FROM %s WHERE 1 = 0", table) == SBK_FAILED)
         return SBK_FAILED;
     if (sbk_sql_run(session, NULL, "SELECT sbk_key, sbk_data FROM %s WHERE 1 = 0", table) !=
@@ -152,9 +165,9 @@ static sbk_status delete_rows(sbk_session *session)
     while ((status = next_page(&walk, &end)) == SBK_OK) {
         sbk_sql_reply reply = {0};
         if (walk.page_keys.size > 0)
-            status = sbk_sql_run(session, &reply, "DELETE FROM %s WHERE sbk_key IN (%s)",
-                                 sbk_sql_of(session)->quoted_table,
-                                 sbk_buffer_text(&walk.page_keys) + 1);
+            status =
+                sbk_sql_run(session, &reply, "DELETE FROM %s WHERE sbk_key IN (%s)",
+                            sbk_sql_of(session)->rows.quoted, sbk_buffer_text(&walk.page_keys) + 1);
         if (status == SBK_FAILED)
             break;
         walk.ours -= SBK_MIN(reply.changed, walk.ours);
@@ -178,7 +191,7 @@ static sbk_status delete_rows(sbk_session *session)
 static sbk_status find_other_row(sbk_session *session)
 {
     const sbk_key first = session->store->first_key, end = sbk_key_end(&first);
-    const char *const table = sbk_sql_of(session)->quoted_table;
+    const char *const table = sbk_sql_of(session)->rows.quoted;
     const sbk_status status = sbk_sql_run(
         session, NULL, "SELECT 1 FROM %s WHERE sbk_key < '%s' LIMIT 1", table, first.text);
     return status != SBK_MISSING
@@ -200,10 +213,12 @@ static sbk_status drop_if_unshared(sbk_session *session)
         status = find_other_row(session);
     if (status != SBK_MISSING)
         return status == SBK_FAILED ? status : SBK_MISSING;
+    if (sbk_sql_forget_table(session) == SBK_FAILED)
+        return SBK_FAILED;
     if (sql->dialect->drop)
         status = sql->dialect->drop(session);
     else if (made_by_sbk)
-        status = sbk_sql_run(session, NULL, "DROP TABLE %s", sql->quoted_table);
+        status = sbk_sql_run(session, NULL, "DROP TABLE %s", sql->rows.quoted);
     if (status == SBK_FAILED)
         return status;
     if (made_by_sbk)
@@ -217,7 +232,7 @@ static sbk_status drop_if_empty(sbk_session *session)
     sbk_status status = find_table(session, &made_by_sbk);
     if (status == SBK_OK)
         status = sbk_sql_run(session, NULL, "SELECT 1 FROM %s LIMIT 1",
-                             sbk_sql_of(session)->quoted_table);
+                             sbk_sql_of(session)->rows.quoted);
     if (status == SBK_MISSING)
         return drop_if_unshared(session);
     return status == SBK_OK ? SBK_MISSING : status;
@@ -243,6 +258,9 @@ static sbk_status drop_with_rows(sbk_session *session)
 
 sbk_status sbk_sql_remove_keys(sbk_session *session)
 {
+    if (session->store->job->dataset &&
+        sbk_sql_exclusively(session, sbk_sql_forget_dataset) == SBK_FAILED)
+        return SBK_FAILED;
     bool made_by_sbk;
     sbk_status status = find_table(session, &made_by_sbk);
     if (status != SBK_OK)

@@ -2,11 +2,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <strings.h>
 
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "common/settings.h"
+
+#define DESCRIPTIONS "sbk_datasets"
 
 static char *quote_name(const char *name, char quote)
 {
@@ -37,6 +40,15 @@ void sbk_sql_hex(char *into, const void *data, size_t size)
         snprintf(into + 2 * i, 3, "%02x", ((const unsigned char *)data)[i]);
 }
 
+static sbk_sql_table name_table(const char *name, const sbk_dialect *dialect)
+{
+    sbk_sql_table table = {name, quote_name(name, dialect->quote), sbk_alloc(strlen(name) + 1, 2),
+                           hash_name(name)};
+    sbk_sql_hex(table.hex, name, strlen(name));
+    snprintf(table.mark, sizeof table.mark, "Made by SBK (%08" PRIx32 ")", table.hash);
+    return table;
+}
+
 int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_dialect *dialect,
                       const sbk_job *job, sbk_capabilities *can, char *name, sbk_error *error)
 {
@@ -44,19 +56,18 @@ int sbk_sql_configure(sbk_sql_store *sql, const sbk_backend *backend, const sbk_
         return -1;
     can->transactional = job->sync_every > 0;
     sql->dialect = dialect;
-    sql->quoted_table = quote_name(sql->table, dialect->quote);
-    sql->hex_table = sbk_alloc(strlen(sql->table) + 1, 2);
-    sbk_sql_hex(sql->hex_table, sql->table, strlen(sql->table));
-    sql->table_hash = hash_name(sql->table);
-    snprintf(sql->mark, sizeof sql->mark, "Made by SBK (%08" PRIx32 ")", sql->table_hash);
+    sql->rows = name_table(sql->table, dialect);
+    sql->descriptions = name_table(DESCRIPTIONS, dialect);
     sql->upsert =
-        sbk_format("INSERT INTO %s (sbk_key, sbk_data) VALUES (%s, %s) %s", sql->quoted_table,
+        sbk_format("INSERT INTO %s (sbk_key, sbk_data) VALUES (%s, %s) %s", sql->rows.quoted,
                    dialect->key_parameter, dialect->data_parameter, dialect->on_duplicate);
-    sql->select = sbk_format("SELECT sbk_data FROM %s WHERE sbk_key = %s", sql->quoted_table,
+    sql->select = sbk_format("SELECT sbk_data FROM %s WHERE sbk_key = %s", sql->rows.quoted,
                              dialect->key_parameter);
     /* A server would cut a longer name short, and might so reach another table. */
     if (!*sql->table || strlen(sql->table) > dialect->max_name)
         return sbk_fail(error, "-table must have from 1 to %zu bytes", dialect->max_name);
+    if (strcasecmp(sql->table, DESCRIPTIONS) == 0)
+        return sbk_fail(error, "-table cannot be " DESCRIPTIONS ", where SBK describes data sets");
     return sbk_settings_parse(sql->settings_text, &sql->settings, error);
 }
 
@@ -104,6 +115,35 @@ sbk_status sbk_sql_ask(sbk_session *session, char **answer, const char *format, 
     else
         free(text);
     return status;
+}
+
+sbk_status sbk_sql_find_table(sbk_session *session, const sbk_sql_table *table, bool *made_by_sbk)
+{
+    char *text = NULL;
+    const sbk_status status = sbk_sql_of(session)->dialect->describe(session, table, &text);
+    *made_by_sbk = text && strstr(text, table->mark);
+    free(text);
+    return status;
+}
+
+sbk_status sbk_sql_unless_refused(const sbk_session *session, sbk_status status)
+{
+    return status == SBK_FAILED && !session->lost && !session->transient ? SBK_MISSING : status;
+}
+
+sbk_status sbk_sql_probe(sbk_session *session, uint64_t *size)
+{
+    const sbk_sql_store *const sql = sbk_sql_of(session);
+    char *length = NULL;
+    const sbk_status status =
+        sbk_sql_ask(session, &length, "SELECT %s FROM %s WHERE sbk_key = '%s'",
+                    session->wants_size ? "CAST(length(sbk_data) AS CHAR(20))" : "''",
+                    sql->rows.quoted, session->key.text);
+    if (length && *length)
+        *size = strtoull(length, NULL, 10);
+    free(length);
+    /* If the table is absent or of no use, prepare will create it or say what is wrong. */
+    return sql->opened ? status : sbk_sql_unless_refused(session, status);
 }
 
 sbk_status sbk_sql_acknowledged(sbk_session *session, sbk_status status, char *reached)
@@ -164,6 +204,7 @@ sbk_status sbk_sql_commit(sbk_session *session)
 
 int sbk_sql_open(void *store, sbk_target *target, sbk_error *error)
 {
+    ((sbk_sql_store *)store)->opened = true;
     target->buffered = ((sbk_store *)store)->job->sync_every > 0;
     return sbk_store_open(store, target, error);
 }
@@ -174,8 +215,10 @@ int sbk_sql_close(void *store, sbk_error *error)
     const int result = sbk_store_undo(store, error);
     sbk_store_close(store, error);
     sbk_pairs_free(&sql->settings);
-    free(sql->hex_table);
-    free(sql->quoted_table);
+    free(sql->rows.hex);
+    free(sql->rows.quoted);
+    free(sql->descriptions.hex);
+    free(sql->descriptions.quoted);
     free(sql->upsert);
     free(sql->select);
     return result;

@@ -28,19 +28,30 @@ typedef enum sbk_lock_action {
     SBK_LOCK_GIVE_BACK
 } sbk_lock_action;
 
+/* A table with SBK's two columns. */
+typedef struct sbk_sql_table {
+    const char *name;
+    char *quoted;
+    char *hex; /* the name's bytes, which need no escape in this form */
+    uint32_t hash;
+    char mark[32]; /* in the comment of a table that SBK made; a renamed copy's does not match */
+} sbk_sql_table;
+
 typedef struct sbk_dialect {
-    char quote;      /* around a name */
-    size_t max_name; /* in bytes */
+    char quote;                         /* around a name */
+    size_t max_name;                    /* in bytes */
+    bool ignores_case;                  /* in the names of tables */
+    const char *before_hex, *after_hex; /* around the digits of a binary value */
     const char *key_parameter, *data_parameter;
     const char *on_duplicate; /* makes an INSERT replace the data */
     const char *commit, *rollback;
     /* Runs a statement: SBK_OK if it returns a row, SBK_MISSING if not. `reply` may be NULL. */
     sbk_status (*run)(sbk_session *session, const char *sql, sbk_sql_reply *reply);
     /* Creates the table, with its mark in a comment, all at once. */
-    sbk_step *create;
+    sbk_status (*create)(sbk_session *session, const sbk_sql_table *table);
     /* Gives text that holds the table's comment, to be freed; SBK_MISSING if there is no table. */
-    sbk_status (*describe)(sbk_session *session, char **text);
-    /* Removes the table, if it is there, in place of DROP TABLE. May be NULL. */
+    sbk_status (*describe)(sbk_session *session, const sbk_sql_table *table, char **text);
+    /* Removes the table of rows, if it is there, in place of DROP TABLE. May be NULL. */
     sbk_step *drop;
     /* Locks that end with the run, named by two numbers below 2^31. It never waits. */
     sbk_status (*lock)(sbk_session *session, sbk_lock_action action, uint32_t space,
@@ -58,11 +69,9 @@ typedef struct sbk_sql_store {
     const char *url, *table, *user, *password, *settings_text; /* the options */
     const sbk_dialect *dialect;
     sbk_pairs settings;
-    char *quoted_table;
-    char *hex_table;       /* the name's bytes, which need no escape in this form */
-    char *upsert, *select; /* to be prepared; their parameters are the key and the data */
-    uint32_t table_hash;
-    char mark[32]; /* in the comment of a table that SBK made; a renamed copy's does not match */
+    sbk_sql_table rows, descriptions;
+    char *upsert, *select;       /* to be prepared; their parameters are the key and the data */
+    bool opened;                 /* the table of rows is known to be there */
     _Atomic uint64_t locks_held; /* belongs to sql-locks.c */
 } sbk_sql_store;
 
@@ -112,13 +121,28 @@ sbk_status sbk_sql_acknowledged(sbk_session *session, sbk_status status, char *r
 /* Writes two digits for each byte, and a NUL. */
 void sbk_sql_hex(char *into, const void *data, size_t size);
 
+/* SBK_MISSING if there is no such table. */
+sbk_status sbk_sql_find_table(sbk_session *session, const sbk_sql_table *table, bool *made_by_sbk);
+/* Takes a failure that will not pass, such as a lack of rights, for SBK_MISSING. */
+sbk_status sbk_sql_unless_refused(const sbk_session *session, sbk_status status);
+
+/* sql-description.c. These two are for sbk_sql_exclusively, or a step that it runs. */
+sbk_status sbk_sql_forget_dataset(sbk_session *session);
+sbk_status sbk_sql_forget_table(sbk_session *session); /* all its data sets */
+
 /* For sbk_backend. */
+sbk_status sbk_sql_probe(sbk_session *session, uint64_t *size);
+sbk_status sbk_sql_load_description(sbk_session *session, char *text);       /* sql-description.c */
+sbk_status sbk_sql_save_description(sbk_session *session, const char *text); /* sql-description.c */
+sbk_status sbk_sql_list(sbk_session *session);                               /* sql-table.c */
 sbk_status sbk_sql_commit(sbk_session *session);
 sbk_status sbk_sql_prepare(sbk_session *session);     /* sql-table.c */
 sbk_status sbk_sql_remove_keys(sbk_session *session); /* sql-table.c */
 
 #define SBK_SQL_STEPS                                                                              \
     .prepare = sbk_sql_prepare, .remove_keys = sbk_sql_remove_keys, .things = "rows",              \
+    .probe = sbk_sql_probe, .list = sbk_sql_list, .load_description = sbk_sql_load_description,    \
+    .save_description = sbk_sql_save_description, .find_partitions = sbk_sql_find_partitions,      \
     .release = sbk_sql_release, .shows_use = true
 
 /* The hooks of sbk_driver. */

@@ -73,6 +73,12 @@ typedef struct sbk_backend {
     bool leases;       /* the claim ends after SBK_CLAIM_LEASE_SECONDS, not with its connection */
     /* `claim` runs under -dataset too, only to show others that the table or the like is in use. */
     bool shows_use;
+    /*
+     * SBK_OK if a partition of the data set is running, SBK_MISSING if none is, and SBK_EMPTY if
+     * there is no telling. With this step, `claim` also runs wherever sbk_store_is_partition holds,
+     * even in a run that only reads, and must show that. It may be NULL.
+     */
+    sbk_step *find_partitions;
 } sbk_backend;
 
 typedef struct sbk_store {
@@ -83,6 +89,7 @@ typedef struct sbk_store {
     uint64_t removed, left; /* by the clean-up; what is left is foreign, or resisted removal */
     bool reached;           /* an untimed step has had a connection */
     bool created;     /* for prepare to set: it made something that no clean-up has dealt with */
+    bool leaving;     /* the load is over, and this run does not count as a running partition */
     sbk_claim *claim; /* NULL unless one is held */
     sbk_session *claim_session;
     _Atomic(sbk_session *) survey; /* the connection of the survey, or NULL */
@@ -98,6 +105,7 @@ struct sbk_session {
     bool failed_since_sync;
     bool transient;         /* for an untimed step to set: its failure may pass by itself */
     uint64_t progressed_ns; /* when untimed work last got something done; 0 during the load */
+    bool wants_size;        /* for `probe`, which may otherwise leave the size alone */
     void *context;          /* what the step in progress works on */
     sbk_key key;
     char cause[40]; /* of the latest failure */
@@ -123,6 +131,13 @@ void sbk_store_release(sbk_store *store);
 int sbk_store_undo(sbk_store *store, sbk_error *error);
 /* Whether cleanup has anything to remove. A run that only reads must name its data set. */
 bool sbk_store_cleans(const sbk_store *store);
+/* Reports a clean-up that removes nothing, because of `why`, and how much it leaves. */
+int sbk_store_keep(sbk_store *store, const char *why, sbk_error *error);
+#define SBK_STORE_ONLY_READS "a run that only reads removes only a -dataset that it names"
+/* Whether the clean-ups of other partitions should leave the data set alone for this run. */
+bool sbk_store_is_partition(const sbk_store *store);
+/* Whether the run needs the claim of claim.h. */
+bool sbk_store_needs_claim(const sbk_store *store);
 /* A text that sorts after every key that this run can write. */
 sbk_key sbk_store_end_of_writes(const sbk_store *store);
 /* -stall-seconds in whole units, rounded up. Waiting for ever is the longest that an int holds. */

@@ -21,19 +21,20 @@ static int ask(sbk_store *store, const sbk_key *key, sbk_step *step, void *conte
 
 static sbk_status probe(sbk_session *session)
 {
-    return session->store->backend->probe(session, session->context);
+    uint64_t unwanted;
+    session->wants_size = session->context != NULL;
+    return session->store->backend->probe(session, session->context ? session->context : &unwanted);
 }
 
 int sbk_store_probe(void *store, uint64_t index, uint64_t *size, sbk_error *error)
 {
     sbk_key key = ((sbk_store *)store)->first_key;
-    uint64_t unwanted;
     sbk_key_set(&key, index);
-    return ask(store, &key, probe, size ? size : &unwanted, error);
+    return ask(store, &key, probe, size, error);
 }
 
 typedef struct key_list {
-    sbk_listing *listing;
+    sbk_listing *listing; /* NULL if the keys are only counted */
     uint64_t found;
 } key_list;
 
@@ -43,7 +44,8 @@ void sbk_session_found(sbk_session *session, const char *key, size_t size)
     sbk_item item = {sizeof item};
     if (!sbk_key_index(&session->store->first_key, key, size, &item.index))
         return;
-    keys->listing->add(keys->listing, &item);
+    if (keys->listing)
+        keys->listing->add(keys->listing, &item);
     keys->found++;
 }
 
@@ -67,6 +69,26 @@ int sbk_store_list(void *store, sbk_listing *listing, sbk_error *error)
     key_list keys = {listing};
     const int listed = self->backend->list ? ask(self, &self->first_key, list, &keys, error) : 0;
     return listed < 0 ? -1 : !listed;
+}
+
+static sbk_status count_keys(sbk_session *session)
+{
+    key_list keys = {0};
+    session->context = &keys;
+    const sbk_status status = list(session);
+    session->context = NULL;
+    if (status == SBK_OK)
+        session->host->cleaned(session->store->backend->things, 0, keys.found);
+    return status;
+}
+
+int sbk_store_keep(sbk_store *store, const char *why, sbk_error *error)
+{
+    const sbk_host *const host = store->job->host;
+    host->finding("data-kept", "%s: nothing was removed, since %s; -cleanup only removes the data",
+                  store->name, why);
+    const bool counts = store->backend->things && store->backend->list;
+    return counts ? sbk_store_administer(store, count_keys, NULL, error) : 0;
 }
 
 static sbk_status load(sbk_session *session)

@@ -95,11 +95,22 @@ static sbk_status await_claim(sbk_session *session)
                             "each run a -dataset of its own");
 }
 
+bool sbk_store_is_partition(const sbk_store *store)
+{
+    return store->job->partition_count > 1 && store->backend->find_partitions && !store->leaving;
+}
+
+bool sbk_store_needs_claim(const sbk_store *store)
+{
+    return !store->job->dataset && (store->job->writes || store->job->cleanup_only);
+}
+
 static int take_claim(sbk_store *store, sbk_error *error)
 {
     const sbk_job *const job = store->job;
-    if (store->claim || !store->backend->claim || (job->dataset && !store->backend->shows_use) ||
-        !(job->writes || job->cleanup_only))
+    const bool shows_use = store->backend->shows_use && (job->writes || job->cleanup_only);
+    if (store->claim || !store->backend->claim ||
+        !(sbk_store_needs_claim(store) || shows_use || sbk_store_is_partition(store)))
         return 0;
     sbk_session *const session = sbk_session_new(store, job->host->stopping);
     if (await_claim(session) == SBK_FAILED) {
@@ -163,6 +174,25 @@ void sbk_session_removed(sbk_session *session, uint64_t count)
     sbk_session_progress(session, "cleaning up", session->store->removed);
 }
 
+/*
+ * Sets *obstacle if other partitions may still need the data. Each gives up its own claim before it
+ * looks for theirs, so of those that end together the last finds itself alone.
+ */
+static int leave_partitions(sbk_store *store, const char **obstacle, sbk_error *error)
+{
+    sbk_store_release(store);
+    store->leaving = true;
+    sbk_session *const session = sbk_session_new(store, NULL);
+    const sbk_status found = sbk_session_persist(session, store->backend->find_partitions);
+    if (found == SBK_OK)
+        *obstacle = "other partitions are still running";
+    else if (found == SBK_EMPTY && !store->job->cleanup_only)
+        *obstacle = "the server does not tell whether other partitions are still running";
+    const int result = found == SBK_FAILED ? sbk_session_explain(session, error) : 0;
+    sbk_store_close_worker(session, error);
+    return result;
+}
+
 int sbk_store_cleanup(void *store, sbk_error *error)
 {
     sbk_store *const self = store;
@@ -170,12 +200,17 @@ int sbk_store_cleanup(void *store, sbk_error *error)
     self->created = false;
     sbk_store_end_survey(self);
     if (!sbk_store_cleans(self))
-        return 0;
-    if (take_claim(self, error) != 0)
-        return -1;
+        return sbk_store_keep(self, SBK_STORE_ONLY_READS, error);
     if (self->claim && sbk_claim_is_lost(self->claim))
         return sbk_fail(error, "%s: nothing was removed, since another run took over the keys",
                         self->name);
+    const char *obstacle = NULL;
+    if (sbk_store_is_partition(self) && leave_partitions(self, &obstacle, error) != 0)
+        return -1;
+    if (obstacle)
+        return sbk_store_keep(self, obstacle, error);
+    if (take_claim(self, error) != 0)
+        return -1;
     const int result = sbk_store_administer(self, self->backend->remove_keys, NULL, error);
     if (!things)
         return result;

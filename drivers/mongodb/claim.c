@@ -2,10 +2,11 @@
  * MongoDB has no lock that ends with its holder, so a claim is a lease: a document in a collection
  * that exists while any run holds one. Its fields are
  *
- *   _id         the collection's name and the partition index, or under -dataset the owner
+ *   _id         the collection's name and the partition index, or else the owner
  *   sbk_claims  the collection's name
  *   owner       the node that holds it
- *   count       the partition count, or 0 under -dataset, where it only shows the collection in use
+ *   count       the partition count, or 0 where the lease only shows the collection in use
+ *   part_of     the first key of the data set if the node is one of several, or else empty
  *   renewed     by the server's clock
  */
 #include "mongodb/mongodb.h"
@@ -16,7 +17,6 @@
 
 #define CLAIMS "sbk-claims"
 #define ON "sbk_claims"
-#define DUPLICATE_KEY 11000
 
 /* To be destroyed. Its writes wait for no journal and no other member. */
 static mongoc_collection_t *open_claims(const mongo_session *self)
@@ -30,15 +30,6 @@ static mongoc_collection_t *open_claims(const mongo_session *self)
     return claims;
 }
 
-/* Destroys the filter. */
-static sbk_status remove_claims(mongo_session *self, mongoc_collection_t *claims, bson_t *filter)
-{
-    bson_error_t error;
-    const bool removed = mongoc_collection_delete_many(claims, filter, NULL, NULL, &error);
-    bson_destroy(filter);
-    return mongo_judge(self, removed, &error);
-}
-
 static sbk_status remove_expired(mongo_session *self, mongoc_collection_t *claims)
 {
     bson_t reply;
@@ -47,9 +38,9 @@ static sbk_status remove_expired(mongo_session *self, mongoc_collection_t *claim
     if (status == SBK_OK && mongo_field(&reply, "localTime", &now)) {
         const int64_t expired_ms =
             bson_iter_date_time(&now) - INT64_C(1000) * SBK_CLAIM_LEASE_SECONDS;
-        status = remove_claims(self, claims,
-                               BCON_NEW(ON, "{", "$exists", BCON_BOOL(true), "}", "renewed", "{",
-                                        "$lt", BCON_DATE_TIME(expired_ms), "}"));
+        status = mongo_remove(self, claims,
+                              BCON_NEW(ON, "{", "$exists", BCON_BOOL(true), "}", "renewed", "{",
+                                       "$lt", BCON_DATE_TIME(expired_ms), "}"));
     }
     bson_destroy(&reply);
     return status;
@@ -57,7 +48,7 @@ static sbk_status remove_expired(mongo_session *self, mongoc_collection_t *claim
 
 static sbk_status remove_own(mongo_session *self, mongoc_collection_t *claims)
 {
-    return remove_claims(self, claims, BCON_NEW("owner", BCON_OID(&mongo_store_of(self)->owner)));
+    return mongo_remove(self, claims, BCON_NEW("owner", BCON_OID(&mongo_store_of(self)->owner)));
 }
 
 /* SBK_OK if the lease was renewed, SBK_MISSING if it is new, and SBK_EMPTY if it is another's. */
@@ -67,13 +58,15 @@ static sbk_status write_lease(mongo_session *self, mongoc_collection_t *claims)
     const sbk_job *const job = store->store.job;
     char owner[25];
     bson_oid_to_string(&store->owner, owner);
-    char *const id = job->dataset
+    char *const id = !sbk_store_needs_claim(&store->store)
                          ? sbk_strdup(owner)
                          : sbk_format("%s %" PRIu32, store->collection, job->partition_index);
     bson_t *const filter = BCON_NEW("_id", BCON_UTF8(id), "owner", BCON_OID(&store->owner));
-    bson_t *const update = BCON_NEW("$set", "{", ON, BCON_UTF8(store->collection), "count",
-                                    BCON_INT64(job->dataset ? 0 : job->partition_count), "}",
-                                    "$currentDate", "{", "renewed", BCON_BOOL(true), "}");
+    bson_t *const update = BCON_NEW(
+        "$set", "{", ON, BCON_UTF8(store->collection), "count",
+        BCON_INT64(!sbk_store_needs_claim(&store->store) ? 0 : job->partition_count), "part_of",
+        BCON_UTF8(sbk_store_is_partition(&store->store) ? store->store.first_key.text : ""), "}",
+        "$currentDate", "{", "renewed", BCON_BOOL(true), "}");
     bson_t reply;
     bson_iter_t field;
     bson_error_t error;
@@ -81,7 +74,7 @@ static sbk_status write_lease(mongo_session *self, mongoc_collection_t *claims)
     if (mongoc_collection_update_one(claims, filter, update, self->upsert, &reply, &error))
         status = mongo_field(&reply, "upsertedId", &field) ? SBK_MISSING : SBK_OK;
     else
-        status = error.code == DUPLICATE_KEY ? SBK_EMPTY : mongo_judge(self, false, &error);
+        status = error.code == MONGO_DUPLICATE_KEY ? SBK_EMPTY : mongo_judge(self, false, &error);
     bson_destroy(&reply);
     bson_destroy(update);
     bson_destroy(filter);
@@ -100,7 +93,7 @@ static sbk_status take_lease(mongo_session *self, mongoc_collection_t *claims)
         return SBK_FAILED;
     if (status == SBK_EMPTY)
         status = write_lease(self, claims);
-    if (status != SBK_MISSING || job->dataset)
+    if (status != SBK_MISSING || !sbk_store_needs_claim(&store->store))
         return status == SBK_MISSING ? SBK_OK : status;
     status = mongo_find_any(self, claims,
                             BCON_NEW(ON, BCON_UTF8(store->collection), "count", "{", "$nin", "[",
@@ -110,20 +103,15 @@ static sbk_status take_lease(mongo_session *self, mongoc_collection_t *claims)
     return remove_own(self, claims) == SBK_FAILED || status == SBK_FAILED ? SBK_FAILED : SBK_EMPTY;
 }
 
-static bool is_forbidden(const sbk_session *session)
-{
-    return strcmp(session->cause, "error 13") == 0;
-}
-
 sbk_status mongo_claim(sbk_session *session)
 {
     mongo_session *const self = (mongo_session *)session;
     mongoc_collection_t *const claims = open_claims(self);
     const sbk_status status = take_lease(self, claims);
     mongoc_collection_destroy(claims);
-    if (status != SBK_FAILED || !is_forbidden(session))
+    if (status != SBK_FAILED || !mongo_is_forbidden(session))
         return status;
-    if (session->store->job->dataset)
+    if (!sbk_store_needs_claim(session->store))
         return SBK_OK;
     return sbk_session_fail(session, "claim",
                             "this user may not write to '" CLAIMS
@@ -145,15 +133,30 @@ sbk_status mongo_release(sbk_session *session)
     return status;
 }
 
-sbk_status mongo_is_unused(mongo_session *self)
+/* Looks for a lease that has not ended: SBK_EMPTY if this login may not. Destroys the filter. */
+static sbk_status find_lease(mongo_session *self, bson_t *filter)
 {
     mongoc_collection_t *const claims = open_claims(self);
+    BSON_APPEND_UTF8(filter, ON, mongo_store_of(self)->collection);
     sbk_status status = remove_expired(self, claims);
     if (status == SBK_OK)
-        status =
-            mongo_find_any(self, claims, BCON_NEW(ON, BCON_UTF8(mongo_store_of(self)->collection)));
+        status = mongo_find_any(self, claims, filter);
+    else
+        bson_destroy(filter);
     mongoc_collection_destroy(claims);
+    return status == SBK_FAILED && mongo_is_forbidden(&self->session) ? SBK_EMPTY : status;
+}
+
+sbk_status mongo_find_partitions(sbk_session *session)
+{
+    return find_lease((mongo_session *)session,
+                      BCON_NEW("part_of", BCON_UTF8(session->store->first_key.text)));
+}
+
+sbk_status mongo_is_unused(mongo_session *self)
+{
+    const sbk_status status = find_lease(self, bson_new());
     if (status == SBK_FAILED)
-        return is_forbidden(&self->session) ? SBK_MISSING : status;
+        return status;
     return status == SBK_MISSING ? SBK_OK : SBK_MISSING;
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#define MARK "Made by SBK as "
 #define NAMESPACE_NOT_FOUND 26
 
 static void name_cause(char cause[static 32], const bson_error_t *error)
@@ -80,6 +81,55 @@ sbk_status mongo_drop(mongo_session *self, mongoc_collection_t *collection)
     const bool gone = mongoc_collection_drop(collection, &error) ||
                       (error.domain == MONGOC_ERROR_SERVER && error.code == NAMESPACE_NOT_FOUND);
     return mongo_judge(self, gone, &error);
+}
+
+sbk_status mongo_remove(mongo_session *self, mongoc_collection_t *collection, bson_t *filter)
+{
+    bson_error_t error;
+    const bool removed = mongoc_collection_delete_many(collection, filter, NULL, NULL, &error);
+    bson_destroy(filter);
+    return mongo_judge(self, removed, &error);
+}
+
+sbk_status mongo_find_collection(mongo_session *self, const char *name, bool *made_by_sbk)
+{
+    const mongo_store *const store = mongo_store_of(self);
+    mongoc_database_t *const database = mongoc_client_get_database(self->client, store->database);
+    bson_t *const options = BCON_NEW("filter", "{", "name", BCON_UTF8(name), "}");
+    mongoc_cursor_t *const cursor = mongoc_database_find_collections_with_opts(database, options);
+    char *const mark = sbk_format(MARK "%s", name);
+    const bson_t *found = NULL;
+    bson_iter_t comment;
+    bson_error_t error;
+    const bool exists = mongoc_cursor_next(cursor, &found);
+    *made_by_sbk = exists && mongo_field(found, "options.validator.$comment", &comment) &&
+                   BSON_ITER_HOLDS_UTF8(&comment) &&
+                   strcmp(bson_iter_utf8(&comment, NULL), mark) == 0;
+    const sbk_status status = mongo_judge(self, !mongoc_cursor_error(cursor, &error), &error);
+    free(mark);
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(options);
+    mongoc_database_destroy(database);
+    return status == SBK_OK && !exists ? SBK_MISSING : status;
+}
+
+sbk_status mongo_create_collection(mongo_session *self, const char *name)
+{
+    const mongo_store *const store = mongo_store_of(self);
+    char *const mark = sbk_format(MARK "%s", name);
+    bson_t *const command = BCON_NEW("create", BCON_UTF8(name), "validator", "{", "$comment",
+                                     BCON_UTF8(mark), "}", "validationLevel", "off");
+    bson_error_t error;
+    const bool made =
+        mongoc_client_command_simple(self->client, store->database, command, NULL, NULL, &error);
+    bson_destroy(command);
+    free(mark);
+    return mongo_judge(self, made, &error);
+}
+
+bool mongo_is_forbidden(const sbk_session *session)
+{
+    return strcmp(session->cause, "error 13") == 0;
 }
 
 /*

@@ -9,7 +9,6 @@
 
 #include "base/memory.h"
 
-#define MARK "Made by SBK as "
 /* Few enough for a command to end well within -stall-seconds. */
 #define BATCH 1000
 
@@ -56,6 +55,7 @@ static sbk_status check_collection(mongo_session *self)
 /* A walk through the documents that sort among the data set's keys. */
 typedef struct document_walk {
     mongo_session *session;
+    bool lists;   /* it only reports the keys to the engine */
     bool removes; /* if not, it ends at the first foreign document with a key of the data set */
     uint64_t others;
     sbk_key foreign; /* that key, if it has a size */
@@ -78,14 +78,16 @@ static bool holds_our_value(const sbk_host *host, const bson_t *document)
 
 static void visit_document(document_walk *walk, const bson_t *document)
 {
-    const sbk_session *const session = &walk->session->session;
+    sbk_session *const session = &walk->session->session;
     bson_iter_t id;
     uint32_t size = 0;
     const char *const key =
         bson_iter_init_find(&id, document, "_id") ? bson_iter_utf8(&id, &size) : NULL;
     const bool has_our_key =
         key && size <= SBK_KEY_MAX && sbk_key_matches(&session->store->first_key, key, size);
-    if (!has_our_key || !holds_our_value(session->host, document)) {
+    if (walk->lists) {
+        sbk_session_found(session, key, key ? size : 0);
+    } else if (!has_our_key || !holds_our_value(session->host, document)) {
         walk->others++;
         if (has_our_key && !walk->removes)
             memcpy(walk->foreign.text, key, walk->foreign.size = size);
@@ -123,6 +125,8 @@ static sbk_status take_walk(document_walk *walk, const sbk_key *end)
     bson_t *const filter = BCON_NEW("_id", "{", "$gte", BCON_UTF8(session->store->first_key.text),
                                     "$lt", BCON_UTF8(end->text), "}");
     bson_t *const options = BCON_NEW("batchSize", BCON_INT32(BATCH));
+    if (walk->lists)
+        BCON_APPEND(options, "projection", "{", "_id", BCON_INT32(1), "}");
     mongoc_cursor_t *const cursor =
         mongoc_collection_find_with_opts(self->collection, filter, options, NULL);
     bson_init(&walk->batch);
@@ -158,43 +162,10 @@ static sbk_status check_documents(mongo_session *self)
                : SBK_OK;
 }
 
-/* SBK_MISSING if there is no collection. */
-static sbk_status find_collection(mongo_session *self, bool *made_by_sbk)
+sbk_status mongo_list(sbk_session *session)
 {
-    const mongo_store *const store = mongo_store_of(self);
-    mongoc_database_t *const database = mongoc_client_get_database(self->client, store->database);
-    bson_t *const options = BCON_NEW("filter", "{", "name", BCON_UTF8(store->collection), "}");
-    mongoc_cursor_t *const cursor = mongoc_database_find_collections_with_opts(database, options);
-    char *const mark = sbk_format(MARK "%s", store->collection);
-    const bson_t *found = NULL;
-    bson_iter_t comment;
-    bson_error_t error;
-    const bool exists = mongoc_cursor_next(cursor, &found);
-    *made_by_sbk = exists && mongo_field(found, "options.validator.$comment", &comment) &&
-                   BSON_ITER_HOLDS_UTF8(&comment) &&
-                   strcmp(bson_iter_utf8(&comment, NULL), mark) == 0;
-    const sbk_status status = mongo_judge(self, !mongoc_cursor_error(cursor, &error), &error);
-    free(mark);
-    mongoc_cursor_destroy(cursor);
-    bson_destroy(options);
-    mongoc_database_destroy(database);
-    return status == SBK_OK && !exists ? SBK_MISSING : status;
-}
-
-/* Made here, since making it is slow and would otherwise be part of the first write. */
-static sbk_status create_collection(mongo_session *self)
-{
-    mongo_store *const store = mongo_store_of(self);
-    char *const mark = sbk_format(MARK "%s", store->collection);
-    bson_t *const command = BCON_NEW("create", BCON_UTF8(store->collection), "validator", "{",
-                                     "$comment", BCON_UTF8(mark), "}", "validationLevel", "off");
-    bson_error_t error;
-    const bool made =
-        mongoc_client_command_simple(self->client, store->database, command, NULL, NULL, &error);
-    store->store.created |= made;
-    bson_destroy(command);
-    free(mark);
-    return mongo_judge(self, made, &error);
+    const sbk_key end = sbk_key_end(&session->store->first_key);
+    return take_walk(&(document_walk){.session = (mongo_session *)session, .lists = true}, &end);
 }
 
 sbk_status mongo_prepare(sbk_session *session)
@@ -209,8 +180,16 @@ sbk_status mongo_prepare(sbk_session *session)
     if (status == SBK_OK)
         return job->overwrite ? SBK_OK : check_documents(self);
     bool made_by_sbk;
-    status = find_collection(self, &made_by_sbk);
-    return status == SBK_MISSING ? create_collection(self) : status;
+    status = mongo_find_collection(self, mongo_store_of(self)->collection, &made_by_sbk);
+    if (status != SBK_MISSING)
+        return status;
+    /* Descriptions outlast a collection that was dropped. */
+    if (mongo_forget(self, NULL) == SBK_FAILED)
+        return SBK_FAILED;
+    /* Made here, since making it is slow and would otherwise be part of the first write. */
+    status = mongo_create_collection(self, mongo_store_of(self)->collection);
+    session->store->created |= status == SBK_OK;
+    return status;
 }
 
 sbk_status mongo_remove_keys(sbk_session *session)
@@ -218,11 +197,14 @@ sbk_status mongo_remove_keys(sbk_session *session)
     mongo_session *const self = (mongo_session *)session;
     const sbk_key end = sbk_key_end(&session->store->first_key);
     document_walk walk = {.session = self, .removes = true};
+    if (session->store->job->dataset &&
+        mongo_forget(self, session->store->job->dataset) == SBK_FAILED)
+        return SBK_FAILED;
     if (take_walk(&walk, &end) == SBK_FAILED)
         return SBK_FAILED;
     session->store->left = walk.others;
     bool made_by_sbk;
-    sbk_status status = find_collection(self, &made_by_sbk);
+    sbk_status status = mongo_find_collection(self, mongo_store_of(self)->collection, &made_by_sbk);
     if (status != SBK_OK)
         return status;
     /* Of runs that end together, the last to give up its claim finds the collection unused. */
@@ -233,6 +215,8 @@ sbk_status mongo_remove_keys(sbk_session *session)
         if (status != SBK_FAILED)
             status = status == SBK_MISSING ? mongo_drop(self, self->collection) : SBK_MISSING;
     }
+    if (status == SBK_OK && mongo_forget(self, NULL) == SBK_FAILED)
+        return SBK_FAILED;
     if (status != SBK_FAILED)
         session->host->cleaned("collections", status == SBK_OK, status != SBK_OK);
     return status;

@@ -4,6 +4,7 @@ modules_mongodb_la_SOURCES = \
     drivers/mongodb/claim.c \
     drivers/mongodb/client.c \
     drivers/mongodb/collection.c \
+    drivers/mongodb/description.c \
     drivers/mongodb/facts.c \
     drivers/mongodb/mongodb.c \
     drivers/mongodb/mongodb.h \

@@ -90,6 +90,9 @@ static int complete_uri(mongo_store *self, sbk_error *error)
         return sbk_fail(error, "w=0 would leave writes unacknowledged");
     if (!*self->database || strchr(self->database, '.') || !*self->collection)
         return sbk_fail(error, "-db needs a name without a dot, and -collection a name");
+    if (strcmp(self->collection, MONGO_DESCRIPTIONS) == 0)
+        return sbk_fail(error, "-collection cannot be " MONGO_DESCRIPTIONS
+                               ", where SBK describes data sets");
     return 0;
 }
 
@@ -104,17 +107,17 @@ static int close_store(void *store, sbk_error *error)
     const int result = sbk_store_undo(store, error);
     sbk_store_close(store, error);
     mongoc_uri_destroy(((mongo_store *)store)->uri);
-    mongoc_cleanup();
+    /* There is no mongoc_cleanup, after which the library could not serve another configure. */
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     mongo_store *const self = store;
     mongoc_init();
     bson_oid_init(&self->owner, NULL);
     if (read_url(self, error) == 0 &&
-        sbk_store_configure(store, &mongo_backend, job, server_name(self->uri), error) == 0 &&
+        sbk_store_configure(store, &mongo_backend, job, can, server_name(self->uri), error) == 0 &&
         complete_uri(self, error) == 0)
         return 0;
     close_store(store, error);
@@ -124,14 +127,14 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "MongoDB",
         .summary = "A MongoDB collection",
         .operations = sbk_store_operations,
         .options = options,
         .store_size = sizeof(mongo_store),
         .configure = configure,
+        SBK_STORE_SURVEY_HOOKS,
         .prepare = sbk_store_prepare,
         .open = sbk_store_open,
         SBK_STORE_WORKER_HOOKS,

@@ -1,4 +1,4 @@
-/* The timed operations. */
+/* The operations on one document. */
 #include "mongodb/mongodb.h"
 
 #include "base/units.h"
@@ -50,6 +50,29 @@ static sbk_status read_document(sbk_session *session, sbk_request *request)
     return status;
 }
 
+static sbk_status probe_document(sbk_session *session, uint64_t *size)
+{
+    mongo_session *const self = (mongo_session *)session;
+    bson_t *const options = bson_copy(self->find_one);
+    if (!session->wants_size)
+        BCON_APPEND(options, "projection", "{", "_id", BCON_INT32(1), "}");
+    mongoc_cursor_t *cursor = NULL;
+    const bson_t *found = NULL;
+    bson_iter_t field;
+    const sbk_status status =
+        mongo_find_first(self, self->collection, key_filter(self), options, &cursor, &found);
+    if (status == SBK_OK && bson_iter_init_find(&field, found, MONGO_DATA) &&
+        BSON_ITER_HOLDS_BINARY(&field)) {
+        const uint8_t *value = NULL;
+        uint32_t length = 0;
+        bson_iter_binary(&field, NULL, &length, &value);
+        *size = length;
+    }
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(options);
+    return status;
+}
+
 /* A write that asks for the journal waits for all earlier ones, even if it changes nothing. */
 static sbk_status flush_journal(sbk_session *session)
 {
@@ -78,12 +101,17 @@ const sbk_backend mongo_backend = {
     .write = write_document,
     .read = read_document,
     .sync = flush_journal,
+    .probe = probe_document,
+    .list = mongo_list,
+    .load_description = mongo_load_description,
+    .save_description = mongo_save_description,
     .prepare = mongo_prepare,
     .give_facts = mongo_give_facts,
     .remove_keys = mongo_remove_keys,
     .things = "documents",
     .claim = mongo_claim,
     .release = mongo_release,
+    .find_partitions = mongo_find_partitions,
     .leases = true,
     .shows_use = true,
 };

@@ -9,19 +9,17 @@
 /* The names of locks are the whole server's, and have 64 characters at most. */
 #define LOCK "CONCAT('sbk.', CRC32(DATABASE()), '.%" PRIu32 ".%" PRIu32 "')"
 
-static sbk_status create(sbk_session *session)
+static sbk_status create(sbk_session *session, const sbk_sql_table *table)
 {
-    const sbk_sql_store *const sql = sbk_sql_of(session);
     return sbk_sql_run(
         session, NULL,
         "CREATE TABLE %s (sbk_key VARBINARY(191) PRIMARY KEY, sbk_data LONGBLOB) COMMENT '%s'",
-        sql->quoted_table, sql->mark);
+        table->quoted, table->mark);
 }
 
-static sbk_status describe(sbk_session *session, char **text)
+static sbk_status describe(sbk_session *session, const sbk_sql_table *table, char **text)
 {
-    const sbk_status status =
-        sbk_sql_ask(session, text, "SHOW CREATE TABLE %s", sbk_sql_of(session)->quoted_table);
+    const sbk_status status = sbk_sql_ask(session, text, "SHOW CREATE TABLE %s", table->quoted);
     const bool absent = status == SBK_FAILED && !session->lost &&
                         mysql_errno(((my_session *)session)->connection) == ER_NO_SUCH_TABLE;
     return absent ? SBK_MISSING : status;
@@ -52,7 +50,7 @@ static sbk_status find_commit(sbk_session *session)
     const sbk_status status = sbk_sql_run(
         session, NULL,
         "SELECT 1 FROM %s WHERE sbk_key = '%s' AND LEFT(sbk_data, %d) = x'%s' LOCK IN SHARE MODE",
-        sbk_sql_of(session)->quoted_table, witness->key.text, SBK_MARK_BYTES, start);
+        sbk_sql_of(session)->rows.quoted, witness->key.text, SBK_MARK_BYTES, start);
     sbk_sql_run(session, NULL, "ROLLBACK");
     return status;
 }
@@ -62,7 +60,7 @@ static sbk_status find_engine(sbk_session *session, char *engine, size_t room)
 {
     static const char label[] = "\n) ENGINE=";
     char *text = NULL;
-    const sbk_status status = describe(session, &text);
+    const sbk_status status = describe(session, &sbk_sql_of(session)->rows, &text);
     const char *const found = text ? strstr(text, label) : NULL;
     const char *const name = found ? found + strlen(label) : "";
     snprintf(engine, room, "%.*s", (int)strcspn(name, " \n'\\"), name);
@@ -107,6 +105,8 @@ sbk_status my_give_facts(sbk_session *session)
 const sbk_dialect my_dialect = {
     .quote = '`',
     .max_name = 64,
+    .before_hex = "x'",
+    .after_hex = "'",
     .key_parameter = "?",
     .data_parameter = "?",
     .on_duplicate = "ON DUPLICATE KEY UPDATE sbk_data = VALUES(sbk_data)",

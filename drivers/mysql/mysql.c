@@ -54,11 +54,12 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     my_store *const self = store;
+    can->title = is_mariadb(job) ? "MariaDB" : NULL;
     if (read_url(self, job, error) == 0 &&
-        sbk_sql_configure(store, &my_backend, &my_dialect, job, sbk_url_address(&self->url),
+        sbk_sql_configure(store, &my_backend, &my_dialect, job, can, sbk_url_address(&self->url),
                           error) == 0 &&
         check_settings(self, error) == 0)
         return 0;
@@ -66,26 +67,19 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
     return -1;
 }
 
-static int open_store(void *store, sbk_target *target, sbk_error *error)
-{
-    if (is_mariadb(((sbk_store *)store)->job))
-        target->title = "MariaDB";
-    return sbk_sql_open(store, target, error);
-}
-
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "MySQL",
         .summary = "A MySQL or MariaDB table",
         .operations = sbk_store_operations,
         .options = options,
         .store_size = sizeof(my_store),
         .configure = configure,
+        SBK_STORE_SURVEY_HOOKS,
         .prepare = sbk_store_prepare,
-        .open = open_store,
+        .open = sbk_sql_open,
         SBK_STORE_WORKER_HOOKS,
         .sync = sbk_store_sync,
         .cleanup = sbk_store_cleanup,

@@ -11,14 +11,13 @@
 /* Names an advisory lock. Tables of one name in different schemas get different locks. */
 #define LOCK "(hashtext('sbk' || coalesce(current_schema(), '')) # %" PRIu32 ", %" PRIu32 ")"
 
-static sbk_status create(sbk_session *session)
+static sbk_status create(sbk_session *session, const sbk_sql_table *table)
 {
-    const sbk_sql_store *const sql = sbk_sql_of(session);
     if (pg_run(session, "BEGIN", NULL) == SBK_FAILED ||
         sbk_sql_run(session, NULL,
                     "CREATE TABLE %s (sbk_key text COLLATE \"C\" PRIMARY KEY, sbk_data bytea)",
-                    sql->quoted_table) == SBK_FAILED ||
-        sbk_sql_run(session, NULL, "COMMENT ON TABLE %s IS '%s'", sql->quoted_table, sql->mark) ==
+                    table->quoted) == SBK_FAILED ||
+        sbk_sql_run(session, NULL, "COMMENT ON TABLE %s IS '%s'", table->quoted, table->mark) ==
             SBK_FAILED) {
         sbk_sql_run(session, NULL, "ROLLBACK");
         return SBK_FAILED;
@@ -26,12 +25,11 @@ static sbk_status create(sbk_session *session)
     return pg_run(session, "COMMIT", NULL);
 }
 
-static sbk_status describe(sbk_session *session, char **text)
+static sbk_status describe(sbk_session *session, const sbk_sql_table *table, char **text)
 {
     return sbk_sql_ask(
         session, text,
-        "SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE oid = " TABLE_OID,
-        sbk_sql_of(session)->hex_table);
+        "SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE oid = " TABLE_OID, table->hex);
 }
 
 static sbk_status lock(sbk_session *session, sbk_lock_action action, uint32_t space,
@@ -61,13 +59,15 @@ sbk_status pg_give_facts(sbk_session *session)
         "  || CASE WHEN level = 'local' OR current_setting('synchronous_standby_names') = ''"
         "  THEN '' ELSE ', and its synchronous standbys (synchronous_commit=' || level || ')' END"
         " END FROM current_setting('synchronous_commit') AS level",
-        sbk_sql_of(session)->hex_table);
+        sbk_sql_of(session)->rows.hex);
     return sbk_sql_acknowledged(session, status, reached);
 }
 
 const sbk_dialect pg_dialect = {
     .quote = '"',
     .max_name = 63,
+    .before_hex = "decode('",
+    .after_hex = "', 'hex')",
     .key_parameter = "$1",
     .data_parameter = "$2",
     .on_duplicate = "ON CONFLICT (sbk_key) DO UPDATE SET sbk_data = excluded.sbk_data",

@@ -100,11 +100,11 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     pg_store *const self = store;
     if (read_url(self, error) == 0 &&
-        sbk_sql_configure(store, &pg_backend, &pg_dialect, job, server_name(&self->parameters),
+        sbk_sql_configure(store, &pg_backend, &pg_dialect, job, can, server_name(&self->parameters),
                           error) == 0 &&
         add_options(self, error) == 0) {
         list_parameters(self);
@@ -136,8 +136,7 @@ static int export_options(void *store, sbk_option_setter *set, void *context, sb
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "PostgreSQL",
         .summary = "A PostgreSQL table",
         .operations = sbk_store_operations,
@@ -145,6 +144,7 @@ const sbk_driver *sbk_driver_entry(void)
         .store_size = sizeof(pg_store),
         .export_options = export_options,
         .configure = configure,
+        SBK_STORE_SURVEY_HOOKS,
         .prepare = sbk_store_prepare,
         .open = sbk_sql_open,
         SBK_PIPELINE_WORKER_HOOKS,

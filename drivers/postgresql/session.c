@@ -159,7 +159,7 @@ static sbk_status judge(pg_session *self, sbk_request *request)
         status = hand_over(result, self->reply);
     else if (PQntuples(result) == 0)
         status = SBK_MISSING;
-    else
+    else if (request)
         sbk_session_deliver(session, request, PQgetvalue(result, 0, 0),
                             (size_t)PQgetlength(result, 0, 0));
     PQclear(result);
@@ -200,15 +200,6 @@ sbk_status pg_run(sbk_session *session, const char *sql, sbk_sql_reply *reply)
         self, PQsendQueryParams(self->connection, sql, 0, NULL, NULL, NULL, NULL, BINARY));
     self->reply = NULL;
     return status;
-}
-
-static sbk_status exists(sbk_session *session, sbk_request *request)
-{
-    (void)request;
-    pg_session *const self = (pg_session *)session;
-    const char *const key = session->key.text;
-    return await_statement(
-        self, PQsendQueryPrepared(self->connection, SELECT, 1, &key, NULL, NULL, BINARY));
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -267,7 +258,6 @@ const sbk_backend pg_backend = {
     .max_value = 1000 * SBK_MIB,
     .connect = open_connection,
     .disconnect = close_connection,
-    .read = exists,
     .sync = sbk_sql_commit,
     .give_facts = pg_give_facts,
     .claim = sbk_sql_claim,

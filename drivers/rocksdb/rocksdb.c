@@ -152,6 +152,7 @@ static const sbk_backend backend = {
     .write = put,
     .read = get,
     .sync = flush,
+    SBK_EMBEDDED_STEPS,
 };
 
 /* RocksDB takes the logs in these directories for its own, and deletes them. */
@@ -305,10 +306,10 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     rocks_store *const self = store;
-    if (sbk_embedded_configure(store, &backend, &library, job, error) != 0)
+    if (sbk_embedded_configure(store, &backend, &library, job, can, error) != 0)
         return -1;
     self->options = rocksdb_options_create();
     self->write_options = rocksdb_writeoptions_create();
@@ -322,8 +323,7 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "RocksDB",
         .summary = "An embedded RocksDB database",
         .options = options,

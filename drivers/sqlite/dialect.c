@@ -11,18 +11,17 @@ static lite_file *file_of(const sbk_session *session)
 }
 
 /* SQLite keeps the text of this statement, with its comment. */
-static sbk_status create(sbk_session *session)
+static sbk_status create(sbk_session *session, const sbk_sql_table *table)
 {
-    const sbk_sql_store *const sql = sbk_sql_of(session);
     return sbk_sql_run(session, NULL,
                        "CREATE TABLE %s (sbk_key TEXT PRIMARY KEY, sbk_data BLOB /* %s */)",
-                       sql->quoted_table, sql->mark);
+                       table->quoted, table->mark);
 }
 
-static sbk_status describe(sbk_session *session, char **text)
+static sbk_status describe(sbk_session *session, const sbk_sql_table *table, char **text)
 {
     char *const query = sqlite3_mprintf(
-        "SELECT sql FROM sqlite_master WHERE name = %Q COLLATE NOCASE", sbk_sql_of(session)->table);
+        "SELECT sql FROM sqlite_master WHERE name = %Q COLLATE NOCASE", table->name);
     const sbk_status status = sbk_sql_ask(session, text, "%s", query);
     sqlite3_free(query);
     return status;
@@ -35,12 +34,13 @@ static sbk_status drop(sbk_session *session)
     const sbk_sql_store *const sql = sbk_sql_of(session);
     char *const query = sqlite3_mprintf(
         "SELECT 1 FROM pragma_application_id WHERE application_id = %d AND NOT EXISTS "
-        "(SELECT 1 FROM sqlite_master WHERE tbl_name <> %Q COLLATE NOCASE)",
-        LITE_APPLICATION_ID, sql->table);
+        "(SELECT 1 FROM sqlite_master WHERE tbl_name <> %Q COLLATE NOCASE "
+        "AND tbl_name NOT IN (SELECT name FROM sqlite_master WHERE name = %Q AND instr(sql, %Q)))",
+        LITE_APPLICATION_ID, sql->table, sql->descriptions.name, sql->descriptions.mark);
     const sbk_status removable = lite_run(session, query, NULL);
     sqlite3_free(query);
     if (removable == SBK_MISSING)
-        return sbk_sql_run(session, NULL, "DROP TABLE IF EXISTS %s", sql->quoted_table);
+        return sbk_sql_run(session, NULL, "DROP TABLE IF EXISTS %s", sql->rows.quoted);
     if (removable == SBK_FAILED)
         return SBK_FAILED;
     session->store->backend->disconnect(session);
@@ -73,6 +73,9 @@ sbk_status lite_give_facts(sbk_session *session)
 const sbk_dialect lite_dialect = {
     .quote = '"',
     .max_name = 1000,
+    .ignores_case = true,
+    .before_hex = "x'",
+    .after_hex = "'",
     .key_parameter = "?1",
     .data_parameter = "?2",
     .on_duplicate = "ON CONFLICT (sbk_key) DO UPDATE SET sbk_data = excluded.sbk_data",

@@ -56,6 +56,7 @@ static sbk_status judge(lite_session *self, int code)
         return SBK_MISSING;
     /* Another run's clean-up has removed the file since it was opened. */
     self->session.lost |= sqlite3_extended_errcode(self->database) == SQLITE_READONLY_DBMOVED;
+    self->session.transient = code == SQLITE_BUSY;
     return sbk_session_fail(&self->session, sqlite3_errstr(code), "%s",
                             sqlite3_errmsg(self->database));
 }
@@ -176,10 +177,25 @@ static sbk_status apply_pragma(sbk_session *session, const sbk_pair *setting)
     return status;
 }
 
+/* Applies either locking_mode or all the other settings. */
+static sbk_status apply_pragmas(sbk_session *session, bool of_locking)
+{
+    const sbk_sql_store *const sql = sbk_sql_of(session);
+    /* Some pragmas change the file, which a look at it before prepare must not. */
+    if (session == sql->store.survey && !sql->opened)
+        return SBK_OK;
+    for (size_t i = 0; i < sql->settings.count; i++) {
+        const sbk_pair *const setting = &sql->settings.items[i];
+        if ((strcasecmp(setting->name, "locking_mode") == 0) == of_locking &&
+            apply_pragma(session, setting) == SBK_FAILED)
+            return SBK_FAILED;
+    }
+    return SBK_OK;
+}
+
 static sbk_status set_up_connection(lite_session *self, bool is_new)
 {
     sbk_session *const session = &self->session;
-    const sbk_pairs *const settings = &sbk_sql_of(session)->settings;
     const char *const file = sqlite3_db_filename(self->database, "main");
     struct stat facts;
     if (!file || !*file)
@@ -188,9 +204,8 @@ static sbk_status set_up_connection(lite_session *self, bool is_new)
     if (stat(file, &facts) == 0 && (!S_ISREG(facts.st_mode) || facts.st_size == 1))
         return sbk_session_fail(session, "path", "file is not a database");
     sqlite3_busy_handler(self->database, keep_waiting, self);
-    for (size_t i = 0; i < settings->count; i++)
-        if (apply_pragma(session, &settings->items[i]) == SBK_FAILED)
-            return SBK_FAILED;
+    if (apply_pragmas(session, false) == SBK_FAILED)
+        return SBK_FAILED;
     /* This comes after the settings, some of which must precede the first write. */
     return is_new ? sbk_sql_run(session, NULL, "PRAGMA application_id = %d", LITE_APPLICATION_ID)
                   : SBK_OK;
@@ -215,8 +230,12 @@ static sbk_status open_database(sbk_session *session)
     }
     if (session->writes && compile(self, store->sql.upsert, &self->upsert) == SBK_FAILED)
         return SBK_FAILED;
-    return session->writes || session->reads ? compile(self, store->sql.select, &self->select)
-                                             : SBK_OK;
+    if (!session->writes && !session->reads)
+        return SBK_OK;
+    if (compile(self, store->sql.select, &self->select) == SBK_FAILED)
+        return SBK_FAILED;
+    /* This comes last, so that a worker holds no lock while the data set is being described. */
+    return apply_pragmas(session, true);
 }
 
 static void close_database(sbk_session *session)

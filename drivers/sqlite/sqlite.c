@@ -83,11 +83,11 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     lite_store *const self = store;
     self->writers = (turnstile){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0, 0};
-    job->local = true;
+    can->local = true;
     self->address = sbk_url_without_jdbc(self->sql.url);
     if (strncmp(self->address, "sqlite:", 7) == 0)
         self->address += 7;
@@ -98,13 +98,28 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
     /* The statistics take a lock that all workers would share, at each allocation. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     self->file = lite_file_named(self->address);
-    int result = sbk_sql_configure(store, &lite_backend, &lite_dialect, job,
+    int result = sbk_sql_configure(store, &lite_backend, &lite_dialect, job, can,
                                    sbk_strdup(self->file.path), error);
     for (size_t i = 0; result == 0 && i < self->sql.settings.count; i++)
         result = check_pragma(&self->sql.settings.items[i], error);
     if (result != 0)
         close_store(store, error);
     return result;
+}
+
+/* These two come before prepare, and connecting would create the file. */
+static int probe(void *store, uint64_t index, uint64_t *size, sbk_error *error)
+{
+    return lite_file_is_absent(&((lite_store *)store)->file)
+               ? 0
+               : sbk_store_probe(store, index, size, error);
+}
+
+static int load_description(void *store, char *text, sbk_error *error)
+{
+    return lite_file_is_absent(&((lite_store *)store)->file)
+               ? 0
+               : sbk_store_load_description(store, text, error);
 }
 
 static int open_store(void *store, sbk_target *target, sbk_error *error)
@@ -129,14 +144,17 @@ static int clean_up(void *store, sbk_error *error)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "SQLite",
         .summary = "A table in an SQLite file",
         .operations = sbk_store_operations,
         .options = options,
         .store_size = sizeof(lite_store),
         .configure = configure,
+        .probe = probe,
+        .load_description = load_description,
+        .list = sbk_store_list,
+        .save_description = sbk_store_save_description,
         .prepare = sbk_store_prepare,
         .open = open_store,
         SBK_STORE_WORKER_HOOKS,

@@ -112,6 +112,34 @@ conform_claims() {
     end_writer TERM
 }
 
+# A run that only reads, and names no data set, reports what its -cleanup left.
+conform_unnamed() {
+    fill unnamed
+    read_back unnamed -cleanup true
+    expect_cleaned 0 "$records"
+    expect_json out 'finding("data-kept")'
+    expect_stored unnamed "$records"
+}
+
+# Of partitions that were started by hand, only the last to end removes the data.
+conform_partitions() {
+    for named in '' parts; do
+        set -- ${named:+-dataset "$named"} -partition-count 2 -cleanup true
+        for work in '-writers 1' ${named:+'-readers 1 -keys 12 -access random'}; do
+            run 0 partitions ${named:+-dataset "$named"} -records 12
+            # shellcheck disable=SC2086 # a list of words
+            keep_writing partitions "$@" $work
+            run 0 partitions "$@" -partition-index 1 -records 12
+            expect_json out "finding(\"data-kept\") and (ending.counters |
+                .[\"cleanup removed $things\"] == 0 and .[\"cleanup left $things\"] >= 18)"
+            end_writer TERM
+            expect_json out '(finding("data-kept") | not) and
+                all(.[] | select(.type == "total"); .errors + .misses == 0)'
+            ! exists partitions || fail "the last partition left the data"
+        done
+    done
+}
+
 # For servers, whose on_target goes to the port $via if that is set. One run meets the drip in its
 # set-up, and one in its clean-up.
 conform_drip() {

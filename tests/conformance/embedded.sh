@@ -18,6 +18,14 @@ on_target() {
     "$@" -class "$class" "$directory_option" "$name"
 }
 
+descriptions() {
+    find . -path "./$1/SBK-DATASET-*" | wc -l
+}
+
+undescribe() {
+    rm -f "$1"/SBK-DATASET-*
+}
+
 # Both libraries take these names for their own, and would replace or delete the files.
 plant() {
     mkdir "$1"
@@ -68,5 +76,5 @@ conform_usage() {
 # conform_embedded CASE...: the cases of every such driver, then those given.
 conform_embedded() {
     conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign \
-        quotes directory ownership leavings exclusion usage "$@"
+        quotes directory ownership leavings exclusion usage described ragged unnamed "$@"
 }

@@ -12,6 +12,11 @@ stored() {
 print(sum(1 for _ in plyvel.DB(sys.argv[1])))' "$1" || echo 0
 }
 
+sizes() {
+    /usr/bin/python3 -c 'import plyvel, sys
+for _, value in plyvel.DB(sys.argv[1]): print(len(value))' "$1"
+}
+
 forge() {
     /usr/bin/python3 -c 'import plyvel, sys
 plyvel.DB(sys.argv[1]).put(sys.argv[2].encode(), b"precious")' "$@"

@@ -21,6 +21,18 @@ stored() {
     mongo "$1" 'collection.count_documents({})'
 }
 
+sizes() {
+    mongo "$1" '"\n".join(str(len(found["sbk_data"])) for found in collection.find())'
+}
+
+descriptions() {
+    mongo sbk-datasets "collection.count_documents({'sbk_describes': '$1'})"
+}
+
+undescribe() {
+    mongo sbk-datasets "collection.delete_many({'sbk_describes': '$1'})" >/dev/null
+}
+
 plant() {
     mongo "$1" 'collection.insert_one({"data": "precious"})'
 }
@@ -49,6 +61,17 @@ forged() {
 refuse() {
     mongo any "client.admin.command('configureFailPoint', 'failCommand', mode={'times': $2},
         data={'failCommands': ['$1'], 'errorCode': 10107, 'namespace': 'demo.retries'})"
+}
+
+# The collection of descriptions goes with its last document, and one that is the user's stays.
+conform_side_collection() {
+    fill side -dataset one -cleanup true
+    ! exists sbk-datasets || fail "the collection of descriptions is still there"
+    plant sbk-datasets
+    fill side -dataset one
+    read_back side -dataset one -cleanup true
+    planted sbk-datasets || fail "the user's collection was changed"
+    mongo sbk-datasets 'collection.drop()'
 }
 
 conform_retries() {
@@ -99,5 +122,6 @@ conform_settings() {
     expect_text err 'setting jornal'
 }
 
-conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign quotes \
+conform side_collection described ragged unnamed partitions \
+    count verify access missing sizes datasets sync mixed paced rerun cleanup foreign quotes \
     ownership leavings claims nodes retries journal refusal settings password drip outage

@@ -30,11 +30,26 @@ conform_pipelining() {
     expect_stored grouped "$records"
     run 0 grouped -mix read=3,write=1 -records 400 -async-depth 16 -verify true
     expect_total read 300
-    # Writers whose transactions shared keys would deadlock.
-    for pattern in random shuffle; do
-        run 0 grouped -writers 4 -records 800 -keys 40 -sync 20 -access $pattern
+}
+
+# Writers whose transactions shared keys would deadlock.
+conform_deadlocks() {
+    for pattern in sequential random shuffle zipf; do
+        run 0 deadlocks -writers 4 -records 800 -keys 10 -sync 20 -access $pattern
         expect_total write 800
     done
+    run 0 deadlocks -writers 4 -mix read=1,write=3 -records 800 -sync 20 -access zipf
+    expect_total write 600
+    expect_stored deadlocks 10
+}
+
+# A login that may use the rows but not their description works as if there were none.
+conform_rights() {
+    fill rights -dataset rights
+    sql "CREATE ROLE guest LOGIN PASSWORD '$password'; GRANT ALL ON rights TO guest"
+    expect_exit 0 sbk -class postgresql -url "$url" -user guest -password "$password" \
+        -table rights -dataset rights -mix read=1,write=1 -records 20
+    expect_sizes rights "$size"
 }
 
 pipelined='-sync 50 -async-depth 8'
@@ -89,4 +104,5 @@ conform_usage() {
     expect_hidden
 }
 
-conform_sql async pipelining terminated deferred acknowledged nodes tls usage password drip outage
+conform_sql async pipelining deadlocks rights terminated deferred acknowledged nodes tls usage \
+    password drip outage

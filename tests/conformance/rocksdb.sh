@@ -11,6 +11,10 @@ stored() {
     ldb --db="$1" scan --no_value | grep -c '^sbk' || :
 }
 
+sizes() {
+    ldb --db="$1" scan --hex | awk '{ print length($NF) / 2 - 1 }'
+}
+
 forge() {
     ldb --db="$1" put "$2" precious
 }

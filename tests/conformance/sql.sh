@@ -24,6 +24,19 @@ stored() {
     sql "SELECT count(*) FROM $quote$(printf %s "$1" | sed "s/$quote/&&/g")$quote" || echo 0
 }
 
+sizes() {
+    sql "SELECT length(sbk_data) FROM $1"
+}
+
+# These look at the whole database, so the cases that use them come first.
+descriptions() {
+    sql 'SELECT count(*) FROM sbk_datasets' 2>/dev/null || echo 0
+}
+
+undescribe() {
+    sql 'DROP TABLE IF EXISTS sbk_datasets'
+}
+
 plant() {
     sql "CREATE TABLE $quote$1$quote (id int, data text);
         INSERT INTO $quote$1$quote VALUES (1, 'precious')"
@@ -65,6 +78,25 @@ conform_replacement() {
     expect_text err absent
 }
 
+# The table of descriptions goes with its last row, and one that is the user's is left alone.
+conform_side_table() {
+    sql 'CREATE TABLE anchor (id int)' # keeps SQLite's file there
+    fill side -dataset one
+    fill side -dataset two
+    run 0 side -dataset one -cleanup only
+    expect_equal "$(descriptions)" 1 'the number of descriptions'
+    sql 'DROP TABLE side'
+    unsized 0 side -dataset three -records 12 -cleanup true
+    ! exists sbk_datasets || fail "the table of descriptions is still there"
+
+    make_empty sbk_datasets
+    fill side -dataset one
+    expect_stored sbk_datasets 0
+    read_back side -dataset one -cleanup true
+    exists sbk_datasets || fail "the user's table is gone"
+    undescribe
+}
+
 # A table that was SBK's is the user's once they have renamed it.
 conform_renamed() {
     fill original
@@ -92,6 +124,7 @@ conform_terminated() {
 
 # conform_sql CASE...: the cases of every SQL driver, then those given.
 conform_sql() {
-    conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign \
-        quotes transactions refusal replacement ownership leavings renamed claims "$@"
+    conform described side_table ragged count verify access missing sizes datasets sync mixed \
+        paced rerun cleanup foreign quotes transactions refusal replacement ownership leavings \
+        renamed unnamed partitions claims "$@"
 }

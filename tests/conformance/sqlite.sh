@@ -28,6 +28,7 @@ conform_files() {
     expect_text err 'no parameters but'
     expect_hidden
     expect_exit 1 pipeline -class sqlite -url absent.db -readers 1
+    expect_exit 1 pipeline -class sqlite -url absent.db -readers 1 -dataset absent
     [ ! -e absent.db ] || fail "a reader made a database"
     expect_exit 1 pipeline -class sqlite -url jdbc:sqlite::memory: -records 1
     expect_text err 'without a file'
@@ -39,7 +40,7 @@ conform_removal() {
     for url in place/plain.db 'jdbc:sqlite:file:place/a%20b.db?cache=private' \
         "file://$PWD/place/whole.db?mode=rwc" link; do
         expect_exit 0 pipeline -class sqlite -url "$url" -writers 2 -records 12 -cleanup true \
-            -settings journal_mode=wal
+            -settings journal_mode=wal -dataset removed
         expect_equal "$(ls -A place)" '' "what $url left"
     done
     [ -L link ] || fail "the link is gone"
@@ -65,6 +66,7 @@ conform_settings() {
     expect_text err "keeps this file's page_size"
     run 2 settings -records 1 -settings journal_mod=wal
     expect_text err 'no pragma journal_mod'
+    run 0 settings -dataset locked -records 12 -settings locking_mode=exclusive -stall-seconds 5
     fill settings -settings 'journal_mode=wal, synchronous=normal'
     expect_acknowledged '^the page cache'
     expect_equal "$(sql 'PRAGMA journal_mode')" wal

@@ -10,6 +10,10 @@
 #                              rerun, cleanup, datasets, quotes.)
 #   plant NAME                 Stores something in NAME with the system's own client. (foreign.)
 #   planted NAME               Succeeds if that is still there, unchanged. (foreign.)
+#   sizes NAME                 Prints the size of each value in NAME, as that client sees it.
+#                              (described.)
+#   descriptions NAME          Prints how many descriptions of data sets that client finds for NAME.
+#   undescribe NAME            Removes them with that client. (Both: described.)
 #
 # It sets $server_pid for `outage`, which kills the server and so comes last, and may change these:
 # shellcheck source=tests/lib.sh
@@ -32,7 +36,7 @@ password=${password:-right-Pa55word}
 # whether the run succeeded.
 pipeline() {
     ran=0 reported=0
-    sbk-run -size "$size" "$@" >stream || ran=$?
+    sbk-run ${size:+-size "$size"} "$@" >stream || ran=$?
     sbk-perl -json <stream || reported=$?
     if [ "$ran" = 2 ] || [ "$ran" = "$reported" ]; then return "$ran"; fi
     echo "sbk-run ended with status $ran, but sbk-perl with $reported" >&2
@@ -125,6 +129,61 @@ conform_datasets() {
     fill datasets -cleanup true
     read_back datasets -dataset 1
     expect_stored datasets "$records"
+}
+
+# unsized STATUS NAME OPTION...: as `run`, but with no -size.
+unsized() {
+    usual_size=$size size=
+    run "$@"
+    size=$usual_size
+}
+
+# expect_sizes NAME SIZE: there are values, and all have that size.
+expect_sizes() {
+    expect_equal "$(sizes "$1" | sort -u)" "$2" "the sizes of the values in $1"
+}
+
+# For stores with keys: a data set knows its own size, with a description or without one.
+conform_described() {
+    run 0 described -dataset big -size 3000 -records "$records"
+    expect_stored described "$records"
+    expect_equal "$(descriptions described)" 1 'the number of descriptions'
+    for _ in described undescribed; do
+        unsized 0 described -dataset big -mix read=70,write=30 -records 200 -verify true
+        expect_json out 'total("write").bytes == 60 * 3000 and total("read").bytes == 140 * 3000 and
+            (finding("size-differs") | not)'
+        expect_sizes described 3000
+        undescribe described
+        expect_equal "$(descriptions described)" 0 'the number of descriptions'
+    done
+
+    run 0 described -dataset big -size 1000 -readers 2 -bytes 30000
+    expect_json out 'finding("size-differs") and (total("read") | .bytes == 30000 and .records == 10)'
+
+    run 0 described -dataset big -size 500 -records 12 -recreate true
+    unsized 0 described -dataset big -mix read=1,write=1 -records 20
+    expect_sizes described 500
+    held=$(stored described)
+    run 0 described -dataset big -cleanup only
+    expect_removal ">= $held"
+    expect_equal "$(descriptions described)" 0 'the number of descriptions after -cleanup only'
+    run 0 described -dataset big -records 12 -cleanup true
+    expect_equal "$(descriptions described)" 0 'the number of descriptions after -cleanup'
+    expect_stored described 0
+}
+
+# For stores with keys: partitions of different speeds leave gaps, and readers find every record.
+conform_ragged() {
+    for named in '' ragged; do
+        for part in 0:30 1:600 2:120; do
+            run 0 "ragged$named" ${named:+-dataset "$named"} -size 100 -seconds 0.5 \
+                -rate "${part#*:}" -partition-count 3 -partition-index "${part%:*}"
+        done
+        held=$(stored "ragged$named")
+        [ "$held" -gt 10 ] || fail "the partitions wrote only $held records"
+        unsized 0 "ragged$named" ${named:+-dataset "$named"} -readers 2 -once true -verify true
+        expect_json out "total(\"read\") | .records == $held and .misses == 0"
+    done
 }
 
 conform_async() {

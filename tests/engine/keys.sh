@@ -30,12 +30,12 @@ for options in '-allow-misses -access random -records 40' \
     expect_json out "total(\"read\").records == $written"
 done
 
-case_of 'readers stop at a gap in the keys, and say so'
+case_of 'readers pass over a gap in the keys'
 python3 -c 'import sqlite3
 with sqlite3.connect("test.db") as db:
     db.execute("DELETE FROM test WHERE rowid = 91")'
 bench 0 -class sqlite -readers 2 -once
-expect_json out 'total("read").records == 90 and finding("catalog-truncated")'
+expect_json out 'total("read").records == 99 and total("read").misses == 0'
 
 case_of "a reader that follows the writer notices an earlier run's value"
 python3 -c 'import sqlite3

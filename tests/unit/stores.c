@@ -23,8 +23,12 @@ START_TEST(keys_spell_their_index)
         ck_assert_uint_eq(key.size, strlen(expected));
         ck_assert_str_lt(key.text, end.text);
         ck_assert(sbk_key_matches(&key, key.text, key.size) && sbk_key_of_any_dataset(key.text));
+        uint64_t found = 0;
+        ck_assert(sbk_key_index(&key, key.text, key.size, &found) && found == index);
         ck_assert(!sbk_key_matches(&unnamed, key.text, key.size));
     }
+    ck_assert(!sbk_key_index(&unnamed, "sbk:0000000000007", 17, &state));
+    ck_assert(!sbk_key_index(&unnamed, "sbk:18446744073709551616", 24, &state));
     ck_assert(!sbk_key_of_any_dataset("sbk:7") && !sbk_key_of_any_dataset("sbk:000000000007x"));
 }
 END_TEST
