@@ -6,10 +6,14 @@
  */
 #include "s3/store.h"
 
+/* Workers and deletes do not keep strictly to the order of the objects. */
+#define SPARE_OBJECTS 100
+
 typedef struct guard {
     s3_store *store;
     const s3_scope *scope;
     uint64_t checked;
+    uint64_t enough; /* the first objects of a dataset, beyond which the run does not go; or 0 */
 } guard;
 
 static bool is_within_reach(const guard *check, const char *key)
@@ -25,11 +29,18 @@ static bool is_within_reach(const guard *check, const char *key)
 static int check_page(void *context, s3_entry *entries, size_t count, sbk_error *error)
 {
     guard *check = context;
-    const s3_store *store = check->store;
+    s3_store *store = check->store;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (entries[i].is_object && is_within_reach(check, entries[i].key))
+    bool enough = false;
+    for (size_t i = 0; i < count && !enough; i++) {
+        if (!entries[i].is_object || !is_within_reach(check, entries[i].key))
+            continue;
+        enough = check->enough && check->checked + kept == check->enough;
+        if (enough)
+            s3_dataset_index(&store->layout, entries[i].key, &store->unproved_from);
+        else
             entries[kept++] = entries[i];
+    }
     if (s3_prove(store->prover, entries, kept, error))
         return -1;
     for (size_t i = 0; i < kept; i++) {
@@ -46,14 +57,27 @@ static int check_page(void *context, s3_entry *entries, size_t count, sbk_error 
                             check->scope->kind == S3_THE_DATASET ? "-dataset" : "-run-id");
     }
     store->job->host->progress("checking objects", check->checked += kept, 0);
-    return 0;
+    return enough;
+}
+
+/* A lone run of a few operations in order changes only the objects that are listed first. */
+static uint64_t objects_to_prove(const s3_store *store)
+{
+    const sbk_job *job = store->job;
+    const bool listed_in_order =
+        !store->layout.hashed && store->options.key_distribution == S3_KEYS_SEQUENTIAL;
+    if (!listed_in_order || job->access != SBK_SEQUENTIAL || job->uses[S3_PUT] ||
+        job->partition_count > 1 || job->records == 0 || job->records > UINT32_MAX)
+        return 0;
+    return job->records + ((uint64_t)job->writers + job->readers) * store->depth + SPARE_OBJECTS;
 }
 
 static int guard_scope(s3_store *store, s3_scope_kind kind, sbk_error *error)
 {
     s3_scope scope = s3_scope_of(&store->layout, kind);
     const s3_list_query query = {S3_LIST_OBJECTS, *scope.prefix ? scope.prefix : NULL};
-    const int result = s3_list_all(store->call, &query, check_page, &(guard){store, &scope}, error);
+    guard check = {store, &scope, .enough = kind == S3_THE_DATASET ? objects_to_prove(store) : 0};
+    const int result = s3_list_all(store->call, &query, check_page, &check, error);
     free(scope.prefix);
     return s3_reply_lacks_bucket(&store->call->reply) ? 0 : result;
 }

@@ -58,5 +58,6 @@ endif
 TESTS += tests/s3/operations.sh tests/s3/tls.sh tests/s3/garage.sh tests/s3/catalog.sh \
     tests/s3/safety.sh tests/s3/login.sh tests/s3/faults.sh tests/s3/requests.sh \
     tests/s3/object-file.sh tests/s3/ownership.sh tests/s3/together.sh tests/s3/untimed.sh \
-    tests/s3/options.sh tests/conformance/s3.sh
+    tests/s3/options.sh tests/s3/churn.sh tests/s3/dataset.sh tests/s3/nodes.sh \
+    tests/conformance/s3.sh
 LONG_TESTS += tests/s3/huge.sh

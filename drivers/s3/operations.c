@@ -321,6 +321,14 @@ static void start_simple(s3_slot *slot)
     s3_call_start(slot->call, op == S3_STAT ? on_stat : finish, slot);
 }
 
+/* The proofs rest on the order in which the engine takes objects, so that is checked here. */
+static bool is_unproved(const s3_store *store, const sbk_request *request)
+{
+    const sbk_effect effect = s3_operations[request->op].effect;
+    return store->unproved_from && request->index >= store->unproved_from &&
+           (effect == SBK_UPDATES || effect == SBK_REMOVES);
+}
+
 void s3_slot_start(s3_slot *slot, sbk_request *request)
 {
     static void (*const starters[S3_OP_COUNT])(s3_slot *) = {
@@ -332,6 +340,10 @@ void s3_slot_start(s3_slot *slot, sbk_request *request)
     request->bytes = 0;
     if (slot->exhausted) {
         request->status = SBK_END;
+        s3_slot_finish(slot, NULL);
+    } else if (is_unproved(store_of(slot), request)) {
+        store_of(slot)->job->host->fail(request, "unproved",
+                                        "%s was not proved to be SBK's before the run", slot->key);
         s3_slot_finish(slot, NULL);
     } else if (starters[request->op]) {
         starters[request->op](slot);

@@ -33,7 +33,8 @@ typedef struct s3_store {
     uint64_t made_bucket_ns;
 
     uint64_t catalog_objects;
-    uint64_t common_size; /* what the objects of a dataset are taken to hold */
+    uint64_t unproved_from; /* the first index of the dataset that guard.c left unproved; or 0 */
+    uint64_t common_size;   /* what the objects of a dataset are taken to hold */
     const char **endpoint_names;
     s3_worker *workers;
     uint32_t worker_count;

@@ -22,7 +22,7 @@ on_target() {
 }
 
 stored() {
-    client keys "$(bucket_of "$1")" "$1/" | wc -l
+    client keys "$(bucket_of "$1")" "$1/sbk-dataset.records/" | wc -l
 }
 
 plant() {

@@ -86,6 +86,7 @@ seed_replies() {
 -bucket emptypage -readers 1 -read-operation list
 -bucket plain -readers 1 -read-operation bucket-list
 -bucket plain -readers 1 -read-operation tag-get
+-bucket plain -dataset set -keys 2 -readers 1
 END
     : >said
     record said -R "TCP:127.0.0.1:$(cat port),nodelay"

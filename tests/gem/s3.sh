@@ -16,7 +16,7 @@ ask_minio() {
 
 # Every version in the bucket as key,size: a key that was written twice appears twice.
 list_versions() {
-    ask_minio 'many?versions=' |
+    ask_minio 'many?prefix=sbk-dataset.&versions=' |
         python3 -c 'import sys, xml.etree.ElementTree as tree
 for version in tree.parse(sys.stdin).findall("{*}Version"):
     print(version.findtext("{*}Key"), version.findtext("{*}Size"), sep=",")'
@@ -53,11 +53,14 @@ expect_json report 'map(select(.type == "total" and .endpoint != null).records) 
 ask_minio spread >left
 expect_text left NoSuchBucket
 
-case_of "nodes to which no object falls still read their share, but change nothing"
+case_of "all nodes use a lone object, but only one deletes it"
 head -n 1 versions >one
 expect_run 0 s3_gem -nodes '127.0.0.[1-3]' -object-file one -readers 1 -totalrecords 30
 expect_records 30
 expect_run 0 s3_gem -nodes '127.0.0.[1-3]' -object-file one -write-operation update -totalrecords 3
+expect_records 3
+tail -n 1 versions >one
+expect_run 0 s3_gem -nodes '127.0.0.[1-3]' -object-file one -write-operation delete -seconds 60
 expect_records 1
 expect_json report 'finding("targets-exhausted")'
 

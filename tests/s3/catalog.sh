@@ -72,17 +72,16 @@ run 0 churn -writers 1 -mix delete=1,get=2,stat=1 -records 36
 expect_total delete 9 0
 expect_count churn 1
 
-case_of "deletes in a dataset are refused where they would find nothing, or make misses"
+case_of "deletes in a dataset are refused where they would find nothing"
 run 0 churn -records 4 -dataset set
 run 1 churn -dataset none -keys 5 -write-operation delete -seconds 60
-expect_error 'sbk-dataset.none/ is empty'
+expect_error 'no data in -dataset none'
 run 1 churn -dataset set -keys 5 -write-operation delete -records 5
-expect_error 'lacks some of the 5 objects'
-run 2 churn -dataset set -mix delete=1,get=1 -records 4
-expect_error 'give -prefix sbk-dataset.set/ instead'
+expect_error 'remove 5 items, but there are only 4'
 run 0 churn -dataset set -keys 4 -write-operation delete -records 4
 expect_total delete 4 0
-expect_count churn 1
+expect_count churn 0 sbk-dataset.
+expect_count churn 1 churn-
 
 case_of "readers beside writers"
 run 0 mixed -writers 2 -readers 2 -records 10 -verify true -key-distribution random

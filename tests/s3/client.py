@@ -91,6 +91,16 @@ def strip(bucket: str) -> None:
         s3.put_object(Bucket=bucket, Key=entry["Key"], Body=body)
 
 
+def remove(bucket: str, *names: str) -> None:
+    for name in names:
+        s3.delete_object(Bucket=bucket, Key=name)
+
+
+def sizes(bucket: str, prefix: str = "") -> None:
+    for entry in listed("list_objects_v2", ["Contents"], Bucket=bucket, Prefix=prefix):
+        print(entry["Size"])
+
+
 def begin(bucket: str, *names: str) -> None:
     for name in names:
         s3.create_multipart_upload(Bucket=bucket, Key=name)
@@ -111,5 +121,5 @@ def temporary() -> None:
 
 
 COMMANDS = [buckets, keys, versions, uploads, objects, create, put, copy, damage, strip, begin,
-            size, temporary]
+            remove, sizes, size, temporary]
 {each.__name__: each for each in COMMANDS}[command](*arguments)

@@ -120,11 +120,13 @@ for fault in 'stuck:same page' 'nocursor:where it goes on' html:DOCTYPE 'endless
     expect_error "${fault#*:}"
 done
 
-case_of "a read whose object a delete takes is not a miss, but is named"
-run 0 gone -object-file one.csv -mix get=1,delete=1 -records 2 -async-depth 2
+case_of "a delete waits for the read of its object"
+: >requests
+run 0 trickle -object-file one.csv -mix get=1,delete=1 -seconds 60 -async-depth 2
 expect_total delete 1 0
 expect_json out 'finding("targets-exhausted")'
-expect_requests 'any(.bucket == "gone" and .method == "GET" and .key == "a")'
+expect_requests 'map(select(.key == "a")) | .[-1].method == "DELETE" and
+    (map(select(.method == "GET")) | length == 1) and .[-1].time - .[-2].time > 2'
 
 case_of "only the part that failed is sent again"
 : >requests

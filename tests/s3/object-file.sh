@@ -17,6 +17,11 @@ reads '\357\273\277Key,Size (bytes),Version ID\r\na b,1000,\r\n"x,""y""",1000,v1
 reads '# a, "b\n\n a b , 1000 \n,,\n"# c, d",,\n"x,""y""" ,"1000", "v1",,\n \t\n"é",1000\n\n'
 reads 'key,size\ra b,1000\r"x,""y""",1000,v1\ré,1000\r'
 
+case_of "a pipe"
+printf '\357\273\277a,1000\r\nb,1000' |
+    run 0 plain -readers 1 -once true -seconds 60 -object-file /dev/stdin
+expect_total get 2 2000
+
 # refuses FORMAT PATTERN
 refuses() {
     # shellcheck disable=SC2059

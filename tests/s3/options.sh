@@ -5,6 +5,8 @@ start_scripted
 echo a,1000 >one.csv
 
 case_of "with no worker count, the operation decides the side"
+run 0 plain -dataset d -records 2
+: >requests
 for words in '-read-operation get' '-read-mix get=1,stat=1'; do
     # shellcheck disable=SC2086 # a list of words
     run 0 plain -dataset d -keys 2 -records 2 $words

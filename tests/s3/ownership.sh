@@ -66,7 +66,7 @@ for op in put update delete tag-delete; do
     run 1 sets -records 4 -dataset set -write-operation "$op" -cleanup true
     expect_error "${set_key}3 was not written by SBK.*-overwrite"
 done
-expect_count sets 6
+expect_count sets 6 sbk-dataset.
 run 0 sets -records 6 -dataset set -keys 3
 client begin sets "${set_key}9"
 run 0 sets -readers 1 -records 1 -dataset set -cleanup true
@@ -81,7 +81,7 @@ run 0 versions -records 3 -dataset set -versioning-enabled true
 client put versions "$precious" "${set_key}0" "${set_key}1"
 run 0 versions -records 6 -write-operation update -versioning-enabled true
 client objects versions >found
-expect_json found 'map(.size) == [42, 42, 4096]'
+expect_json found 'map(select(.key != "sbk-description.set").size) == [42, 42, 4096]'
 run 0 versions -records 1 -dataset set -write-operation delete -overwrite true
 run 0 versions -dataset set -cleanup only
 expect_cleaned objects 9 3
@@ -95,19 +95,21 @@ expect_count versions 1 p/versions-
 expect_count versions 3
 expect_equal "$(client uploads versions)" p2/upload
 run 0 versions -records 2 -dataset set -keys 1 -recreate true
-expect_equal "$(client versions versions | cut -d , -f 1 | xargs)" "${set_key}0 ${set_key}0"
+expect_equal "$(client versions versions | cut -d , -f 1 | grep -v description | xargs)" \
+    "${set_key}0 ${set_key}0"
 
-case_of "a delete of what is not there is a miss"
+case_of "what is not there is not deleted"
 for layout in sequential random; do
     run 0 few -records 20 -dataset k -key-distribution "$layout"
     run 0 few -dataset k -key-distribution "$layout" -keys 1000 -write-operation delete \
-        -allow-misses true -seconds 60
-    expect_json out 'total("delete") | .records == 20 and .misses == 980'
-    expect_count few 0
+        -seconds 60
+    expect_total delete 20 0
+    expect_count few 0 sbk-dataset.
+    run 0 few -dataset k -cleanup only
 done
 run 0 few -records 2 -dataset k
 client keys few | sed 's/$/,4096/; p' >twice.csv
 echo absent,1 >>twice.csv
 run 0 few -object-file twice.csv -write-operation delete -seconds 60
 expect_total delete 2 0
-expect_count few 0
+expect_equal "$(client keys few)" sbk-description.k

@@ -74,6 +74,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.refuse_keys(fault.removeprefix("keys-"))
         elif fault == "drip":
             self.drip()
+        elif fault == "watched":
+            self.forward()
         elif fault == "late":
             self.forward(pause=1)
         elif fault == "held":

@@ -22,7 +22,7 @@ case_of "a dataset and an object file need no listing"
 run 0 plain -readers 1 -records 4 -dataset set -keys 2
 run 0 plain -readers 1 -records 1 -object-file one.csv
 expect_requests 'map(select(.method == "GET").key) | unique ==
-    ["a", "sbk-dataset.set/000000000000", "sbk-dataset.set/000000000001"]'
+    ["a", "sbk-dataset.set/000000000000", "sbk-dataset.set/000000000001", "sbk-description.set"]'
 
 case_of "ranges"
 ranges() {

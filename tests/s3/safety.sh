@@ -40,10 +40,11 @@ run 0 kept -records 2
 run 0 kept -records 3 -dataset one
 run 0 kept -records 4 -dataset one.b -key-distribution hashed
 run 0 kept -records 5 -cleanup true
-expect_count kept 9
+expect_count kept 11
 client begin kept sbk-dataset.one/000000000009 theirs
 run 0 kept -readers 1 -records 1 -dataset one -cleanup true -overwrite true
-expect_count kept 6
+expect_count kept 7
+expect_equal "$(client keys kept sbk-description)" sbk-description.one.b
 expect_equal "$(client uploads kept)" theirs
 
 case_of "versions"
@@ -54,7 +55,9 @@ run 0 versioned -readers 1 -once true -seconds 60 -versioning-enabled true -veri
     -verify-read-size true
 expect_total get 4 600
 run 0 versioned -records 1 -write-operation delete -versioning-enabled true
-expect_equal "$(client versions versioned | wc -l)" 4 "the number of versions"
+expect_equal "$(client versions versioned | grep -c ^sbk-dataset)" 4 "the number of versions"
+run 0 versioned -mix update=1,get=1 -records 12 -size 300 -versioning-enabled true \
+    -verify-read-size true
 run 0 versioned -records 1 -dataset set -cleanup true
 expect_equal "$(client versions versioned)" ""
 

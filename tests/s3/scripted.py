@@ -174,13 +174,11 @@ class Handler(http.server.BaseHTTPRequestHandler):
             quoted = urllib.parse.quote(token, safe="")
             self.reply(403, error(token, f"no entry for {token}, or {quoted}"),
                        x_amz_request_id=token)
-        elif self.command == "GET" and self.strikes("gone"):
-            self.reply(404, error("NoSuchKey"))
         elif self.strikes("endlesserror"):
             self.endless("<Error>", " ", 500)
         elif self.strikes("reset"):
             self.reset()
-        elif self.strikes("trickle"):
+        elif self.command != "DELETE" and self.strikes("trickle"):
             self.trickle()
         elif self.strikes("stall"):
             time.sleep(60)
