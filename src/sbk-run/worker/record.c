@@ -281,7 +281,8 @@ static void record_success(sbk_recorder *recorder, const sbk_slot *slot, sbk_rec
         sbk_record_place_read(recorder, slot);
     if (kind->finds_size && kind->effect != SBK_SCANS)
         check_size(recorder, request);
-    if (request->name && (kind->flags & SBK_OP_SENDS))
+    /* An update leaves a version that the catalog names as it was. */
+    if (request->name && !request->version && (kind->flags & SBK_OP_SENDS))
         sbk_catalog_resize(&run->items.catalog, request->index, request->size);
     if (slot->inbox.times.size > 0)
         record_end_to_end(recorder, slot, record->end_ns);
