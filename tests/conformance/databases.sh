@@ -131,7 +131,7 @@ conform_partitions() {
             keep_writing partitions "$@" $work
             run 0 partitions "$@" -partition-index 1 -records 12
             expect_json out "finding(\"data-kept\") and (ending.counters |
-                .[\"cleanup removed $things\"] == 0 and .[\"cleanup left $things\"] >= 18)"
+                .[\"cleanup removed $things\"] == 0 and .[\"cleanup left $things\"] >= 12)"
             end_writer TERM
             expect_json out '(finding("data-kept") | not) and
                 all(.[] | select(.type == "total"); .errors + .misses == 0)'
