@@ -41,6 +41,13 @@ static sbk_status read_memory(sbk_session *session, sbk_cache_memory *memory)
     return cache_of(session)->backend->read_memory(session, memory);
 }
 
+/* A connection that is being made or closed may pass for a stranger's, which does no harm. */
+static sbk_strangers strangers_of(const sbk_cache *self, const sbk_cache_memory *memory)
+{
+    const uint64_t made = self->connections, ended = self->disconnections;
+    return (sbk_strangers){memory->clients - (made - ended), memory->accepted - made};
+}
+
 static sbk_status survey(sbk_session *session)
 {
     sbk_cache *const self = cache_of(session);
@@ -48,13 +55,15 @@ static sbk_status survey(sbk_session *session)
     const sbk_cache_memory *const memory = &self->memory;
     if (read_memory(session, &self->memory) == SBK_FAILED)
         return SBK_FAILED;
+    self->strangers = strangers_of(self, memory);
+    self->unsearched = memory->limit; /* The first search is due as soon as the room runs out. */
     if (job->overwrite || job->cleanup_only || (!job->writes && has_room(job, memory)))
         return SBK_OK;
     if (!memory->known)
         return sbk_session_fail(session, "eviction",
                                 "the server does not tell whether writes would make it evict "
                                 "others' data; let SBK read its statistics, " REMEDY);
-    if (memory->evicts && self->backend->find_others(session, &self->guarded) == SBK_FAILED)
+    if (memory->evicts && self->backend->find_others(session, false, &self->guarded) == SBK_FAILED)
         return SBK_FAILED;
     if (!self->guarded || (has_room(job, memory) && !memory->full))
         return SBK_OK;
@@ -98,7 +107,6 @@ static bool read_gauge(sbk_cache *self, sbk_cache_memory *memory)
 {
     sbk_session *const gauge = self->gauge;
     bool read = false;
-    pthread_mutex_lock(&self->lock);
     for (int tries = 0; tries < 2 && !read && !self->stalled; tries++) {
         gauge->progressed_ns = sbk_monotonic_ns();
         read = sbk_session_revive(gauge) == SBK_OK && read_memory(gauge, memory) == SBK_OK &&
@@ -106,23 +114,58 @@ static bool read_gauge(sbk_cache *self, sbk_cache_memory *memory)
         if (!read && strcmp(gauge->cause, "timeout") == 0)
             self->stalled = true;
     }
-    pthread_mutex_unlock(&self->lock);
     return read;
+}
+
+/* Returns whether keys that are not SBK's have arrived in a cache that had none. */
+static bool search_again(sbk_cache *self, const sbk_cache_memory *memory)
+{
+    const sbk_job *const job = self->store.job;
+    const sbk_strangers strangers = strangers_of(self, memory);
+    if (self->unsearched < memory->limit / 8 / job->partition_count ||
+        (self->strangers.clients == 0 && self->strangers.accepted == strangers.accepted))
+        return false;
+    bool found = false;
+    job->host->count("searches for foreign keys", 1);
+    if (self->backend->find_others(self->gauge, true, &found) == SBK_FAILED)
+        return false;
+    self->strangers = strangers;
+    self->unsearched = 0;
+    return found;
+}
+
+/* Whether a writer that has spent this much may have another allowance. */
+static bool may_go_on(sbk_cache *self, uint64_t spent)
+{
+    const sbk_job *const job = self->store.job;
+    sbk_cache_memory memory;
+    if (self->guarded)
+        return read_gauge(self, &memory) && has_room(job, &memory);
+    /* The survey stands for the first reading. A server that fails will fail the write too. */
+    if (spent == 0)
+        return true;
+    self->stalled = false;
+    self->unsearched += spent;
+    if (!self->intruded && read_gauge(self, &memory) && !has_room(job, &memory))
+        self->intruded = search_again(self, &memory);
+    return !self->intruded;
 }
 
 void sbk_cache_charge(sbk_session *session, sbk_allowance *allowance, const sbk_request *request)
 {
     sbk_cache *const self = cache_of(session);
-    if (!self->guarded || request->op != SBK_STORE_WRITE || allowance->refused)
+    if (request->op != SBK_STORE_WRITE || allowance->refused)
         return;
     const sbk_job *const job = self->store.job;
     const uint64_t cost = cost_of(&self->memory, request->size);
-    if (cost > allowance->left) {
-        sbk_cache_memory memory;
-        allowance->refused = !read_gauge(self, &memory) || !has_room(job, &memory);
-        allowance->left = self->memory.limit / 16 / job->writers / job->partition_count;
+    if (allowance->spent + cost > allowance->granted || self->intruded) {
+        pthread_mutex_lock(&self->lock);
+        allowance->refused = !may_go_on(self, allowance->spent);
+        pthread_mutex_unlock(&self->lock);
+        allowance->granted = self->memory.limit / 16 / job->writers / job->partition_count;
+        allowance->spent = 0;
     }
-    allowance->left -= SBK_MIN(cost, allowance->left);
+    allowance->spent += cost;
 }
 
 sbk_status sbk_cache_refuse(sbk_session *session)
@@ -147,8 +190,15 @@ sbk_status sbk_cache_check_deadline(sbk_session *session)
                             sbk_seconds(STALL_AFTER_STOP_NS));
 }
 
+void sbk_cache_note_connection(const sbk_session *session)
+{
+    cache_of(session)->connections++;
+}
+
 void sbk_cache_note_disconnection(const sbk_session *session)
 {
+    cache_of(session)->disconnections++;
+    /* Close must not wait once more for a server that has stalled. */
     if (session->lost && session->writes && strcmp(session->cause, "timeout") == 0 &&
         !cache_of(session)->guarded)
         cache_of(session)->stalled = true;
@@ -169,6 +219,7 @@ int sbk_cache_open(void *store, sbk_target *target, sbk_error *error)
         pthread_mutex_init(&self->lock, NULL);
         self->gauge = sbk_session_new(&self->store, job->host->cancelled);
     }
+    target->skips_identify = !self->gauge || job->overwrite;
     return 0;
 }
 

@@ -10,6 +10,13 @@ bool sbk_census_is_ours(const sbk_job *job, const void *value, size_t size)
     return size > 0 ? job->host->is_ours(value, size) : job->min_size == 0;
 }
 
+bool sbk_census_is_our_name(const char *key)
+{
+    const sbk_key description = sbk_key_of_description("");
+    return sbk_key_of_any_dataset(key) || sbk_lease_is_key(key) ||
+           strncmp(key, description.text, description.size) == 0;
+}
+
 bool sbk_census_judge(sbk_census *census, const char *key, const void *value, size_t size)
 {
     sbk_store *const store = census->session->store;
@@ -73,6 +80,37 @@ sbk_status sbk_census_walk(sbk_census *census, uint64_t end, uint64_t expected, 
     return status;
 }
 
+/* It is removed if it is SBK's or the census destroys, and is counted only if it is left. */
+static sbk_status remove_description(sbk_census *census)
+{
+    sbk_session *const session = census->session;
+    const sbk_store *const store = session->store;
+    if (!store->job->dataset)
+        return SBK_OK;
+    const sbk_key key = sbk_key_of_description(store->job->dataset);
+    char *const text = sbk_alloc(SBK_DESCRIPTION_BYTES + 1, 1);
+    session->key = key;
+    const sbk_status status = store->backend->load_description(session, text);
+    session->key = store->first_key;
+    const bool ours = *text && session->host->is_ours(text, strlen(text));
+    free(text);
+    if (status != SBK_OK)
+        return status;
+    if (!ours && census->purpose == SBK_CENSUS_CLEAN) {
+        sbk_census_judge(census, key.text, NULL, 0);
+        return SBK_OK;
+    }
+    return census->examine(&(sbk_census){session, SBK_CENSUS_DESTROY, census->examine},
+                           (const char *[]){key.text}, 1);
+}
+
+sbk_status sbk_census_clean(sbk_session *session, sbk_census_examiner *examine,
+                            sbk_status (*take_all)(sbk_census *census))
+{
+    sbk_census census = {session, SBK_CENSUS_CLEAN, examine};
+    return remove_description(&census) == SBK_FAILED ? SBK_FAILED : take_all(&census);
+}
+
 sbk_status sbk_census_prepare(sbk_session *session, sbk_census_examiner *examine,
                               sbk_status (*take_all)(sbk_census *census))
 {
@@ -80,7 +118,9 @@ sbk_status sbk_census_prepare(sbk_session *session, sbk_census_examiner *examine
     if (!job->writes || (job->overwrite && !job->recreate))
         return SBK_OK;
     sbk_census census = {session, job->recreate ? SBK_CENSUS_DESTROY : SBK_CENSUS_COUNT, examine};
-    if (sbk_cache_check_count(session, true) == SBK_FAILED || take_all(&census) == SBK_FAILED)
+    if (sbk_cache_check_count(session, true) == SBK_FAILED ||
+        (job->recreate && remove_description(&census) == SBK_FAILED) ||
+        take_all(&census) == SBK_FAILED)
         return SBK_FAILED;
     if (sbk_census_is_settled(&census))
         return sbk_session_fail(session, "foreign",

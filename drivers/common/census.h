@@ -31,6 +31,8 @@ struct sbk_census {
  * only in a run whose own values can be empty.
  */
 bool sbk_census_is_ours(const sbk_job *job, const void *value, size_t size);
+/* Whether a key of this name may be SBK's: an item, a description or a lease. */
+bool sbk_census_is_our_name(const char *key);
 /* Counts a value, which is NULL if it is no string. Returns whether it is to be removed. */
 bool sbk_census_judge(sbk_census *census, const char *key, const void *value, size_t size);
 /* Reports keys that `examine` has removed. */
@@ -44,9 +46,12 @@ sbk_status sbk_census_take(sbk_census *census, const char *const *keys, size_t c
  * While fewer than `expected` have been found, it crosses gaps of up to `wide_gap` keys.
  */
 sbk_status sbk_census_walk(sbk_census *census, uint64_t end, uint64_t expected, uint64_t wide_gap);
+/* The step `remove_keys`, given a function that examines all keys of the data set. */
+sbk_status sbk_census_clean(sbk_session *session, sbk_census_examiner *examine,
+                            sbk_status (*take_all)(sbk_census *census));
 /*
- * The step `prepare`, given a function that examines all keys of the data set. It refuses to write
- * over a foreign value or more than fits, and empties the data set under -recreate.
+ * The step `prepare`, likewise. It refuses to write over a foreign value or more than fits, and
+ * empties the data set under -recreate.
  */
 sbk_status sbk_census_prepare(sbk_session *session, sbk_census_examiner *examine,
                               sbk_status (*take_all)(sbk_census *census));

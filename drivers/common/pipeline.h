@@ -40,8 +40,7 @@ uint32_t sbk_pipeline_reap(void *worker, sbk_request **done, uint64_t timeout_ns
 int sbk_pipeline_close_worker(void *worker, sbk_error *error);
 
 #define SBK_PIPELINE_WORKER_HOOKS                                                                  \
-    .open_worker = sbk_store_open_worker, .probe = sbk_store_probe,                                \
-    .execute = sbk_pipeline_execute, .submit = sbk_pipeline_submit, .reap = sbk_pipeline_reap,     \
-    .close_worker = sbk_pipeline_close_worker
+    .open_worker = sbk_store_open_worker, .execute = sbk_pipeline_execute,                         \
+    .submit = sbk_pipeline_submit, .reap = sbk_pipeline_reap
 
 #endif

@@ -23,6 +23,7 @@ typedef struct cache_session {
     sbk_session session;
     memcached_st *client;
     memcached_result_st result;
+    bool greeted; /* the client has a connection that the server has answered on */
     uint64_t written_end;
     sbk_allowance allowance;
 } cache_session;
@@ -32,6 +33,7 @@ sbk_status cache_connect(sbk_session *session);
 void cache_disconnect(sbk_session *session);
 /* SBK_OK for success. Any other code fails, and loses the connection. */
 sbk_status cache_judge(cache_session *self, memcached_return_t code);
+bool cache_is_out_of_memory(memcached_return_t code);
 sbk_status cache_read(sbk_session *session, sbk_request *request);
 sbk_status cache_write(sbk_session *session, const sbk_request *request);
 /* SBK_MISSING if there was nothing to delete. */
@@ -60,6 +62,12 @@ sbk_status cache_dump_keys(cache_session *self, sbk_buffer *keys, bool *others);
 /* keys.c */
 sbk_status cache_prepare(sbk_session *session);
 sbk_status cache_remove_keys(sbk_session *session);
-sbk_status cache_find_others(sbk_session *session, bool *found);
+sbk_status cache_find_others(sbk_session *session, bool by_name, bool *found);
+
+/* survey.c */
+sbk_status cache_probe(sbk_session *session, uint64_t *size);
+sbk_status cache_list_keys(sbk_session *session);
+sbk_status cache_load_description(sbk_session *session, char *text);
+sbk_status cache_save_description(sbk_session *session, const char *text);
 
 #endif

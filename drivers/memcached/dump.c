@@ -12,6 +12,7 @@
 
 #include "base/io.h"
 #include "base/memory.h"
+#include "common/census.h"
 #include "common/pipeline.h"
 
 #define RECEIVE_BYTES (64 * 1024)
@@ -97,7 +98,7 @@ static void add_key(dump *self, char *line)
     char *const text = sbk_url_decoded(line);
     const size_t skipped = strlen(self->prefix);
     const char *const key = text && strncmp(text, self->prefix, skipped) == 0 ? text + skipped : "";
-    if (sbk_key_of_any_dataset(key) || sbk_lease_is_key(key))
+    if (sbk_census_is_our_name(key))
         sbk_buffer_append(self->keys, key, strlen(key) + 1);
     else
         *self->others = true;
@@ -152,8 +153,11 @@ sbk_status cache_dump_keys(cache_session *self, sbk_buffer *keys, bool *others)
     dump state = {&self->session, prefix ? prefix : "", .fd = -1, .keys = keys};
     state.others = others;
     sbk_status status = open_socket(&state, &store->url);
-    if (status == SBK_OK)
+    if (status == SBK_OK) {
+        sbk_cache_note_connection(&self->session);
         status = request_keys(&state);
+        sbk_cache_note_disconnection(&self->session);
+    }
     if (state.fd >= 0)
         close(state.fd);
     sbk_buffer_free(&state.input);

@@ -104,7 +104,7 @@ sbk_status cache_prepare(sbk_session *session)
 
 sbk_status cache_remove_keys(sbk_session *session)
 {
-    return take_census(&(sbk_census){session, SBK_CENSUS_CLEAN, examine});
+    return sbk_census_clean(session, examine, take_census);
 }
 
 /* Without a list of keys, all that is not of this data set counts as someone else's. */
@@ -114,19 +114,23 @@ static sbk_status find_by_count(sbk_census *census, bool *found)
     if (cache_count_items((cache_session *)census->session, &present, &gone) != SBK_OK ||
         (present > 0 && walk(census) == SBK_FAILED))
         return SBK_FAILED;
+    const char *const dataset = census->session->store->job->dataset;
+    const sbk_key description = sbk_key_of_description(dataset ? dataset : "");
+    if (dataset && examine(census, (const char *[]){description.text}, 1) == SBK_FAILED)
+        return SBK_FAILED;
     *found = census->ours < present;
     return SBK_OK;
 }
 
-sbk_status cache_find_others(sbk_session *session, bool *found)
+sbk_status cache_find_others(sbk_session *session, bool by_name, bool *found)
 {
     sbk_census census = {session, SBK_CENSUS_COUNT, examine};
     sbk_buffer keys = {0};
     *found = false;
     sbk_status status = cache_dump_keys((cache_session *)session, &keys, found);
-    if (status == SBK_MISSING)
+    if (status == SBK_MISSING && !by_name)
         status = find_by_count(&census, found);
-    else if (status == SBK_OK && !*found)
+    else if (status == SBK_OK && !*found && !by_name)
         status = take_listed(&census, &keys, true);
     *found |= census.foreign > 0;
     sbk_buffer_free(&keys);

@@ -7,7 +7,8 @@ modules_memcached_la_SOURCES = \
     drivers/memcached/dump.c \
     drivers/memcached/keys.c \
     drivers/memcached/memcached.c \
-    drivers/memcached/stats.c
+    drivers/memcached/stats.c \
+    drivers/memcached/survey.c
 modules_memcached_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(MEMCACHED_CFLAGS)
 modules_memcached_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_memcached_la_LIBADD = drivers/common/libcommon.la $(MEMCACHED_LIBS)

@@ -44,6 +44,10 @@ static const sbk_backend backend = {
     .disconnect = cache_disconnect,
     .write = cache_write,
     .read = cache_read,
+    .probe = cache_probe,
+    .list = cache_list_keys,
+    .load_description = cache_load_description,
+    .save_description = cache_save_description,
     .prepare = cache_prepare,
     .remove_keys = cache_remove_keys,
     .things = "keys",
@@ -140,14 +144,14 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_cache_backend guard = {cache_read_memory, cache_find_others};
     cache_store *const self = store;
     self->cache.backend = &guard;
     self->lease = (sbk_lease){&cache_leases, SBK_LEASE_NAME};
     if (read_address(self, job, error) == 0 &&
-        sbk_store_configure(store, &backend, job, sbk_url_address(&self->url), error) == 0 &&
+        sbk_store_configure(store, &backend, job, can, sbk_url_address(&self->url), error) == 0 &&
         read_settings(self, error) == 0)
         return 0;
     close_store(store, error);
@@ -168,8 +172,7 @@ static void identify(void *worker, sbk_request *request)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "Memcached",
         .summary = "A memcached server",
         .operations = sbk_store_operations,
@@ -178,6 +181,7 @@ const sbk_driver *sbk_driver_entry(void)
         .configure = configure,
         .prepare = sbk_cache_prepare,
         .open = open_store,
+        SBK_STORE_SURVEY_HOOKS,
         SBK_STORE_WORKER_HOOKS,
         .identify = identify,
         .cleanup = sbk_cache_cleanup,

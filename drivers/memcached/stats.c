@@ -13,6 +13,7 @@
 
 #define PAGE_BYTES SBK_MIB
 #define MOST_CLASSES 64
+#define MOST_LISTENERS 8
 #define LEAST_HEADER 50 /* of an item, beside its key and value */
 #define MOST_HEADER 80
 #define LONGEST_LEASE (MOST_HEADER + 2 * 32)
@@ -46,7 +47,8 @@ static sbk_status read_group(cache_session *self, const char *group, sbk_pairs *
     sbk_session *const session = &self->session;
     if (cache_call_in_time(self, ask, &(query){group, stats}) == SBK_OK)
         return SBK_OK;
-    if (strcmp(session->cause, "timeout") == 0 || sbk_session_abandoned(session))
+    if (strcmp(session->cause, "timeout") == 0 || session->transient ||
+        sbk_session_abandoned(session))
         return SBK_FAILED;
     return sbk_session_revive(session) == SBK_OK ? SBK_MISSING : SBK_FAILED;
 }
@@ -87,10 +89,31 @@ static void work_out_room(const sbk_session *session, const sbk_pairs *stats,
         if (chunk > 0 && chunk / growth < LONGEST_LEASE && pages < PAGE_BYTES)
             memory->full |= free_chunks <= job->partition_count;
     }
+    memory->cramped = pages < PAGE_BYTES;
+    memory->accepted = (uint64_t)number(stats, "total_connections");
+    memory->clients = (uint64_t)number(stats, "curr_connections");
     memory->limit = (uint64_t)limit;
     memory->free = (uint64_t)SBK_MAX(room, 0);
     memory->expansion = 1.6 * growth; /* a chunk's unused end, and a page's */
     memory->evictions = (uint64_t)number(stats, "evictions");
+}
+
+/* Some servers count among their connections the sockets on which they listen. */
+static sbk_status count_clients(cache_session *self, sbk_cache_memory *memory)
+{
+    const sbk_cache *const cache = (sbk_cache *)self->session.store;
+    const uint64_t own = cache->connections - cache->disconnections;
+    if (memory->clients == own || memory->clients > own + MOST_LISTENERS)
+        return SBK_OK;
+    sbk_pairs stats = {0};
+    const sbk_status status = read_group(self, "conns", &stats);
+    if (status == SBK_OK)
+        memory->clients = 0;
+    for (size_t i = 0; status == SBK_OK && i < stats.count; i++)
+        memory->clients += strstr(stats.items[i].name, ":state") &&
+                           strcmp(stats.items[i].value, "conn_listening") != 0;
+    sbk_pairs_free(&stats);
+    return status;
 }
 
 sbk_status cache_read_memory(sbk_session *session, sbk_cache_memory *memory)
@@ -106,8 +129,10 @@ sbk_status cache_read_memory(sbk_session *session, sbk_cache_memory *memory)
         status = read_group(self, "slabs", &stats);
     memory->known = status == SBK_OK && sbk_pairs_get(&stats, "total_malloced");
     memory->evicts &= memory->known;
-    if (memory->evicts)
+    if (memory->evicts) {
         work_out_room(session, &stats, memory);
+        status = count_clients(self, memory);
+    }
     sbk_pairs_free(&stats);
     return status == SBK_FAILED ? SBK_FAILED : SBK_OK;
 }

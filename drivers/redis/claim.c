@@ -42,7 +42,7 @@ static sbk_status remove_lease(sbk_session *session, const char *key)
     return redis_done(redis_call((redis_session *)session, REDIS_REPLY_INTEGER, "DEL %s", key));
 }
 
-void redis_name_claim(redis_store *store, const sbk_job *job, uint64_t database)
+void redis_name_claim(redis_store *store, const sbk_job *job)
 {
     static const sbk_lease_backend leases = {get_lease, put_lease, remove_lease};
     const bool keyed = store->mode == MODE_KV;
@@ -53,7 +53,7 @@ void redis_name_claim(redis_store *store, const sbk_job *job, uint64_t database)
     char **const channels = store->claim_channels;
     channels[0] = store->mode == MODE_PUBSUB
                       ? sbk_format("%s:channel", store->lease_name)
-                      : sbk_format("%s:%" PRIu64, store->lease_name, database);
+                      : sbk_format("%s:%" PRIu64, store->lease_name, store->database);
     channels[1] = sbk_format("%s/%" PRIu32, channels[0], job->partition_count);
     channels[2] = sbk_format("%s/%" PRIu32, channels[1], job->partition_index);
 }

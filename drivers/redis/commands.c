@@ -40,11 +40,17 @@ static const char *command_start(const redis_store *store, bool writing, bool wa
     return waiting ? "*3\r\n$5\r\nBLPOP\r\n" : "*2\r\n$4\r\nLPOP\r\n";
 }
 
+static void stop_sending(redis_session *self);
+
 static sbk_status send_command(sbk_session *session, const sbk_request *request)
 {
     redis_session *const self = (redis_session *)session;
     const redis_store *const store = redis_store_of(self);
     const bool writing = request->op == SBK_STORE_WRITE;
+    if (!writing && atomic_load_explicit(&store->has_strays, memory_order_relaxed)) {
+        stop_sending(self);
+        return SBK_OK;
+    }
     /* Only the first pop of a pipeline waits for the writers, or the waits would add up. */
     const bool waiting = !writing && store->mode == MODE_LIST && session->store->job->mixed &&
                          self->pipeline.in_flight == 0;
@@ -104,7 +110,7 @@ static sbk_status judge_read(redis_session *self, sbk_request *request, const re
         return redis_refused(self, reply);
     if (store->mode == MODE_LIST && !job->overwrite &&
         !sbk_census_is_ours(job, reply->str, reply->len))
-        return redis_put_back(self, reply);
+        return redis_set_aside(self, reply);
     return sbk_session_deliver(session, request, reply->str, reply->len);
 }
 
@@ -131,8 +137,9 @@ static bool take(sbk_session *session, sbk_request *request, sbk_status *status)
 const sbk_protocol redis_protocol = {send_command, exchange, take};
 
 /*
- * A writer that the guard of cache.h has stopped changes to the following protocol. It sends
- * nothing more, collects the replies that are due, and fails every later request.
+ * A writer that the guard of cache.h has stopped changes to the following protocol, and so does
+ * every reader of a list in which a foreign message has turned up. It sends nothing more, collects
+ * the replies that are due, and then fails each write and ends each read.
  */
 static sbk_status send_nothing(sbk_session *session, const sbk_request *request)
 {
@@ -150,7 +157,7 @@ static bool take_due(sbk_session *session, sbk_request *request, sbk_status *sta
 {
     redis_session *const self = (redis_session *)session;
     if (self->replies_due == 0) {
-        *status = sbk_cache_refuse(session);
+        *status = request->op == SBK_STORE_WRITE ? sbk_cache_refuse(session) : SBK_END;
         return true;
     }
     const bool taken = take(session, request, status);
@@ -158,13 +165,19 @@ static bool take_due(sbk_session *session, sbk_request *request, sbk_status *sta
     return taken;
 }
 
-void redis_identify(void *worker, sbk_request *request)
+static void stop_sending(redis_session *self)
 {
     static const sbk_protocol stopped = {send_nothing, exchange_due, take_due};
+    if (self->pipeline.protocol == &stopped)
+        return;
+    self->pipeline.protocol = &stopped;
+    self->replies_due = self->pipeline.in_flight;
+}
+
+void redis_identify(void *worker, sbk_request *request)
+{
     redis_session *const self = worker;
     sbk_cache_charge(worker, &self->allowance, request);
-    if (self->allowance.refused && self->pipeline.protocol != &stopped) {
-        self->pipeline.protocol = &stopped;
-        self->replies_due = self->pipeline.in_flight;
-    }
+    if (self->allowance.refused)
+        stop_sending(self);
 }

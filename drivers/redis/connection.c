@@ -26,6 +26,7 @@ static sbk_status open_socket(redis_session *self)
         redisSetTimeout(context, milliseconds(SBK_PIPELINE_SLICE_NS / SBK_MILLISECOND)) ||
         (store->keepalive && redisEnableKeepAlive(context)))
         return sbk_session_lose(&self->pipeline.session, "connection", "%s", context->errstr);
+    sbk_cache_note_connection(&self->pipeline.session);
     redis_start_wire(self);
     return SBK_OK;
 }
@@ -67,7 +68,8 @@ sbk_status redis_connect(sbk_session *session)
 void redis_disconnect(sbk_session *session)
 {
     redis_session *const self = (redis_session *)session;
-    sbk_cache_note_disconnection(session);
+    if (self->stock_builders)
+        sbk_cache_note_disconnection(session);
     redis_drop_reply(self);
     redisFree(self->context);
     sbk_buffer_free(&self->output.bytes);

@@ -9,17 +9,6 @@
 
 typedef sbk_status page_visitor(sbk_census *census, const redisReply *keys);
 
-sbk_status redis_exists(sbk_session *session, sbk_request *request)
-{
-    (void)request;
-    redis_session *const self = (redis_session *)session;
-    const redisReply *const found =
-        redis_call(self, REDIS_REPLY_INTEGER, "EXISTS %s", session->key.text);
-    const sbk_status status = found && !found->integer ? SBK_MISSING : redis_done(found);
-    redis_drop_reply(self);
-    return status;
-}
-
 static sbk_status examine(sbk_census *census, const char *const *keys, size_t count)
 {
     redis_session *const self = (redis_session *)census->session;
@@ -103,7 +92,7 @@ static sbk_status visit_dataset(sbk_census *census, const redisReply *keys)
     return take_matching(census, keys, is_of_dataset);
 }
 
-static sbk_status take_census(sbk_census *census)
+static sbk_status scan_dataset(sbk_census *census, page_visitor *visit)
 {
     const redis_session *const self = (redis_session *)census->session;
     const sbk_key *const key = &census->session->key;
@@ -111,9 +100,28 @@ static sbk_status take_census(sbk_census *census)
     char *const pattern = sbk_format("%.*s*", (int)key->prefix_size, key->text);
     sbk_status status = SBK_OK;
     for (size_t server = 0; status == SBK_OK && server < redis_server_count(self); server++)
-        status = scan(census, server, pattern, visit_dataset);
+        status = scan(census, server, pattern, visit);
     free(pattern);
+    return status;
+}
+
+static sbk_status take_census(sbk_census *census)
+{
+    const sbk_status status = scan_dataset(census, visit_dataset);
     return status == SBK_MISSING ? sbk_census_walk(census, 0, 0, 0) : status;
+}
+
+static sbk_status report_keys(sbk_census *census, const redisReply *keys)
+{
+    for (size_t i = 0; i < keys->elements; i++)
+        sbk_session_found(census->session, keys->element[i]->str, keys->element[i]->len);
+    return sbk_session_turn_page(census->session);
+}
+
+sbk_status redis_list_keys(sbk_session *session)
+{
+    const sbk_status status = scan_dataset(&(sbk_census){session}, report_keys);
+    return status == SBK_MISSING ? SBK_EMPTY : status;
 }
 
 sbk_status redis_prepare_keys(sbk_session *session)
@@ -123,32 +131,40 @@ sbk_status redis_prepare_keys(sbk_session *session)
 
 sbk_status redis_remove_keys(sbk_session *session)
 {
-    return take_census(&(sbk_census){session, SBK_CENSUS_CLEAN, examine});
+    return sbk_census_clean(session, examine, take_census);
 }
 
 static bool is_named_like_ours(const sbk_census *census, const redisReply *key)
 {
     (void)census;
-    return strlen(key->str) == key->len &&
-           (sbk_key_of_any_dataset(key->str) || sbk_lease_is_key(key->str));
+    return strlen(key->str) == key->len && sbk_census_is_our_name(key->str);
+}
+
+static sbk_status trust_names(sbk_census *census, const char *const *keys, size_t count)
+{
+    (void)keys;
+    census->ours += count;
+    return SBK_OK;
 }
 
 /* A key of any other name is SBK's only if it is a list of SBK's messages. */
 static sbk_status visit_all(sbk_census *census, const redisReply *keys)
 {
+    const uint64_t most = census->examine == trust_names ? 1 : UINT64_MAX;
     for (size_t i = 0; i < keys->elements && census->foreign == 0; i++) {
         const redisReply *const key = keys->element[i];
         bool ours = key->str && strlen(key->str) == key->len;
         if (ours && is_named_like_ours(census, key))
             continue;
-        if (ours && redis_list_is_ours((redis_session *)census->session, key->str, &ours) != SBK_OK)
+        if (ours &&
+            redis_list_is_ours((redis_session *)census->session, key->str, most, &ours) != SBK_OK)
             return SBK_FAILED;
         *(ours ? &census->ours : &census->foreign) += 1;
     }
     return census->foreign > 0 ? SBK_OK : take_matching(census, keys, is_named_like_ours);
 }
 
-sbk_status redis_find_others(sbk_session *session, bool *found)
+sbk_status redis_find_others(sbk_session *session, bool by_name, bool *found)
 {
     redis_session *const self = (redis_session *)session;
     *found = false;
@@ -159,11 +175,11 @@ sbk_status redis_find_others(sbk_session *session, bool *found)
         *found = exposure == EXPOSES_OTHERS;
         if (exposure != EXPOSES_ONE_DATABASE)
             continue;
-        sbk_census census = {session, SBK_CENSUS_COUNT, examine};
+        sbk_census census = {session, SBK_CENSUS_COUNT, by_name ? trust_names : examine};
         if (scan(&census, server, "*", visit_all) == SBK_FAILED)
             return SBK_FAILED;
-        /* If it saw no key at all, they are in another database, or the server hides them. */
-        *found = census.foreign > 0 || census.ours == 0;
+        /* If it saw no key at all before the load, the server or its proxy hides them. */
+        *found = census.foreign > 0 || (census.ours == 0 && !by_name);
     }
     return SBK_OK;
 }

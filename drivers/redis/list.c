@@ -53,10 +53,10 @@ static sbk_status check_front(redis_session *self, const char *list, uint64_t mo
                   : SBK_FAILED;
 }
 
-sbk_status redis_list_is_ours(redis_session *self, const char *list, bool *ours)
+sbk_status redis_list_is_ours(redis_session *self, const char *list, uint64_t most, bool *ours)
 {
     *ours = false;
-    const sbk_status status = check_front(self, list, UINT64_MAX, ours);
+    const sbk_status status = check_front(self, list, most, ours);
     return status == SBK_FAILED && redis_failed_with(self, "WRONGTYPE") ? SBK_OK : status;
 }
 
@@ -157,18 +157,55 @@ sbk_status redis_prepare_channel(sbk_session *session)
                             store->name);
 }
 
-sbk_status redis_put_back(redis_session *self, const redisReply *message)
+sbk_status redis_set_aside(redis_session *self, const redisReply *message)
 {
-    sbk_session *const session = &self->pipeline.session;
-    const char *const list = redis_store_of(self)->name;
-    /* Other replies may be due on this connection, so it takes another. */
-    redis_session other = {.pipeline.session = {.store = session->store, .host = session->host}};
-    const bool restored = redis_connect(&other.pipeline.session) == SBK_OK &&
-                          redis_done(redis_call(&other, REDIS_REPLY_INTEGER, "LPUSH %s %b", list,
-                                                message->str, message->len)) == SBK_OK;
-    redis_disconnect(&other.pipeline.session);
-    return sbk_session_fail(session, "foreign",
-                            "a message that SBK did not write arrived in the list '%s', and %s%s",
-                            list, restored ? "was put back" : "could not be put back: ",
-                            restored ? "" : other.pipeline.session.error.text);
+    redis_store *const store = (redis_store *)self->pipeline.session.store;
+    store->has_strays = true;
+    pthread_mutex_lock(&store->strays_lock);
+    sbk_buffer_append(&store->strays, message->str, message->len);
+    sbk_buffer_append(&store->strays, &message->len, sizeof message->len);
+    pthread_mutex_unlock(&store->strays_lock);
+    return sbk_session_fail(&self->pipeline.session, "foreign",
+                            "a message that SBK did not write arrived in the list '%s', and is "
+                            "put back",
+                            store->name);
+}
+
+/* The size of the message that ends, with that size, at *end. Moves *end to its start. */
+static size_t step_back(const sbk_buffer *strays, size_t *end)
+{
+    size_t size;
+    memcpy(&size, strays->data + *end - sizeof size, sizeof size);
+    *end -= sizeof size + size;
+    return size;
+}
+
+/* One command pushes them all, the latest first, so nobody sees them in another order. */
+static sbk_status put_back(sbk_session *session)
+{
+    redis_session *const self = (redis_session *)session;
+    const redis_store *const store = redis_store_of(self);
+    size_t words = 2;
+    for (size_t at = store->strays.size; at > 0; words++)
+        step_back(&store->strays, &at);
+    sbk_buffer_printf(&self->output.bytes, "*%zu\r\n$5\r\nLPUSH\r\n", words);
+    redis_queue_word(self, store->name, strlen(store->name));
+    for (size_t at = store->strays.size; at > 0;) {
+        const size_t size = step_back(&store->strays, &at);
+        redis_queue_word(self, store->strays.data + at, size);
+    }
+    return redis_done(redis_await(self, REDIS_REPLY_INTEGER));
+}
+
+/* Until the last reader has ended, a pop in flight could take a returned message again. */
+int redis_close_worker(void *worker, sbk_error *error)
+{
+    const sbk_session *const session = worker;
+    redis_store *const store = (redis_store *)session->store;
+    const bool last = session->reads && ++store->readers_closed == session->store->job->readers;
+    sbk_pipeline_close_worker(worker, error);
+    if (!last || !store->has_strays ||
+        sbk_store_administer(&store->cache.store, put_back, NULL, error) == 0)
+        return 0;
+    return sbk_fail(error, "cannot put back the messages that SBK did not write: %s", error->text);
 }

@@ -9,6 +9,7 @@ modules_redis_la_SOURCES = \
     drivers/redis/redis.c \
     drivers/redis/redis.h \
     drivers/redis/servers.c \
+    drivers/redis/survey.c \
     drivers/redis/wire.c
 modules_redis_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(REDIS_CFLAGS)
 modules_redis_la_LDFLAGS = $(DRIVER_LDFLAGS)

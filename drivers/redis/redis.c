@@ -31,7 +31,10 @@ static const sbk_backend backend = {
     .max_value = 512 * SBK_MIB,
     .connect = redis_connect,
     .disconnect = redis_disconnect,
-    .read = redis_exists,
+    .probe = redis_probe,
+    .list = redis_list_keys,
+    .load_description = redis_load_description,
+    .save_description = redis_save_description,
     .give_facts = redis_give_facts,
     .claim = redis_claim,
     .release = redis_release,
@@ -66,7 +69,7 @@ static int read_settings(redis_store *self, sbk_error *error)
     return result;
 }
 
-static int read_uri(redis_store *self, uint64_t *database, sbk_error *error)
+static int read_uri(redis_store *self, sbk_error *error)
 {
     sbk_url *const url = &self->url;
     /* No setting holds an @, so what looks like one is part of a password, and must not be named.
@@ -85,7 +88,7 @@ static int read_uri(redis_store *self, uint64_t *database, sbk_error *error)
         return sbk_fail(error, "-uri: the redis driver has no TLS");
     if (strcasecmp(scheme, "redis") != 0 || !url->host)
         return sbk_fail(error, "-uri must be HOST[:PORT], redis://HOST[:PORT] or unix:///PATH");
-    if (url->path && !sbk_parse_count(url->path, database))
+    if (url->path && !sbk_parse_count(url->path, &self->database))
         return sbk_fail(error, "-uri: the database after the host must be a number");
     url->port = url->port ? url->port : 6379;
     return 0;
@@ -125,22 +128,24 @@ static int close_store(void *store, sbk_error *error)
     sbk_pairs_free(&self->routes);
     for (size_t i = 0; i < SBK_COUNT_OF(self->claim_channels); i++)
         free(self->claim_channels[i]);
+    sbk_buffer_free(&self->strays);
+    pthread_mutex_destroy(&self->strays_lock);
     free(self->lease_name);
     free(self->name);
     free(self->socket_path);
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_cache_backend guard = {redis_read_memory, redis_find_others};
     redis_store *const self = store;
-    uint64_t database = 0;
+    pthread_mutex_init(&self->strays_lock, NULL);
     if (choose_mode(self, job, error) == 0 && check_mode(self, job, error) == 0 &&
-        read_uri(self, &database, error) == 0 && read_settings(self, error) == 0) {
+        read_uri(self, error) == 0 && read_settings(self, error) == 0) {
         self->name =
             job->dataset ? sbk_format("%s-%s", self->list, job->dataset) : sbk_strdup(self->list);
-        redis_name_claim(self, job, database);
+        redis_name_claim(self, job);
         self->cache.backend = &guard;
         self->backend = backend;
         self->backend.prepare = modes[self->mode].prepare;
@@ -148,8 +153,11 @@ static int configure(void *store, sbk_job *job, sbk_error *error)
         self->backend.things = modes[self->mode].things;
         char *const name =
             self->socket_path ? sbk_strdup(self->socket_path) : sbk_url_address(&self->url);
-        if (sbk_store_configure(store, &self->backend, job, name, error) == 0)
+        if (sbk_store_configure(store, &self->backend, job, can, name, error) == 0) {
+            can->addressing = self->mode == MODE_KV ? SBK_KEYS : SBK_MESSAGES;
+            can->fanout = self->mode == MODE_PUBSUB;
             return 0;
+        }
     }
     close_store(store, error);
     return -1;
@@ -159,27 +167,22 @@ static int open_store(void *store, sbk_target *target, sbk_error *error)
 {
     const redis_store *const self = store;
     self->cache.store.job->host->fact("mode", "%s", modes[self->mode].name);
-    if (sbk_cache_open(store, target, error) != 0)
-        return -1;
-    target->addressing = self->mode == MODE_KV ? SBK_KEYS : SBK_MESSAGES;
-    target->fanout = self->mode == MODE_PUBSUB;
-    return 0;
+    return sbk_cache_open(store, target, error);
 }
 
-static void describe(void *worker, const sbk_request *request, sbk_description *description)
+static void describe(void *worker, const sbk_request *request, sbk_label *label)
 {
     const redis_store *const store = redis_store_of(worker);
     if (store->mode == MODE_KV)
-        sbk_store_describe(worker, request, description);
+        sbk_store_describe(worker, request, label);
     else
-        sbk_text_copy(description->key, sizeof description->key, store->name);
+        sbk_text_copy(label->key, sizeof label->key, store->name);
 }
 
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "Redis",
         .summary = "Redis lists, channels and keys",
         .operations = sbk_store_operations,
@@ -188,7 +191,9 @@ const sbk_driver *sbk_driver_entry(void)
         .configure = configure,
         .prepare = sbk_cache_prepare,
         .open = open_store,
+        SBK_STORE_SURVEY_HOOKS,
         SBK_PIPELINE_WORKER_HOOKS,
+        .close_worker = redis_close_worker,
         .identify = redis_identify,
         .describe = describe,
         .cleanup = sbk_cache_cleanup,

@@ -23,6 +23,7 @@ typedef struct redis_store {
     int mode;
     sbk_url url;
     char *socket_path; /* NULL for TCP */
+    uint64_t database;
     bool keepalive;
     uint64_t maxbuf;
     char *name;          /* of the list or channel, with the data set */
@@ -30,6 +31,12 @@ typedef struct redis_store {
 
     bool explored, has_info;
     sbk_pairs routes; /* behind a proxy: each server's id, and a key that leads to it */
+
+    /* Foreign messages that readers have taken from the list, each followed by its size. */
+    pthread_mutex_t strays_lock;
+    sbk_buffer strays;
+    atomic_bool has_strays;
+    _Atomic uint32_t readers_closed;
 
     char *claim_channels[3], *lease_name;
     sbk_lease lease;
@@ -54,7 +61,7 @@ typedef struct redis_session {
     uint32_t idle_reads; /* how many of a subscriber's reads the latest PONG still ends */
     bool holds_claim;    /* as a subscription on this connection */
     sbk_allowance allowance;
-    uint32_t replies_due; /* since the allowance was refused */
+    uint32_t replies_due; /* since the worker stopped sending */
 } redis_session;
 
 static inline const redis_store *redis_store_of(const redis_session *self)
@@ -106,7 +113,7 @@ void redis_identify(void *worker, sbk_request *request);
 typedef enum redis_exposure {
     EXPOSES_NOTHING,
     EXPOSES_OTHERS,
-    EXPOSES_ONE_DATABASE /* whose keys may all be SBK's */
+    EXPOSES_ONE_DATABASE /* the run's own, whose keys may all be SBK's */
 } redis_exposure;
 
 /* The first call also finds out which servers there are, for all of the following. */
@@ -123,20 +130,27 @@ sbk_status redis_give_facts(sbk_session *session);
 sbk_status redis_prepare_list(sbk_session *session);
 sbk_status redis_prepare_channel(sbk_session *session);
 sbk_status redis_remove_messages(sbk_session *session);
-/* Whether the key is a list, and every message in it is SBK's. */
-sbk_status redis_list_is_ours(redis_session *self, const char *list, bool *ours);
-/* Returns to the list a message that is not SBK's. Always fails, saying what happened. */
-sbk_status redis_put_back(redis_session *self, const redisReply *message);
+/* Whether the key is a list, and its first messages, up to `most`, are all SBK's. */
+sbk_status redis_list_is_ours(redis_session *self, const char *list, uint64_t most, bool *ours);
+/* Keeps a message that is not SBK's, and stops all readers. Always fails, saying what happened. */
+sbk_status redis_set_aside(redis_session *self, const redisReply *message);
+/* The hook close_worker. The last reader returns to the list what was set aside. */
+int redis_close_worker(void *worker, sbk_error *error);
 
 /* keys.c */
 sbk_status redis_prepare_keys(sbk_session *session);
 sbk_status redis_remove_keys(sbk_session *session);
-sbk_status redis_exists(sbk_session *session, sbk_request *request);
-sbk_status redis_find_others(sbk_session *session, bool *found);
+sbk_status redis_list_keys(sbk_session *session);
+sbk_status redis_find_others(sbk_session *session, bool by_name, bool *found);
+
+/* survey.c */
+sbk_status redis_probe(sbk_session *session, uint64_t *size);
+sbk_status redis_load_description(sbk_session *session, char *text);
+sbk_status redis_save_description(sbk_session *session, const char *text);
 
 /* claim.c */
 /* For configure: sets the store's lease_name, lease and claim_channels. */
-void redis_name_claim(redis_store *store, const sbk_job *job, uint64_t database);
+void redis_name_claim(redis_store *store, const sbk_job *job);
 sbk_status redis_claim(sbk_session *session);
 sbk_status redis_release(sbk_session *session);
 

@@ -116,6 +116,8 @@ static void add_reading(sbk_cache_memory *memory, const char *info)
     memory->free = memory->evicts ? SBK_MIN(memory->free, room) : room;
     memory->full = memory->free < CONNECTION_BYTES;
     memory->evictions += sum_of(info, "\nevicted_keys:");
+    memory->clients += sum_of(info, "\nconnected_clients:");
+    memory->accepted += sum_of(info, "\ntotal_connections_received:");
     memory->evicts = true;
 }
 
@@ -150,11 +152,16 @@ sbk_status redis_read_exposure(redis_session *self, size_t server, redis_exposur
     const char *const info = ask_info(self, server, "default");
     if (!info)
         return SBK_FAILED;
+    const redis_store *const store = redis_store_of(self);
     const char *const first = strstr(info, ":keys=");
+    char own[32];
+    snprintf(own, sizeof own, "\ndb%" PRIu64 ":keys=", store->database);
     if (!evicts(info) || !first)
         *exposure = EXPOSES_NOTHING;
     else if (strstr(info, "\nmaxmemory_policy:volatile-")) /* SBK's keys never expire. */
         *exposure = sum_of(info, ",expires=") > 0 ? EXPOSES_OTHERS : EXPOSES_NOTHING;
+    else if (store->routes.count == 0 && !strstr(info, own)) /* A proxy chooses the database. */
+        *exposure = EXPOSES_OTHERS;
     else
         *exposure = strstr(first + 1, ":keys=") ? EXPOSES_OTHERS : EXPOSES_ONE_DATABASE;
     return SBK_OK;

@@ -52,8 +52,48 @@ conform_own_eviction() {
     run 0 - -writers 2 -records 20000
     expect_total write 20000
     expect_json out 'finding("evictions")'
+    # The server has no other client, though it may be slow to notice that one has gone.
+    expect_json out '(ending.counters["searches for foreign keys"] // 0) < 3'
     run 0 - -cleanup only
     expect_keys sbk: 0
+}
+
+# The run fills the cache in some five seconds, and foreign keys arrive in the first of them.
+conform_late_keys() {
+    wipe
+    : >stream
+    (wait_until has_written && put latecomer) &
+    run 1 - -writers 2 -size 40k -rate 100 -seconds 60 -cleanup true
+    wait $!
+    expect_text err "evict others' data"
+    holds latecomer || fail "the foreign value is gone"
+}
+
+# The description is no item, supplies the size, and goes with the data set.
+conform_described() {
+    wipe
+    run 0 - -dataset big -size 9k -records 24
+    expect_keys sbk.big: 24
+    expect_keys sbk-dataset:big 1
+    expect_exit 0 on_target - sbk-run -dataset big -mix read=1,write=1 -keys 24 -records 200 \
+        -verify true
+    run 0 - -dataset big -readers 2 -records 24
+    expect_json out 'total("read").bytes == 24 * 9216 and finding("size-differs")'
+    run 0 - -dataset big -cleanup only
+    expect_cleaned keys 24 0
+    expect_keys sbk 0
+
+    run 0 - -dataset gaps -records 24 -keys 1000000 -access shuffle
+    run 0 - -dataset gaps -readers 2 -once true -seconds 60 -verify true -cleanup true
+    expect_total read 24
+
+    put sbk-dataset:taken
+    run 1 - -dataset taken -records 12
+    run 0 - -dataset taken -cleanup only
+    expect_cleaned keys 0 1
+    holds sbk-dataset:taken || fail "the foreign value is gone"
+    fill - -dataset taken -recreate true -cleanup true
+    expect_keys sbk 0
 }
 
 conform_lookalike() {

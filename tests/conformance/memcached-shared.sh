@@ -6,7 +6,7 @@
 # shellcheck source=tests/servers/twemproxy.sh
 . "$SBK_SRCDIR/tests/servers/twemproxy.sh"
 need_driver memcached
-need memcdump memccp memccat
+need memcdump memccp memccat memcstat
 
 on_target() {
     shift
@@ -50,6 +50,20 @@ conform_classes() {
     run 1 - -seconds 100 -size-distribution uniform:3k:5k
     expect_text err "evict others' data"
     expect_keys theirs 2000
+}
+
+# The server evicts the oldest items first, so a key that arrives when it is full is found in time.
+conform_late_when_full() {
+    wipe
+    (wait_until has_evicted && put latecomer) &
+    run 1 - -size 40k -rate 500 -seconds 60
+    wait $!
+    expect_text err "evict others' data"
+    holds latecomer || fail "the foreign value is gone"
+}
+
+has_evicted() {
+    memcstat --servers "127.0.0.1:$port" | grep -q '[[:space:]]evictions: [1-9]'
 }
 
 # With -M the server refuses writes instead, and a full one can still be cleaned up.
@@ -108,4 +122,22 @@ conform_options() {
     expect_keys team 0
 }
 
-conform eviction own_eviction classes no_evictions lookalike claimed proxied options drip unlisted
+# SIGTERM ends a clean-up that waits for a frozen server. Without one, the clean-up waits it out.
+conform_silent() {
+    wipe
+    at_exit 'signal_server CONT'
+    start_holder -dataset silent -rate 0.02 -cleanup true -stall-seconds 100
+    sleep 1
+    signal_server STOP
+    started=$(date +%s)
+    kill "$holder"
+    wait "$holder" || :
+    [ $(($(date +%s) - started)) -lt 40 ] || fail "SIGTERM did not end the run"
+    expect_text holder.err 'were removed|gave up'
+    (sleep 4 && signal_server CONT) &
+    run 0 - -dataset silent -cleanup only
+    expect_keys sbk 0
+}
+
+conform eviction own_eviction late_keys late_when_full classes no_evictions described lookalike \
+    claimed proxied options drip silent unlisted

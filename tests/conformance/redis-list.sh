@@ -1,6 +1,8 @@
 # shellcheck shell=sh
 # shellcheck source=tests/conformance/suite.sh
 . "$SBK_SRCDIR/tests/conformance/suite.sh"
+# shellcheck source=tests/conformance/messages.sh
+. "$SBK_SRCDIR/tests/conformance/messages.sh"
 # shellcheck source=tests/servers/redis.sh
 . "$SBK_SRCDIR/tests/servers/redis.sh"
 need_driver redis
@@ -55,8 +57,22 @@ conform_latecomer() {
     : >stream
     (wait_until has_written && plant latecomer) &
     run 1 latecomer -writers 1 -readers 1 -rate 50 -seconds 60
-    expect_text err 'was put back'
+    expect_text err 'is put back'
     redis_cli lrange latecomer 0 -1 | grep -aqx precious || fail "the message is gone"
+}
+
+# A reader with many pops in flight takes several foreign messages before it sees the first.
+conform_order() {
+    for readers in 1 3; do
+        : >stream
+        # shellcheck disable=SC2046 # a list of numbers
+        (wait_until has_written && redis_cli rpush "order$readers" $(seq 40)) &
+        run 1 "order$readers" -writers 1 -readers "$readers" -async-depth 8 -rate 50 -seconds 60 \
+            -cleanup true
+        wait $!
+    done
+    expect_equal "$(redis_cli lrange order1 0 -1)" "$(seq 40)" "the list of one reader"
+    expect_equal "$(redis_cli lrange order3 0 -1 | sort -n)" "$(seq 40)" "the list of three"
 }
 
 conform_refusal() {
@@ -74,4 +90,4 @@ conform_reconnection() {
 }
 
 conform count verify sizes async mixed paced rerun cleanup foreign quotes draining buried \
-    latecomer refusal reconnection password outage
+    latecomer order bytes refusal reconnection password outage

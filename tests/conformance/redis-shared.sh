@@ -5,7 +5,8 @@
 . "$SBK_SRCDIR/tests/servers/redis.sh"
 need_driver redis
 start_redis --maxmemory 20mb --maxmemory-policy allkeys-lru \
-    --user blind on ">$password" '~*' +@all -@dangerous -@scripting -scan resetchannels
+    --user blind on ">$password" '~*' +@all -@dangerous -@scripting -scan resetchannels \
+    --user narrow on ">$password" '~sbk.set:*' +@all
 mode=kv
 
 on_target() {
@@ -114,6 +115,15 @@ conform_blind() {
     expect_keys sbk 0
 }
 
+# A user who may use the items of a data set, but not its description.
+conform_narrow() {
+    wipe
+    set -- -dataset set -user narrow -password "$password"
+    fill - "$@"
+    read_back - "$@" -cleanup true
+    expect_keys sbk 0
+}
+
 acknowledged() {
     run 0 - -records 1
     expect_json out "any(.. | strings; test(\"$1\"))"
@@ -153,5 +163,5 @@ conform_eviction_in_depth() {
     conform_eviction -async-depth 16
 }
 
-conform eviction_in_depth own_eviction elsewhere messages lookalike claimed blind acknowledged \
-    options drip
+conform eviction_in_depth own_eviction late_keys elsewhere messages described narrow lookalike \
+    claimed blind acknowledged options drip
