@@ -56,17 +56,22 @@ bin_sbk_run_SOURCES = \
 
 TESTS += tests/engine/data.sh tests/engine/failure.sh tests/engine/installed.sh \
     tests/engine/keys.sh tests/engine/pacing.sh tests/engine/shape.sh tests/engine/terminal.sh \
-    tests/engine/threads.sh
+    tests/engine/threads.sh tests/engine/model.sh
+LONG_TESTS += tests/engine/model-long.sh
 
 # -rpath makes Libtool build a module that can be loaded, though it is never installed.
-check_LTLIBRARIES += tests/engine/faulty.la
+check_LTLIBRARIES += tests/engine/faulty.la tests/engine/witness.la
+tests_engine_witness_la_LDFLAGS = $(DRIVER_LDFLAGS) -rpath $(driverdir)
 tests_engine_faulty_la_LDFLAGS = $(DRIVER_LDFLAGS) -rpath $(driverdir)
 
 if HAVE_CHECK
-ENGINE_UNITS = tests/unit/payload.test tests/unit/ring.test tests/unit/stream.test \
+ENGINE_UNITS = tests/unit/items.test \
+    tests/unit/payload.test tests/unit/ring.test tests/unit/stream.test \
     tests/unit/workload.test
 check_PROGRAMS += $(ENGINE_UNITS)
 TESTS += $(ENGINE_UNITS)
+tests_unit_items_test_SOURCES = tests/unit/items.c
+tests_unit_items_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
 tests_unit_payload_test_SOURCES = tests/unit/payload.c
 tests_unit_payload_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
 tests_unit_ring_test_SOURCES = tests/unit/ring.c
