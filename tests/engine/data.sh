@@ -39,6 +39,20 @@ expect_json out 'total("read") | .records == 1023 and .errors == 1'
 on_file 0 -readers 2 -bytes 300%
 expect_json out 'total("read").records == 3072 and finding("reread")'
 
+case_of 'rereading is judged by the distinct blocks that were read, and failures are not reads'
+for sizes in fixed weighted:4k=1,16k=1; do
+    set -- -readers 2 -filesize 4M -size-distribution $sizes
+    on_file 0 "$@" -records 300 -access zipf
+    expect_json out 'finding("reread")'
+    on_file 0 "$@" -once
+    expect_json out 'finding("reread") | not'
+done
+cp data sound
+edit 'd[4096:] = d[:-4096]'
+on_file 0 -readers 1 -records 1024 -access random -verify -max-errors 100% -data-seed 3
+expect_json out 'total("read").errors > 1000 and (total("read").records > 1 or (finding("reread") | not))'
+mv sound data
+
 case_of 'data that runs out during warm-up is a finding'
 on_file 0 -readers 1 -once -warmup 60
 expect_json out 'ending.findings | any(.code == "few-samples" and (.text | test("warm-up")))'

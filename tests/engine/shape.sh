@@ -43,6 +43,22 @@ for depth in 1 8; do
     expect_json out 'total("read").records == 1400 and total("write").records == 600'
 done
 
+case_of 'many paced workers keep the mix together, in every stretch'
+bench 0 -class null -delay-us 10 -mix read=99,write=1 -writers 64 -rate 5000 -records 1500
+expect_json out 'total("write").records == 15'
+bench 0 -class null -delay-us 10 -mix read=9,write=1 -writers 100 -rate 10000 -records 700
+writes=$(sbk-dump run.sbk | awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+    $at["op"] == "write" { count[int(($at["start_ns"] - $at["wait_ns"]) / 1e7)]++ }
+    END { for (i = 0; i < 7; i++) print count[i] }' | xargs)
+expect_equal "$writes" '10 10 10 10 10 10 10' 'the writes due in each 10 ms'
+
+case_of 'with no worker count, the operations that are named decide who runs'
+for options in '-read-operation read' '-read-mix read=1'; do
+    # shellcheck disable=SC2086 # a list of words
+    bench 0 -class perlbench -records 5 $options
+    expect_json out 'total("read").records == 5 and total("write") == null'
+done
+
 case_of 'a mix passes over a read that finds no message, since its own writes must bring one'
 for depth in 1 4; do
     bench 0 -class faulty -mix read=2,write=1 -lose-every 1000 -records 90 -async-depth $depth \
@@ -109,4 +125,13 @@ refused 'below -partition-count' -class null -partition-index 1
 refused 'at least 32 bytes' -class file -readers 1 -size 31 -verify
 refused 'async-max-memory-mb' -class faulty -size 4m -async-depth 512
 refused 'CPU 4000|needs Linux' -class null -cpus 4000
+refused 'write-operation is for writers' -class null -readers 1 -write-operation write
+refused 'mix excludes' -class null -mix read=1 -write-operation write
+refused 'keys has no effect' -class file -keys 10
+refused 'access has no effect' -class faulty -access zipf
+refused 'sync has no effect' -class null -sync 1
+refused 'sync has no effect' -class perlbench -readers 1 -sync 1
+refused 'once has no effect' -class perlbench -once -seconds 1
+refused 'needs -wsec' -class perlbench -writers 4 -wstep 2
+refused 'runs no load' -class file -file data -cleanup only -records 1
 refused 'sbk .*-csv' -class null -csv

@@ -34,5 +34,6 @@ fuzz options commands_typed 10000 1024
 fuzz import tables 4000 2048
 fuzz object-file object_files 20000 2500
 fuzz s3 replies 10000 8192
+fuzz description descriptions 20000 512
 fuzz bundle manifests 5000 1024
 [ -z "$broken" ] || fail "see $SBK_BUILDDIR/findings for what broke:$broken"

@@ -1,5 +1,6 @@
 # The libFuzzer targets. Only tests/fuzz/sanitize builds them, with clang.
-FUZZERS = tests/fuzz/bundle.helper tests/fuzz/hello.helper tests/fuzz/import.helper \
+FUZZERS = tests/fuzz/description.helper \
+    tests/fuzz/bundle.helper tests/fuzz/hello.helper tests/fuzz/import.helper \
     tests/fuzz/merge.helper tests/fuzz/object-file.helper tests/fuzz/options.helper \
     tests/fuzz/report.helper tests/fuzz/s3.helper
 EXTRA_PROGRAMS = $(FUZZERS)
@@ -25,6 +26,9 @@ FUZZ_LINKING = $(AM_LDFLAGS) -fsanitize=fuzzer
 tests_fuzz_bundle_helper_SOURCES = tests/fuzz/bundle.c
 tests_fuzz_bundle_helper_LDADD = $(FUZZ_LIBS)
 tests_fuzz_bundle_helper_LDFLAGS = $(FUZZ_LINKING)
+tests_fuzz_description_helper_SOURCES = tests/fuzz/description.c
+tests_fuzz_description_helper_LDADD = $(FUZZ_LIBS)
+tests_fuzz_description_helper_LDFLAGS = $(FUZZ_LINKING)
 tests_fuzz_hello_helper_SOURCES = tests/fuzz/hello.c tests/fuzz/mutate.c
 tests_fuzz_hello_helper_LDADD = $(FUZZ_LIBS)
 tests_fuzz_hello_helper_LDFLAGS = $(FUZZ_LINKING)
@@ -56,6 +60,7 @@ list-tests:
 
 .PHONY: fuzzers list-tests
 
-TESTS += tests/format-1/read.sh tests/limits/run.sh tests/limits/s3.sh tests/limits/stream.sh \
+TESTS += tests/format-1/data.sh tests/format-1/read.sh \
+    tests/limits/run.sh tests/limits/s3.sh tests/limits/stream.sh \
     tests/limits/text.sh
 LONG_TESTS += tests/fuzz/sanitize-all.sh

@@ -35,6 +35,10 @@ seed_streams() {
     gzip -c streams/plain >streams/gzipped
 }
 
+seed_descriptions() {
+    printf 'SBK data set, format 1\ngaps=false\nitems=120\n-size=256k\n' >descriptions/one
+}
+
 seed_hellos() {
     small_run >bare.sbk
     record hellos/client -r 'EXEC:sleep 0.3'
