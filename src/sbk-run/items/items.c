@@ -126,7 +126,7 @@ static int find_numbered(sbk_items *items, const sbk_survey *survey, sbk_error *
     else if (enumerate(items, survey, space, error) != 0)
         return -1;
     report(items, survey);
-    if (shrinks(survey) || !(sbk_plan_effects(plan) & SBK_EFFECTS_ON_ITEMS))
+    if (shrinks(survey) || survey->optional)
         return 0;
 
     /* Items that end exactly at the run's count were all written, so their gaps are lost data. */
