@@ -4,7 +4,7 @@
 # shellcheck source=tests/servers/memcached.sh
 . "$SBK_SRCDIR/tests/servers/memcached.sh"
 need_driver memcached
-need memcdump memccp memccat
+need memcdump memccp memccat memcrm
 start_memcached_with_login
 login_port=$port
 start_memcached
@@ -23,6 +23,20 @@ on_target() {
 
 stored() {
     memcdump --servers "127.0.0.1:$port" | grep -c "^sbk\\.$1:" || :
+}
+
+sizes() {
+    for key in $(memcdump --servers "127.0.0.1:$port" | grep "^sbk\\.$1:"); do
+        memccat --servers "127.0.0.1:$port" --file=value "$key" && wc -c <value
+    done
+}
+
+descriptions() {
+    memccat --servers "127.0.0.1:$port" "sbk-dataset:$1" 2>/dev/null | grep -c '^SBK data set' || :
+}
+
+undescribe() {
+    memcrm --servers "127.0.0.1:$port" "sbk-dataset:$1" 2>/dev/null || :
 }
 
 plant() {
@@ -50,4 +64,4 @@ conform_settings() {
 }
 
 conform count verify access missing sizes mixed paced rerun cleanup foreign refusal settings \
-    password outage
+    known_size ragged password outage

@@ -122,6 +122,6 @@ conform_settings() {
     expect_text err 'setting jornal'
 }
 
-conform side_collection described ragged unnamed partitions \
+conform side_collection known_size ragged unnamed partitions \
     count verify access missing sizes datasets sync mixed paced rerun cleanup foreign quotes \
     ownership leavings claims nodes retries journal refusal settings password drip outage

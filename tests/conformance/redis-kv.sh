@@ -17,6 +17,18 @@ stored() {
     redis_cli -n 3 --scan --pattern "sbk.$1:*" | grep -c . || :
 }
 
+sizes() {
+    redis_cli -n 3 --scan --pattern "sbk.$1:*" | sed 's/^/STRLEN /' | redis_cli -n 3
+}
+
+descriptions() {
+    redis_cli -n 3 exists "sbk-dataset:$1"
+}
+
+undescribe() {
+    redis_cli -n 3 del "sbk-dataset:$1"
+}
+
 plant() {
     redis_cli -n 3 set "sbk.$1:0day" precious
 }
@@ -25,4 +37,5 @@ planted() {
     [ "$(redis_cli -n 3 get "sbk.$1:0day")" = precious ]
 }
 
-conform count verify access missing sizes async mixed paced rerun cleanup foreign password outage
+conform count verify access missing sizes async mixed paced rerun cleanup foreign known_size ragged \
+    password outage

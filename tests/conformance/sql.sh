@@ -124,7 +124,7 @@ conform_terminated() {
 
 # conform_sql CASE...: the cases of every SQL driver, then those given.
 conform_sql() {
-    conform described side_table ragged count verify access missing sizes datasets sync mixed \
+    conform known_size side_table ragged count verify access missing sizes datasets sync mixed \
         paced rerun cleanup foreign quotes transactions refusal replacement ownership leavings \
         renamed unnamed partitions claims "$@"
 }

@@ -11,9 +11,9 @@
 #   plant NAME                 Stores something in NAME with the system's own client. (foreign.)
 #   planted NAME               Succeeds if that is still there, unchanged. (foreign.)
 #   sizes NAME                 Prints the size of each value in NAME, as that client sees it.
-#                              (described.)
+#                              (known_size.)
 #   descriptions NAME          Prints how many descriptions of data sets that client finds for NAME.
-#   undescribe NAME            Removes them with that client. (Both: described.)
+#   undescribe NAME            Removes them with that client. (Both: known_size.)
 #
 # It sets $server_pid for `outage`, which kills the server and so comes last, and may change these:
 # shellcheck source=tests/lib.sh
@@ -144,44 +144,44 @@ expect_sizes() {
 }
 
 # For stores with keys: a data set knows its own size, with a description or without one.
-conform_described() {
-    run 0 described -dataset big -size 3000 -records "$records"
-    expect_stored described "$records"
-    expect_equal "$(descriptions described)" 1 'the number of descriptions'
-    for _ in described undescribed; do
-        unsized 0 described -dataset big -mix read=70,write=30 -records 200 -verify true
+conform_known_size() {
+    run 0 big -dataset big -size 3000 -records "$records"
+    expect_stored big "$records"
+    expect_equal "$(descriptions big)" 1 'the number of descriptions'
+    for _ in with without; do
+        unsized 0 big -dataset big -mix read=70,write=30 -records 200 -verify true
         expect_json out 'total("write").bytes == 60 * 3000 and total("read").bytes == 140 * 3000 and
             (finding("size-differs") | not)'
-        expect_sizes described 3000
-        undescribe described
-        expect_equal "$(descriptions described)" 0 'the number of descriptions'
+        expect_sizes big 3000
+        undescribe big
+        expect_equal "$(descriptions big)" 0 'the number of descriptions'
     done
 
-    run 0 described -dataset big -size 1000 -readers 2 -bytes 30000
+    run 0 big -dataset big -size 1000 -readers 2 -bytes 30000
     expect_json out 'finding("size-differs") and (total("read") | .bytes == 30000 and .records == 10)'
 
-    run 0 described -dataset big -size 500 -records 12 -recreate true
-    unsized 0 described -dataset big -mix read=1,write=1 -records 20
-    expect_sizes described 500
-    held=$(stored described)
-    run 0 described -dataset big -cleanup only
+    run 0 big -dataset big -size 500 -records 12 -recreate true
+    unsized 0 big -dataset big -mix read=1,write=1 -records 20
+    expect_sizes big 500
+    held=$(stored big)
+    run 0 big -dataset big -cleanup only
     expect_removal ">= $held"
-    expect_equal "$(descriptions described)" 0 'the number of descriptions after -cleanup only'
-    run 0 described -dataset big -records 12 -cleanup true
-    expect_equal "$(descriptions described)" 0 'the number of descriptions after -cleanup'
-    expect_stored described 0
+    expect_equal "$(descriptions big)" 0 'the number of descriptions after -cleanup only'
+    run 0 big -dataset big -records 12 -cleanup true
+    expect_equal "$(descriptions big)" 0 'the number of descriptions after -cleanup'
+    expect_stored big 0
 }
 
 # For stores with keys: partitions of different speeds leave gaps, and readers find every record.
 conform_ragged() {
     for named in '' ragged; do
         for part in 0:30 1:600 2:120; do
-            run 0 "ragged$named" ${named:+-dataset "$named"} -size 100 -seconds 0.5 \
+            run 0 "${named:-uneven}" ${named:+-dataset "$named"} -size 100 -seconds 0.5 \
                 -rate "${part#*:}" -partition-count 3 -partition-index "${part%:*}"
         done
-        held=$(stored "ragged$named")
+        held=$(stored "${named:-uneven}")
         [ "$held" -gt 10 ] || fail "the partitions wrote only $held records"
-        unsized 0 "ragged$named" ${named:+-dataset "$named"} -readers 2 -once true -verify true
+        unsized 0 "${named:-uneven}" ${named:+-dataset "$named"} -readers 2 -once true -verify true
         expect_json out "total(\"read\") | .records == $held and .misses == 0"
     done
 }
