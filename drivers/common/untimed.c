@@ -112,7 +112,8 @@ static int take_claim(sbk_store *store, sbk_error *error)
     if (store->claim || !store->backend->claim ||
         !(sbk_store_needs_claim(store) || shows_use || sbk_store_is_partition(store)))
         return 0;
-    sbk_session *const session = sbk_session_new(store, job->host->stopping);
+    sbk_session *const session =
+        sbk_session_new(store, store->leaving ? NULL : job->host->stopping);
     if (await_claim(session) == SBK_FAILED) {
         sbk_session_explain(session, error);
     } else {
