@@ -83,6 +83,11 @@ static int survey_once(sbk_cache *self, sbk_error *error)
     return sbk_store_administer(&self->store, survey, self->store.job->host->stopping, error);
 }
 
+bool sbk_cache_avoids_leases(const sbk_cache *cache)
+{
+    return cache->memory.full && !cache->store.job->writes;
+}
+
 sbk_status sbk_cache_check_count(sbk_session *session, bool replaces)
 {
     const sbk_cache *const self = cache_of(session);

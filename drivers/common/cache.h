@@ -74,6 +74,8 @@ typedef struct sbk_allowance {
 void sbk_cache_charge(sbk_session *session, sbk_allowance *allowance, const sbk_request *request);
 /* Fails, saying why the allowance was refused. */
 sbk_status sbk_cache_refuse(sbk_session *session);
+/* Whether a lease could evict others' data, in a run that nothing refuses for lack of room. */
+bool sbk_cache_avoids_leases(const sbk_cache *cache);
 /* For prepare: fails if a guarded run's count cannot fit. It `replaces` values that are stored. */
 sbk_status sbk_cache_check_count(sbk_session *session, bool replaces);
 /*

@@ -81,6 +81,41 @@ sbk_status sbk_lease_release(const sbk_lease *lease, sbk_session *session)
     return drop(lease, session, lease->name, job->partition_count);
 }
 
+typedef sbk_status key_step(const sbk_lease *lease, sbk_session *session, const char *key,
+                            uint64_t number);
+
+static sbk_status apply_to_sign(const sbk_lease *lease, sbk_session *session, uint32_t index,
+                                key_step *step)
+{
+    const char *const dataset = session->store->job->dataset;
+    char *const key = sbk_format("%s:%s#%" PRIu32, lease->name, dataset ? dataset : "", index);
+    const sbk_status status = step(lease, session, key, 0);
+    free(key);
+    return status;
+}
+
+sbk_status sbk_lease_show(const sbk_lease *lease, sbk_session *session)
+{
+    const sbk_status status =
+        apply_to_sign(lease, session, session->store->job->partition_index, hold);
+    return status == SBK_FAILED ? SBK_FAILED : SBK_OK;
+}
+
+sbk_status sbk_lease_hide(const sbk_lease *lease, sbk_session *session)
+{
+    return apply_to_sign(lease, session, session->store->job->partition_index, drop);
+}
+
+sbk_status sbk_lease_find_partitions(const sbk_lease *lease, sbk_session *session)
+{
+    for (uint32_t index = 0; index < session->store->job->partition_count; index++) {
+        const sbk_status status = apply_to_sign(lease, session, index, compare);
+        if (status == SBK_OK || status == SBK_FAILED)
+            return status;
+    }
+    return SBK_MISSING;
+}
+
 bool sbk_lease_is_key(const char *key)
 {
     return strncmp(key, SBK_LEASE_NAME, strlen(SBK_LEASE_NAME)) == 0;

@@ -1,6 +1,7 @@
 /*
  * The claim of claim.h, as keys that expire. A node holds NAME:INDEX/COUNT, whose value no other
  * process has, and shares NAME, whose value is the count, with the other nodes of its run.
+ * A partition also shows that it is running, with NAME:DATASET#INDEX, which excludes nobody.
  */
 #ifndef SBK_COMMON_LEASE_H
 #define SBK_COMMON_LEASE_H
@@ -30,6 +31,11 @@ typedef struct sbk_lease {
 /* For `claim` of sbk_backend. If the server is `full`, it only looks for another run's lease. */
 sbk_status sbk_lease_take(sbk_lease *lease, sbk_session *session, bool full);
 sbk_status sbk_lease_release(const sbk_lease *lease, sbk_session *session);
+/* These two start or renew, and end, the sign that this partition is running. */
+sbk_status sbk_lease_show(const sbk_lease *lease, sbk_session *session);
+sbk_status sbk_lease_hide(const sbk_lease *lease, sbk_session *session);
+/* SBK_OK if any partition shows that sign, and SBK_MISSING if none does. */
+sbk_status sbk_lease_find_partitions(const sbk_lease *lease, sbk_session *session);
 /* Whether a key of this name may be a lease, and whether this value proves it. */
 bool sbk_lease_is_key(const char *key);
 bool sbk_lease_is_value(const void *value, size_t size);

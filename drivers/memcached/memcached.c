@@ -28,13 +28,28 @@ static const sbk_option options[] = {
 static sbk_status claim(sbk_session *session)
 {
     cache_store *const store = (cache_store *)session->store;
-    return sbk_lease_take(&store->lease, session,
-                          store->cache.memory.full && session->store->job->cleanup_only);
+    const bool full = sbk_cache_avoids_leases(&store->cache);
+    const sbk_status status = sbk_store_needs_claim(session->store)
+                                  ? sbk_lease_take(&store->lease, session, full)
+                                  : SBK_OK;
+    if (status != SBK_OK || full || !sbk_store_is_partition(session->store))
+        return status;
+    return sbk_lease_show(&store->lease, session);
 }
 
 static sbk_status release(sbk_session *session)
 {
-    return sbk_lease_release(&((cache_store *)session->store)->lease, session);
+    const sbk_lease *const lease = &((cache_store *)session->store)->lease;
+    if (sbk_store_is_partition(session->store) && sbk_lease_hide(lease, session) == SBK_FAILED)
+        return SBK_FAILED;
+    return sbk_store_needs_claim(session->store) ? sbk_lease_release(lease, session) : SBK_OK;
+}
+
+static sbk_status find_partitions(sbk_session *session)
+{
+    const cache_store *const store = (cache_store *)session->store;
+    const sbk_status status = sbk_lease_find_partitions(&store->lease, session);
+    return status == SBK_MISSING && sbk_cache_avoids_leases(&store->cache) ? SBK_EMPTY : status;
 }
 
 static const sbk_backend backend = {
@@ -54,6 +69,7 @@ static const sbk_backend backend = {
     .claim = claim,
     .release = release,
     .leases = true,
+    .find_partitions = find_partitions,
 };
 
 /* These add servers, which would escape every check, or choose among several. */

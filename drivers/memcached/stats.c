@@ -16,7 +16,7 @@
 #define MOST_LISTENERS 8
 #define LEAST_HEADER 50 /* of an item, beside its key and value */
 #define MOST_HEADER 80
-#define LONGEST_LEASE (MOST_HEADER + 2 * 32)
+#define LONGEST_LEASE (MOST_HEADER + 60) /* without the data set's name */
 
 static memcached_return_t keep(const memcached_instance_st *server, const char *name,
                                size_t name_size, const char *value, size_t value_size, void *stats)
@@ -80,13 +80,14 @@ static void work_out_room(const sbk_session *session, const sbk_pairs *stats,
     /* Every class but one may take a page for a single value. */
     const double classes =
         ceil(log(SBK_MIN(largest, PAGE_BYTES) / SBK_MIN(smallest, PAGE_BYTES)) / log(growth));
+    const double longest_lease = (double)(LONGEST_LEASE + session->store->first_key.prefix_size);
     double room = pages - (job->min_size < job->max_size ? classes * PAGE_BYTES : 0);
     for (int class = 1; class < MOST_CLASSES; class ++) {
         const double chunk = class_number(stats, class, "chunk_size");
         const double free_chunks = class_number(stats, class, "free_chunks");
         if (chunk >= largest && chunk / growth < smallest)
             room = pages + chunk * free_chunks;
-        if (chunk > 0 && chunk / growth < LONGEST_LEASE && pages < PAGE_BYTES)
+        if (chunk > 0 && chunk / growth < longest_lease && pages < PAGE_BYTES)
             memory->full |= free_chunks <= job->partition_count;
     }
     memory->cramped = pages < PAGE_BYTES;

@@ -1,7 +1,8 @@
 /*
  * The claim of claim.h as a subscription, which takes no key and ends with its connection. A node
  * subscribes to three channels: one for the data, one for its partition count and one for its own
- * index. Claims agree if the first two have as many subscribers, and the third has one.
+ * index. Claims agree if the first two have as many subscribers, and the third has one. A partition
+ * shows that it is running by subscribing to a fourth.
  *
  * Where a proxy or the user's rights allow no subscription, the claim is a lease. Each kind looks
  * for the other after it is taken.
@@ -13,6 +14,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 
+#define RUNNING 3 /* the position of that channel */
 #define MOST_TIES 8
 #define LONGEST_TIE_PAUSE_NS (50 * SBK_MILLISECOND)
 
@@ -56,6 +58,7 @@ void redis_name_claim(redis_store *store, const sbk_job *job)
                       : sbk_format("%s:%" PRIu64, store->lease_name, store->database);
     channels[1] = sbk_format("%s/%" PRIu32, channels[0], job->partition_count);
     channels[2] = sbk_format("%s/%" PRIu32, channels[1], job->partition_index);
+    channels[RUNNING] = sbk_format("%s:%s#", channels[0], job->dataset ? job->dataset : "");
 }
 
 /* SBK_EMPTY if there is a claim that conflicts, given that `own` subscriptions are this node's. */
@@ -93,11 +96,16 @@ static sbk_status confirm(sbk_session *session)
 
 static sbk_status change_subscription(redis_session *self, const char *command, bool subscribed)
 {
-    char *const *const channels = redis_store_of(self)->claim_channels;
-    if (!redis_call(self, REDIS_REPLY_ARRAY, "%s %s %s %s", command, channels[0], channels[1],
-                    channels[2]) ||
-        !redis_await(self, REDIS_REPLY_ARRAY) || !redis_await(self, REDIS_REPLY_ARRAY))
-        return SBK_FAILED;
+    const redis_store *const store = redis_store_of(self);
+    const char *words[1 + SBK_COUNT_OF(store->claim_channels)] = {command};
+    size_t count = 1;
+    for (size_t i = 0; i < SBK_COUNT_OF(store->claim_channels); i++)
+        if ((i == RUNNING ? sbk_store_is_partition : sbk_store_needs_claim)(&store->cache.store))
+            words[count++] = store->claim_channels[i];
+    redis_queue_command(self, words, count);
+    while (--count > 0)
+        if (!redis_await(self, REDIS_REPLY_ARRAY))
+            return SBK_FAILED;
     self->holds_claim = subscribed;
     return SBK_OK;
 }
@@ -105,6 +113,8 @@ static sbk_status change_subscription(redis_session *self, const char *command, 
 /* Runs that subscribe at the same moment see each other, so each steps back for a random time. */
 static sbk_status subscribe(redis_session *self)
 {
+    if (!sbk_store_needs_claim(self->pipeline.session.store))
+        return change_subscription(self, "SUBSCRIBE", true);
     for (int ties = 0; ties < MOST_TIES; ties++) {
         sbk_status status = look_for_rivals(self, 0);
         if (status == SBK_OK)
@@ -123,7 +133,7 @@ static sbk_status subscribe(redis_session *self)
 static sbk_status take_lease(redis_session *self, redis_store *store)
 {
     sbk_session *const session = &self->pipeline.session;
-    const bool full = store->cache.memory.full && session->store->job->cleanup_only;
+    const bool full = sbk_cache_avoids_leases(&store->cache);
     const sbk_status status = sbk_lease_take(&store->lease, session, full);
     uint64_t subscribers = 0;
     if (status != SBK_OK)
@@ -150,7 +160,16 @@ sbk_status redis_claim(sbk_session *session)
             return status;
         store->backend.leases = true;
     }
-    return take_lease(self, store);
+    const sbk_status status =
+        sbk_store_needs_claim(session->store) ? take_lease(self, store) : SBK_OK;
+    if (status != SBK_OK || !sbk_store_is_partition(session->store) ||
+        sbk_cache_avoids_leases(&store->cache))
+        return status;
+    /* A user who may not store the sign, or a replica that cannot, still gets to run. */
+    return sbk_lease_show(&store->lease, session) == SBK_OK || redis_failed_with(self, "NOPERM") ||
+                   redis_failed_with(self, "READONLY")
+               ? SBK_OK
+               : SBK_FAILED;
 }
 
 sbk_status redis_release(sbk_session *session)
@@ -159,5 +178,27 @@ sbk_status redis_release(sbk_session *session)
     const redis_store *const store = redis_store_of(self);
     if (self->holds_claim)
         return change_subscription(self, "UNSUBSCRIBE", false);
-    return store->backend.leases ? sbk_lease_release(&store->lease, session) : SBK_OK;
+    if (!store->backend.leases)
+        return SBK_OK;
+    if (sbk_store_is_partition(session->store) &&
+        sbk_lease_hide(&store->lease, session) == SBK_FAILED)
+        return SBK_FAILED;
+    return sbk_store_needs_claim(session->store) ? sbk_lease_release(&store->lease, session)
+                                                 : SBK_OK;
+}
+
+sbk_status redis_find_partitions(sbk_session *session)
+{
+    redis_session *const self = (redis_session *)session;
+    const redis_store *const store = redis_store_of(self);
+    uint64_t subscribers = 0;
+    if (redis_count_subscribers(self, store->claim_channels[RUNNING], &subscribers) == SBK_FAILED)
+        return SBK_FAILED;
+    if (subscribers > 0)
+        return SBK_OK;
+    const sbk_status status = sbk_lease_find_partitions(&store->lease, session);
+    if (status == SBK_OK || (status == SBK_FAILED && !redis_failed_with(self, "NOPERM")))
+        return status;
+    const bool unseen = status == SBK_FAILED || sbk_cache_avoids_leases(&store->cache);
+    return unseen && store->backend.leases ? SBK_EMPTY : SBK_MISSING;
 }

@@ -116,6 +116,15 @@ static sbk_status remove_page(redis_session *self, const redisReply *page)
     return sent == 0 ? SBK_OK : redis_abandon_replies(self);
 }
 
+sbk_status redis_count_messages(sbk_session *session)
+{
+    redis_session *const self = (redis_session *)session;
+    if (!redis_call(self, REDIS_REPLY_INTEGER, "LLEN %s", redis_store_of(self)->name))
+        return SBK_FAILED;
+    session->host->cleaned("messages", 0, (uint64_t)self->reply->integer);
+    return SBK_OK;
+}
+
 /* Each message goes by its value, so no other can go in its place, whoever else uses the list. */
 sbk_status redis_remove_messages(sbk_session *session)
 {

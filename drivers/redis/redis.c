@@ -32,7 +32,6 @@ static const sbk_backend backend = {
     .connect = redis_connect,
     .disconnect = redis_disconnect,
     .probe = redis_probe,
-    .list = redis_list_keys,
     .load_description = redis_load_description,
     .save_description = redis_save_description,
     .give_facts = redis_give_facts,
@@ -42,11 +41,13 @@ static const sbk_backend backend = {
 
 static const struct {
     const char *name, *things;
-    sbk_step *prepare, *remove;
+    sbk_step *prepare, *remove, *list, *find_partitions;
 } modes[] = {
-    [MODE_LIST] = {"list", "messages", redis_prepare_list, redis_remove_messages},
-    [MODE_PUBSUB] = {"pubsub", NULL, redis_prepare_channel, NULL},
-    [MODE_KV] = {"kv", "keys", redis_prepare_keys, redis_remove_keys},
+    [MODE_LIST] = {"list", "messages", redis_prepare_list, redis_remove_messages,
+                   redis_count_messages, redis_find_partitions},
+    [MODE_PUBSUB] = {"pubsub", NULL, redis_prepare_channel},
+    [MODE_KV] = {"kv", "keys", redis_prepare_keys, redis_remove_keys, redis_list_keys,
+                 redis_find_partitions},
 };
 
 static int read_settings(redis_store *self, sbk_error *error)
@@ -150,6 +151,8 @@ static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk
         self->backend = backend;
         self->backend.prepare = modes[self->mode].prepare;
         self->backend.remove_keys = modes[self->mode].remove;
+        self->backend.list = modes[self->mode].list;
+        self->backend.find_partitions = modes[self->mode].find_partitions;
         self->backend.things = modes[self->mode].things;
         char *const name =
             self->socket_path ? sbk_strdup(self->socket_path) : sbk_url_address(&self->url);

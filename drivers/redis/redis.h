@@ -38,7 +38,7 @@ typedef struct redis_store {
     atomic_bool has_strays;
     _Atomic uint32_t readers_closed;
 
-    char *claim_channels[3], *lease_name;
+    char *claim_channels[4], *lease_name;
     sbk_lease lease;
 } redis_store;
 
@@ -129,6 +129,8 @@ sbk_status redis_give_facts(sbk_session *session);
 /* list.c */
 sbk_status redis_prepare_list(sbk_session *session);
 sbk_status redis_prepare_channel(sbk_session *session);
+/* The step `list`, which a list has only for a clean-up that keeps it and counts what is left. */
+sbk_status redis_count_messages(sbk_session *session);
 sbk_status redis_remove_messages(sbk_session *session);
 /* Whether the key is a list, and its first messages, up to `most`, are all SBK's. */
 sbk_status redis_list_is_ours(redis_session *self, const char *list, uint64_t most, bool *ours);
@@ -153,5 +155,6 @@ sbk_status redis_save_description(sbk_session *session, const char *text);
 void redis_name_claim(redis_store *store, const sbk_job *job);
 sbk_status redis_claim(sbk_session *session);
 sbk_status redis_release(sbk_session *session);
+sbk_status redis_find_partitions(sbk_session *session);
 
 #endif

@@ -147,6 +147,24 @@ conform_claimed() {
     expect_keys sbk: 0
 }
 
+# Of partitions that were started by hand, the last to end removes the data.
+conform_partitions() {
+    wipe
+    for work in '' '-dataset parts' '-dataset parts -readers 1 -access random'; do
+        # shellcheck disable=SC2086 # several words
+        set -- ${work%-readers*} -keys 24
+        run 0 - "$@" -records 24
+        # shellcheck disable=SC2086
+        start_holder $work -keys 24 -rate 50 -partition-count 2 -cleanup true
+        run 0 - "$@" -records 12 -partition-count 2 -partition-index 1 -cleanup true
+        expect_json out 'finding("data-kept")'
+        expect_cleaned keys 0 24
+        kill "$holder"
+        wait "$holder" || :
+        expect_keys sbk 0
+    done
+}
+
 # One run meets the drip in its set-up. The other waits for its first write, and meets it in its
 # clean-up.
 conform_drip() {

@@ -140,4 +140,4 @@ conform_silent() {
 }
 
 conform eviction own_eviction late_keys late_when_full classes no_evictions described lookalike \
-    claimed proxied options drip silent unlisted
+    claimed partitions proxied options drip silent unlisted

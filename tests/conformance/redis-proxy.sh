@@ -59,4 +59,4 @@ conform_scattered() {
     expect_keys sbk 0
 }
 
-conform scattered described eviction lookalike claimed
+conform scattered described eviction lookalike claimed partitions

@@ -88,6 +88,13 @@ conform_messages() {
     expect_equal "$(redis_cli llen list-1-beside)" "$records"
     kill "$holder"
     wait "$holder" || :
+    set -- -dataset beside -partition-count 2 -cleanup true
+    start_holder -rate 50 "$@"
+    run 0 - -records 12 -partition-index 1 "$@"
+    expect_json out "finding(\"data-kept\") and ending.counters[\"cleanup left messages\"] > $records"
+    kill "$holder"
+    wait "$holder" || :
+    expect_equal "$(redis_cli llen list-1-beside)" 0
     # What a subscriber does not collect piles up in the server.
     mode=pubsub
     background listener env REDISCLI_AUTH="$password" redis-cli -h 127.0.0.1 -p "$port" \
@@ -164,4 +171,4 @@ conform_eviction_in_depth() {
 }
 
 conform eviction_in_depth own_eviction late_keys elsewhere messages described narrow lookalike \
-    claimed blind acknowledged options drip
+    claimed partitions blind acknowledged options drip
