@@ -52,7 +52,7 @@ check_PROGRAMS += tests/unit/s3.test
 TESTS += tests/unit/s3.test
 tests_unit_s3_test_SOURCES = tests/unit/s3.c drivers/s3/crc.c drivers/s3/encode.c drivers/s3/keys.c
 tests_unit_s3_test_CPPFLAGS = $(DRIVER_CPPFLAGS)
-tests_unit_s3_test_LDADD = $(UNIT_LIBS)
+tests_unit_s3_test_LDADD = src/sbk-run/libparts.la $(UNIT_LIBS)
 endif
 
 TESTS += tests/s3/operations.sh tests/s3/tls.sh tests/s3/garage.sh tests/s3/catalog.sh \

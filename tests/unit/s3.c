@@ -6,6 +6,7 @@
 #include "s3/crc.h"
 #include "s3/encode.h"
 #include "s3/keys.h"
+#include "sbk-run/items/catalog.h"
 #include "unit.h"
 
 static uint64_t bit_by_bit(uint64_t polynomial, uint64_t ones, const uint8_t *data, size_t size)
@@ -53,6 +54,16 @@ START_TEST(decoding_undoes_encoding)
     ck_assert_str_eq((char *)text.data, all);
     ck_assert(!s3_decode((char[]){"a%00b"}));
     sbk_buffer_free(&text);
+}
+END_TEST
+
+START_TEST(partitions_follow_java)
+{
+    ck_assert_uint_eq(sbk_catalog_node_of("hello", 100000), 99162322 % 100000);
+    /* This one hashes to -2^31. */
+    ck_assert_uint_eq(sbk_catalog_node_of("polygenelubricants", 7), 5);
+    ck_assert_uint_eq(sbk_catalog_node_of("\xC3\xA9\xF0\x9F\x98\x80", 100000),
+                      ((0xE9 * 31 + 0xD83D) * 31 + 0xDE00) % 100000);
 }
 END_TEST
 
@@ -135,6 +146,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, crcs_have_their_check_values);
     tcase_add_test(tests, crcs_are_right_however_the_data_is_split);
     tcase_add_test(tests, decoding_undoes_encoding);
+    tcase_add_test(tests, partitions_follow_java);
     tcase_add_test(tests, an_index_has_one_key_on_every_node);
     tcase_add_test(tests, every_layout_is_recognised);
     tcase_add_test(tests, near_misses_are_foreign);
