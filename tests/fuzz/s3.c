@@ -193,6 +193,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     const struct scenario *scenario = &scenarios[data[0] % scenario_count];
     sbk_plan plan = scenario->plan;
+    plan.can = (sbk_capabilities){sizeof plan.can, .depth = plan.job.depth};
     catalog found = {{sizeof(sbk_listing), add, wants}};
     sbk_error error;
     void *store = sbk_alloc(1, driver->store_size);
