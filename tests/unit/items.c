@@ -1,4 +1,6 @@
 /* Sets of items, the search for them, and the description of a data set. */
+#include <sys/resource.h>
+
 #include "base/memory.h"
 #include "sbk-run/items/distinct.h"
 #include "sbk-run/items/live.h"
@@ -31,6 +33,26 @@ START_TEST(a_set_agrees_with_an_array)
         ck_assert_uint_eq(wrong, 0);
         ck_assert_uint_eq(set.count, count);
     }
+    sbk_itemset_free(&set);
+}
+END_TEST
+
+static long peak_kib(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
+START_TEST(a_hundred_million_items_fit_in_32_mib)
+{
+    const long before = peak_kib();
+    sbk_itemset set = {0};
+    sbk_itemset_fill(&set, 100000000);
+    for (uint64_t item = 0; item < 100000000; item += 1000)
+        sbk_itemset_remove(&set, item);
+    ck_assert_uint_eq(sbk_itemset_at(&set, set.count - 999), 99999001);
+    ck_assert_int_lt(peak_kib() - before, 32 * 1024);
     sbk_itemset_free(&set);
 }
 END_TEST
@@ -180,6 +202,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_set_agrees_with_an_array, 0, 4);
+    tcase_add_test(tests, a_hundred_million_items_fit_in_32_mib);
     tcase_add_test(tests, distinct_things_are_counted);
     tcase_add_test(tests, a_removal_waits_for_those_who_use_its_item);
     tcase_add_test(tests, the_keys_found_can_all_be_read);
