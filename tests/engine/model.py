@@ -60,8 +60,9 @@ class Case:
         self.verify = ("get" in self.mix or self.follows) and draw.random() < 0.5
         self.named = self.addressing == "keys" and draw.random() < 0.7
         self.seed = seed + 1 if draw.random() < 0.3 else 0
-        self.options = ["-writers", self.workers, "-async-depth", self.depth, "-access", self.access,
-                        "-" + self.limit, self.amount, "-size", 1024, "-size-distribution", self.sizes,
+        self.options = ["-writers", self.workers, "-async-depth", self.depth,
+                        "-access", self.access, "-" + self.limit, self.amount,
+                        "-size", 1024, "-size-distribution", self.sizes,
                         "-totalrate", self.rate, "-warmup", self.warmup, "-sync", self.sync,
                         "-verify", self.verify, "-data-seed", self.seed]
         self.options += ["-readers", self.readers] if self.follows else ["-mix", mix]
@@ -84,8 +85,8 @@ class Case:
         expect([run.wait(120) for run in runs] == [0] * nodes, "sbk-run failed")
         with open("all.sbk", "wb") as merged:
             subprocess.run(["sbk-aggregate", *streams], stdout=merged, check=True)
-        report = subprocess.run(["sbk-perl", "-json", "all.sbk"], stdout=subprocess.PIPE, check=True)
-        lines = [json.loads(line) for line in report.stdout.splitlines()]
+        report = subprocess.check_output(["sbk-perl", "-json", "all.sbk"])
+        lines = [json.loads(line) for line in report.splitlines()]
         logs = {}
         for name in os.listdir("logs"):
             with open("logs/" + name) as log:
@@ -117,7 +118,8 @@ def check_report(case, totals, logs):
         expect(row["errors"] == row["misses"] == 0, name, "failed")
         if case.warmup:
             done = [each for each in records if each["op"] == name and each["outcome"] == "ok"]
-            expect((len(done), sum(int(each["bytes"]) for each in done)) == witnessed, name, "differs")
+            recorded = len(done), sum(int(each["bytes"]) for each in done)
+            expect(recorded == witnessed, name, recorded, witnessed)
             expect(row["records"] <= len(ops), name, "has more records than the store saw")
         else:
             expect((row["records"], row["bytes"]) == witnessed, name, row["records"], witnessed)
@@ -151,7 +153,8 @@ def check_stretch(case, ops, slack):
     # A size is shortened at the end of a range.
     if SIZES[case.sizes] and case.addressing != "bytes":
         for name in case.mix:
-            check_shares("size", [op.size for op in ops if op.name == name], SIZES[case.sizes], slack)
+            sizes = [op.size for op in ops if op.name == name]
+            check_shares("size", sizes, SIZES[case.sizes], slack)
 
 
 def check_mix(case, loads):
@@ -164,7 +167,8 @@ def check_mix(case, loads):
     if case.limit in ("records", "totalrecords"):
         for name, weight in case.mix.items():
             count = sum(op.name == name for op in ops)
-            expect(abs(count - len(ops) * weight / sum(case.mix.values())) <= slack / 2, count, name)
+            share = weight / sum(case.mix.values())
+            expect(abs(count - len(ops) * share) <= slack / 2, name, "was done", count, "times")
     if case.rate:
         rounds = min(map(len, loads))
         check_stretch(case, [log[turn] for turn in range(rounds) for log in loads], slack)
@@ -177,7 +181,7 @@ def check_worker(case, log):
     unsynced = 0
     for op in log:
         if op.name == "sync":
-            expect(op.in_flight == 0 and (unsynced == case.sync or op is log[-1]), "a sync is early")
+            expect(op.in_flight == 0 and (unsynced == case.sync or op is log[-1]), "early sync")
         unsynced = 0 if op.name == "sync" else unsynced + (op.name in WRITES)
         expect(op.in_flight <= case.depth and (not case.sync or unsynced <= case.sync), "too many")
     expect(not case.sync or unsynced == 0, "the last writes were not synced")

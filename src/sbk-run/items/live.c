@@ -206,10 +206,10 @@ static sbk_live_answer lease_existing(sbk_live *live, sbk_live_user *user, sbk_l
                                       uint32_t op)
 {
     const sbk_operation *operation = &live->plan->operations[op];
-    if (live->set.count == 0 && !user->waiting)
-        return live->creating > 0 ? SBK_LIVE_FILLING : SBK_LIVE_EMPTY;
-    if (removes(operation->effect))
+    if (removes(operation->effect) && (live->set.count > 0 || user->waiting))
         return choose_to_remove(live, user, &lease->item) ? SBK_LIVE_LEASED : SBK_LIVE_BUSY;
+    if (live->set.count == 0)
+        return live->creating > 0 ? SBK_LIVE_FILLING : SBK_LIVE_EMPTY;
     if (live->plan->job.once && !(operation->flags & SBK_OP_WRITE) &&
         live->cursors[op].taken++ >= live->items->count)
         return SBK_LIVE_PASS_OVER;
