@@ -92,6 +92,12 @@ on_file 0 -writers 2 -readers 3 -rate 1000 -seconds 0.3 -filesize 8M -verify
 expect_json out 'total("read").records == total("write").records and (finding("messages-lost") | not)'
 expect_json out 'total("read").records <= 300 and total("read").response_ns == null'
 
+case_of 'reads that find no time are a finding'
+expect_json out 'finding("end-to-end-partial") | not'
+rm data
+on_file 0 -writers 1 -readers 1 -records 100 -size 8
+expect_json out '(total("end-to-end").records < 100) == finding("end-to-end-partial")'
+
 case_of 'writers that get unequally far in a timed mixed run leave no gaps'
 for shape in '-size 4k' '-size 100' '-size 5000 -offset 700'; do
     rm data

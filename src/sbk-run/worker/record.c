@@ -248,6 +248,17 @@ static void record_end_to_end(sbk_recorder *recorder, const sbk_slot *slot, uint
     }
 }
 
+/* Messages that an earlier run left have no time either, but are no part of this run. */
+static void note_untimed_read(sbk_recorder *recorder)
+{
+    if (recorder->untimed_noted || recorder->run->plan.can.addressing == SBK_MESSAGES)
+        return;
+    recorder->untimed_noted = true;
+    sbk_journal_finding("end-to-end-partial",
+                        "some reads did not begin with the time of a write of this run, so the "
+                        "end-to-end row has fewer records than there were reads");
+}
+
 static void check_size(sbk_recorder *recorder, const sbk_request *request)
 {
     const sbk_run *run = recorder->run;
@@ -286,6 +297,8 @@ static void record_success(sbk_recorder *recorder, const sbk_slot *slot, sbk_rec
         sbk_catalog_resize(&run->items.catalog, request->index, request->size);
     if (slot->inbox.times.size > 0)
         record_end_to_end(recorder, slot, record->end_ns);
+    else if (run->end_to_end && kind->role == SBK_ROLE_READ && (kind->flags & SBK_OP_RECEIVES))
+        note_untimed_read(recorder);
 }
 
 /* A value that arrived counts even if it is wrong, since it was not lost. */

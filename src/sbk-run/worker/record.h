@@ -11,10 +11,10 @@ typedef struct sbk_recorder {
     sbk_meters meters;
     uint64_t slow_ns; /* a latency above this may be among the slowest */
     sbk_run *run;
-    void *context;             /* the driver's worker */
-    sbk_buffer uncommitted;    /* the records of writes that only the next sync will keep */
-    sbk_buffer failure_series; /* those that it has used, so that a repeat needs no lock */
-    bool size_noted;           /* it has raised size-differs */
+    void *context;                  /* the driver's worker */
+    sbk_buffer uncommitted;         /* the records of writes that only the next sync will keep */
+    sbk_buffer failure_series;      /* those that it has used, so that a repeat needs no lock */
+    bool size_noted, untimed_noted; /* it has raised size-differs, and end-to-end-partial */
 
     uint64_t salt; /* tells its offsets from those of workers with other files */
     sbk_gauge blocks_read;
