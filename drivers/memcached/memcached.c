@@ -28,13 +28,28 @@ static const sbk_option options[] = {
 static sbk_status claim(sbk_session *session)
 {
     cache_store *const store = (cache_store *)session->store;
-    return sbk_lease_take(&store->lease, session,
-                          store->cache.memory.full && session->store->job->cleanup_only);
+    const bool full = sbk_cache_avoids_leases(&store->cache);
+    const sbk_status status = sbk_store_needs_claim(session->store)
+                                  ? sbk_lease_take(&store->lease, session, full)
+                                  : SBK_OK;
+    if (status != SBK_OK || full || !sbk_store_is_partition(session->store))
+        return status;
+    return sbk_lease_show(&store->lease, session);
 }
 
 static sbk_status release(sbk_session *session)
 {
-    return sbk_lease_release(&((cache_store *)session->store)->lease, session);
+    const sbk_lease *const lease = &((cache_store *)session->store)->lease;
+    if (sbk_store_is_partition(session->store) && sbk_lease_hide(lease, session) == SBK_FAILED)
+        return SBK_FAILED;
+    return sbk_store_needs_claim(session->store) ? sbk_lease_release(lease, session) : SBK_OK;
+}
+
+static sbk_status find_partitions(sbk_session *session)
+{
+    const cache_store *const store = (cache_store *)session->store;
+    const sbk_status status = sbk_lease_find_partitions(&store->lease, session);
+    return status == SBK_MISSING && sbk_cache_avoids_leases(&store->cache) ? SBK_EMPTY : status;
 }
 
 static const sbk_backend backend = {
@@ -44,12 +59,17 @@ static const sbk_backend backend = {
     .disconnect = cache_disconnect,
     .write = cache_write,
     .read = cache_read,
+    .probe = cache_probe,
+    .list = cache_list_keys,
+    .load_description = cache_load_description,
+    .save_description = cache_save_description,
     .prepare = cache_prepare,
     .remove_keys = cache_remove_keys,
     .things = "keys",
     .claim = claim,
     .release = release,
     .leases = true,
+    .find_partitions = find_partitions,
 };
 
 /* These add servers, which would escape every check, or choose among several. */
@@ -140,14 +160,14 @@ static int close_store(void *store, sbk_error *error)
     return result;
 }
 
-static int configure(void *store, sbk_job *job, sbk_error *error)
+static int configure(void *store, const sbk_job *job, sbk_capabilities *can, sbk_error *error)
 {
     static const sbk_cache_backend guard = {cache_read_memory, cache_find_others};
     cache_store *const self = store;
     self->cache.backend = &guard;
     self->lease = (sbk_lease){&cache_leases, SBK_LEASE_NAME};
     if (read_address(self, job, error) == 0 &&
-        sbk_store_configure(store, &backend, job, sbk_url_address(&self->url), error) == 0 &&
+        sbk_store_configure(store, &backend, job, can, sbk_url_address(&self->url), error) == 0 &&
         read_settings(self, error) == 0)
         return 0;
     close_store(store, error);
@@ -168,8 +188,7 @@ static void identify(void *worker, sbk_request *request)
 const sbk_driver *sbk_driver_entry(void)
 {
     static const sbk_driver driver = {
-        .abi = SBK_DRIVER_ABI,
-        .size = sizeof driver,
+        SBK_DRIVER_SIZES,
         .title = "Memcached",
         .summary = "A memcached server",
         .operations = sbk_store_operations,
@@ -178,6 +197,7 @@ const sbk_driver *sbk_driver_entry(void)
         .configure = configure,
         .prepare = sbk_cache_prepare,
         .open = open_store,
+        SBK_STORE_SURVEY_HOOKS,
         SBK_STORE_WORKER_HOOKS,
         .identify = identify,
         .cleanup = sbk_cache_cleanup,

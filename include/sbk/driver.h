@@ -161,6 +161,7 @@ typedef struct sbk_target {
     sbk_read_source read_source;
     const char *const *endpoints; /* names without secrets, for request->endpoint */
     uint32_t endpoint_count;
+    bool skips_identify; /* this run does not need that hook, and is faster without it */
 } sbk_target;
 
 /* An item that `list` has found. */
@@ -170,6 +171,7 @@ typedef struct sbk_item {
     const char *name;     /* SBK_NAMES */
     const char *version;  /* handed back with the name; may be NULL */
     uint64_t size;        /* SBK_NAMES */
+    uint32_t maker; /* SBK_NAMES: 1 + the partition that created it, if its name tells; or 0 */
 } sbk_item;
 
 /* Where `list` puts what it finds. Names must come in the same order on every node. */
@@ -177,8 +179,8 @@ typedef struct sbk_listing {
     uint32_t struct_size;
     /* Returns false if the item is not for this node. Copies what it keeps. */
     bool (*add)(struct sbk_listing *listing, const sbk_item *item);
-    /* Whether `add` would keep an item of this name, for sparing a costly look at it. */
-    bool (*wants)(const struct sbk_listing *listing, const char *name);
+    /* Whether `add` would keep this item, for sparing a costly look at it. */
+    bool (*wants)(const struct sbk_listing *listing, const sbk_item *item);
     bool optional; /* the readers can follow the writers, so finding nothing is no failure */
 } sbk_listing;
 

@@ -61,6 +61,8 @@ static int open_target(sbk_run *run, sbk_error *error)
     run->target.struct_size = sizeof run->target;
     if (run->driver.hooks.open && run->driver.hooks.open(run->store, &run->target, error) != 0)
         return -1;
+    if (run->target.skips_identify)
+        run->driver.hooks.identify = NULL;
     sbk_sampler_open(run);
     return 0;
 }
@@ -178,6 +180,7 @@ void sbk_session_run(sbk_run *run, bool has_parent)
 {
     const sbk_orders first = has_parent ? await_orders(run, ~0U) : (sbk_orders){0};
     const bool conducted = first.steps != 0, leads = first.steps & STEP(SBK_STEP_PREPARE);
+    run->conducted = conducted;
     const bool prepares = !conducted || leads || run->plan.can.local;
 
     bool going = consult_dataset(run) && (!prepares || set_up(run, prepare, "prepare"));

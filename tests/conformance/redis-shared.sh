@@ -5,7 +5,8 @@
 . "$SBK_SRCDIR/tests/servers/redis.sh"
 need_driver redis
 start_redis --maxmemory 20mb --maxmemory-policy allkeys-lru \
-    --user blind on ">$password" '~*' +@all -@dangerous -@scripting -scan resetchannels
+    --user blind on ">$password" '~*' +@all -@dangerous -@scripting -scan resetchannels \
+    --user narrow on ">$password" '~sbk.set:*' +@all
 mode=kv
 
 on_target() {
@@ -87,6 +88,13 @@ conform_messages() {
     expect_equal "$(redis_cli llen list-1-beside)" "$records"
     kill "$holder"
     wait "$holder" || :
+    set -- -dataset beside -partition-count 2 -cleanup true
+    start_holder -rate 50 "$@"
+    run 0 - -records 12 -partition-index 1 "$@"
+    expect_json out "finding(\"data-kept\") and ending.counters[\"cleanup left messages\"] > $records"
+    kill "$holder"
+    wait "$holder" || :
+    expect_equal "$(redis_cli llen list-1-beside)" 0
     # What a subscriber does not collect piles up in the server.
     mode=pubsub
     background listener env REDISCLI_AUTH="$password" redis-cli -h 127.0.0.1 -p "$port" \
@@ -111,6 +119,15 @@ conform_blind() {
     kill "$holder"
     wait "$holder" || :
     fill - -overwrite true -cleanup true "$@"
+    expect_keys sbk 0
+}
+
+# A user who may use the items of a data set, but not its description.
+conform_narrow() {
+    wipe
+    set -- -dataset set -user narrow -password "$password"
+    fill - "$@"
+    read_back - "$@" -cleanup true
     expect_keys sbk 0
 }
 
@@ -153,5 +170,5 @@ conform_eviction_in_depth() {
     conform_eviction -async-depth 16
 }
 
-conform eviction_in_depth own_eviction elsewhere messages lookalike claimed blind acknowledged \
-    options drip
+conform eviction_in_depth own_eviction late_keys elsewhere messages described narrow lookalike \
+    claimed partitions blind acknowledged options drip

@@ -39,6 +39,20 @@ expect_json out 'total("read") | .records == 1023 and .errors == 1'
 on_file 0 -readers 2 -bytes 300%
 expect_json out 'total("read").records == 3072 and finding("reread")'
 
+case_of 'rereading is judged by the distinct blocks that were read, and failures are not reads'
+for sizes in fixed weighted:4k=1,16k=1; do
+    set -- -readers 2 -filesize 4M -size-distribution $sizes
+    on_file 0 "$@" -records 300 -access zipf
+    expect_json out 'finding("reread")'
+    on_file 0 "$@" -once
+    expect_json out 'finding("reread") | not'
+done
+cp data sound
+edit 'd[4096:] = d[:-4096]'
+on_file 0 -readers 1 -records 1024 -access random -verify -max-errors 100% -data-seed 3
+expect_json out 'total("read").errors > 1000 and (total("read").records > 1 or (finding("reread") | not))'
+mv sound data
+
 case_of 'data that runs out during warm-up is a finding'
 on_file 0 -readers 1 -once -warmup 60
 expect_json out 'ending.findings | any(.code == "few-samples" and (.text | test("warm-up")))'
@@ -77,6 +91,12 @@ expect_json out 'total("read").records == 100 and total("end-to-end") == null'
 on_file 0 -writers 2 -readers 3 -rate 1000 -seconds 0.3 -filesize 8M -verify
 expect_json out 'total("read").records == total("write").records and (finding("messages-lost") | not)'
 expect_json out 'total("read").records <= 300 and total("read").response_ns == null'
+
+case_of 'reads that find no time are a finding'
+expect_json out 'finding("end-to-end-partial") | not'
+rm data
+on_file 0 -writers 1 -readers 1 -records 100 -size 8
+expect_json out '(total("end-to-end").records < 100) == finding("end-to-end-partial")'
 
 case_of 'writers that get unequally far in a timed mixed run leave no gaps'
 for shape in '-size 4k' '-size 100' '-size 5000 -offset 700'; do

@@ -35,6 +35,10 @@ seed_streams() {
     gzip -c streams/plain >streams/gzipped
 }
 
+seed_descriptions() {
+    printf 'SBK data set, format 1\ngaps=false\nitems=120\n-size=256k\n' >descriptions/one
+}
+
 seed_hellos() {
     small_run >bare.sbk
     record hellos/client -r 'EXEC:sleep 0.3'
@@ -86,6 +90,7 @@ seed_replies() {
 -bucket emptypage -readers 1 -read-operation list
 -bucket plain -readers 1 -read-operation bucket-list
 -bucket plain -readers 1 -read-operation tag-get
+-bucket plain -dataset set -keys 2 -readers 1
 END
     : >said
     record said -R "TCP:127.0.0.1:$(cat port),nodelay"

@@ -28,6 +28,7 @@ struct sbk_live {
     } cursors[SBK_MAX_OPERATIONS];
     sbk_zipf *zipf;
     uint64_t zipf_ranks;
+    sbk_spread ranks;
     uint64_t *pinned; /* for each rank, its item plus 1 */
 };
 
@@ -134,9 +135,10 @@ static uint64_t item_of_rank(sbk_live *live, uint64_t rank)
     if (pin && *pin > 0 && sbk_itemset_has(&live->set, *pin - 1))
         return *pin - 1;
     const uint64_t ranked = live->shrinks ? live->set.count : live->items->count;
-    const sbk_shuffle order = sbk_shuffle_of(ranked, live->plan->options.seed);
+    if (live->ranks.count != ranked)
+        live->ranks = sbk_spread_of(ranked, live->plan->options.seed);
     const uint64_t item =
-        sbk_itemset_at(&live->set, rank < ranked ? sbk_shuffled(&order, rank) : rank);
+        sbk_itemset_at(&live->set, rank < ranked ? sbk_spread_out(&live->ranks, rank) : rank);
     if (pin)
         *pin = item + 1;
     return item;
@@ -204,10 +206,10 @@ static sbk_live_answer lease_existing(sbk_live *live, sbk_live_user *user, sbk_l
                                       uint32_t op)
 {
     const sbk_operation *operation = &live->plan->operations[op];
-    if (live->set.count == 0 && !user->waiting)
-        return live->creating > 0 ? SBK_LIVE_FILLING : SBK_LIVE_EMPTY;
-    if (removes(operation->effect))
+    if (removes(operation->effect) && (live->set.count > 0 || user->waiting))
         return choose_to_remove(live, user, &lease->item) ? SBK_LIVE_LEASED : SBK_LIVE_BUSY;
+    if (live->set.count == 0)
+        return live->creating > 0 ? SBK_LIVE_FILLING : SBK_LIVE_EMPTY;
     if (live->plan->job.once && !(operation->flags & SBK_OP_WRITE) &&
         live->cursors[op].taken++ >= live->items->count)
         return SBK_LIVE_PASS_OVER;
