@@ -1,10 +1,11 @@
 /* One input: its bytes, the frames of its stream as a whole, and its loss. */
 #include "merge/state.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/memory.h"
 #include "loader/loader.h"
-#include "merge/counts.h"
 #include "merge/nodes.h"
 #include "merge/shift.h"
 
@@ -40,10 +41,9 @@ void sbk_input_lose(sbk_input *input, const char *cause)
 
 static const char *action_of(const sbk_run_frame *run)
 {
-    const char *mix = sbk_pairs_get(&run->options, "mix");
-    const bool writes = sbk_counts_get(&run->options, "writers", 0) > 0;
-    const bool reads = sbk_counts_get(&run->options, "readers", 0) > 0;
-    if ((mix && *mix) || (writes && reads))
+    const sbk_load_frame *loads = run->loads;
+    const bool writes = loads[SBK_ROLE_WRITE].workers > 0, reads = loads[SBK_ROLE_READ].workers > 0;
+    if (loads[0].kind == SBK_LOAD_MIX || loads[1].kind == SBK_LOAD_MIX || (writes && reads))
         return run->read_only ? "Write_OnlyReading" : "Write_Reading";
     return reads ? "Reading" : "Writing";
 }
@@ -57,13 +57,28 @@ static int check_run(const sbk_input *input, const sbk_run_frame *run, sbk_error
     const char *action = merger->config.action;
     if (action && strcmp(action, action_of(run)) != 0)
         return sbk_fail(error, "its action is %s, and only %s is taken", action_of(run), action);
-    if (!input->stream.started && merger->stream.started &&
-        run->warmup_ns != merger->stream.warmup_ns)
+    /* A joiner is placed so that the stream's own warm-up would end in an open window. */
+    if (input->kind == SBK_INPUT_JOINER && merger->stream.time_ns > 0 && !input->stream.started &&
+        run->warmup_ns < merger->stream.warmup_ns)
         return sbk_fail(error,
-                        "its -warmup is %g s and the others' is %g s, so they cannot share "
-                        "windows",
+                        "its -warmup is %g s and that of the run which it joins is %g s, so they "
+                        "cannot share windows",
                         sbk_seconds(run->warmup_ns), sbk_seconds(merger->stream.warmup_ns));
     return 0;
+}
+
+/* A Run without a date, as sbk-dump makes them, may equal that of other records. */
+static int check_unseen(sbk_merged_stream *merged, const sbk_run_frame *run, sbk_error *error)
+{
+    char identity[24];
+    snprintf(identity, sizeof identity, "%" PRIx64, sbk_run_frame_identity(run));
+    const size_t known = merged->identities.count;
+    if (run->wall_start_ns == 0 || sbk_names_number(&merged->identities, identity) == known)
+        return 0;
+    return sbk_fail(error,
+                    "its records of %s are in another input too, and would be counted twice; give "
+                    "each stream once",
+                    run->node_name);
 }
 
 /* At an input's first Run, which may be the first of all. */
@@ -130,7 +145,8 @@ static int take_message(sbk_input *input, const sbk_frame *frame, sbk_message *m
                         message->end.failures.count ? message->end.failures.items[0].value
                                                     : "it was stopped");
     if (frame->type == SBK_FRAME_RUN) {
-        if (check_run(input, &message->run, error) != 0)
+        if (check_run(input, &message->run, error) != 0 ||
+            check_unseen(&input->merger->stream, &message->run, error) != 0)
             return -1;
         if (!input->stream.started)
             start_input(input, &message->run, now_ns);

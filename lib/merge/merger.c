@@ -15,6 +15,7 @@ static void begin_stream(sbk_merger *merger)
 {
     sbk_pairs_free(&merger->stream.end.failures);
     sbk_departures_free(&merger->stream.departures);
+    sbk_names_free(&merger->stream.identities);
     merger->stream = (sbk_merged_stream){.end.complete = 1};
     sbk_put_preamble(&merger->output);
 }
@@ -60,6 +61,7 @@ void sbk_merger_free(sbk_merger *merger)
     free(merger->inputs);
     sbk_pairs_free(&merger->stream.end.failures);
     sbk_departures_free(&merger->stream.departures);
+    sbk_names_free(&merger->stream.identities);
     sbk_buffer_free(&merger->output);
     sbk_buffer_free(&merger->scratch);
     free(merger);
@@ -112,7 +114,10 @@ bool sbk_merger_holds(const sbk_merger *merger, const sbk_input *input)
 {
     const uint64_t lead_ns =
         input->kind == SBK_INPUT_FILE ? 0 : merger->config.lag_ns + LEAD_MARGIN_NS;
-    return input->paused ||
+    /* Where windows begin must be known before any records, whichever file is read first. */
+    const bool early =
+        input->kind == SBK_INPUT_FILE && input->stream.started && !merger->stream.opened;
+    return input->paused || early ||
            step_of(input->stream.time_ns) > step_of(merger->stream.time_ns + lead_ns);
 }
 
@@ -182,7 +187,7 @@ static uint64_t watch(sbk_merger *merger, sbk_input *input)
 
 typedef struct survey {
     uint64_t slowest_ns, slowest_file_ns, deadline_ns, connections;
-    size_t open;
+    size_t open, unstarted_files;
 } survey;
 
 static survey survey_inputs(sbk_merger *merger)
@@ -198,6 +203,7 @@ static survey survey_inputs(sbk_merger *merger)
         all.connections += SBK_MAX(input->stream.connections, 1);
         if (!input->stream.left_behind)
             all.slowest_ns = SBK_MIN(all.slowest_ns, input->stream.time_ns);
+        all.unstarted_files += input->kind == SBK_INPUT_FILE && !input->stream.started;
         if (input->kind == SBK_INPUT_FILE)
             all.slowest_file_ns = SBK_MIN(all.slowest_file_ns, input->stream.time_ns);
     }
@@ -298,6 +304,7 @@ static uint64_t take_step(sbk_merger *merger, uint64_t waited_ns)
         return begin_next_stream(merger) ? merger->now_ns : SBK_NEVER;
     const survey all = survey_inputs(merger);
     const bool is_over = all.open == 0 && merger->sealed;
+    stream->opened |= stream->started && all.unstarted_files == 0;
     name_departures(merger, is_over);
     stream->max_connections = SBK_MAX(stream->max_connections, stream->first_connections);
     if (is_over) {

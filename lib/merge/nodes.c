@@ -81,10 +81,13 @@ bool sbk_nodes_cut_off(sbk_input *input, const char *text)
 static void start_node(sbk_merger *merger, sbk_merged_node *node, const sbk_run_frame *run)
 {
     node->started = true;
+    if (merger->stream.time_ns == 0)
+        merger->stream.warmup_ns = SBK_MIN(merger->stream.warmup_ns, run->warmup_ns);
     sbk_skew_add_node(&merger->stream.skew, run);
     merger->stream.keeps_ticks |= sbk_run_frame_is_paced(run);
     if (merger->config.reduce)
-        node->reducer = sbk_reducer_new(&merger->output, node->number, run);
+        node->reducer =
+            sbk_reducer_new(&merger->output, node->number, run, &merger->stream.warmup_ns);
 }
 
 static void note_lateness(sbk_input *input)

@@ -22,8 +22,9 @@ typedef struct series_state {
 struct sbk_reducer {
     sbk_buffer *out;
     uint32_t node;
+    const uint64_t *origin_ns;
     uint64_t warmup_ns;
-    uint64_t next_cut_ns;
+    uint64_t flushed_ns; /* the time of the last flush that passed a cut */
     series_state *series;
     size_t count, capacity;
     sbk_host_sum host;
@@ -36,19 +37,34 @@ uint64_t sbk_reducer_cut_before(uint64_t warmup_ns, uint64_t time_ns)
     return time_ns - (time_ns < warmup_ns ? time_ns : time_ns - warmup_ns) % SBK_SECOND;
 }
 
+/* Cuts fall on the whole seconds of the stream's windows, and where the node's warm-up ends. */
+static uint64_t cut_before(const sbk_reducer *reducer, uint64_t time_ns)
+{
+    const uint64_t cut_ns = sbk_reducer_cut_before(*reducer->origin_ns, time_ns);
+    return time_ns < reducer->warmup_ns ? cut_ns : SBK_MAX(cut_ns, reducer->warmup_ns);
+}
+
 static uint64_t cut_after(const sbk_reducer *reducer, uint64_t time_ns)
 {
-    const uint64_t cut_ns = sbk_reducer_cut_before(reducer->warmup_ns, time_ns) + SBK_SECOND;
+    uint64_t cut_ns = sbk_reducer_cut_before(*reducer->origin_ns, time_ns) + SBK_SECOND;
+    if (time_ns < *reducer->origin_ns)
+        cut_ns = SBK_MIN(cut_ns, *reducer->origin_ns);
     return time_ns < reducer->warmup_ns ? SBK_MIN(cut_ns, reducer->warmup_ns) : cut_ns;
 }
 
-sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame *run)
+static bool passes_cut(const sbk_reducer *reducer, uint64_t time_ns)
+{
+    return time_ns >= cut_after(reducer, reducer->flushed_ns);
+}
+
+sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame *run,
+                             const uint64_t *origin_ns)
 {
     sbk_reducer *reducer = sbk_alloc(1, sizeof *reducer);
-    *reducer = (sbk_reducer){.out = out, .node = node, .warmup_ns = run->warmup_ns};
+    *reducer = (sbk_reducer){
+        .out = out, .node = node, .origin_ns = origin_ns, .warmup_ns = run->warmup_ns};
     /* The peak of a backlog may lie in any tick. */
     reducer->keeps_ticks = sbk_run_frame_is_paced(run);
-    reducer->next_cut_ns = cut_after(reducer, 0);
     return reducer;
 }
 
@@ -103,7 +119,7 @@ static open_second *second_of(sbk_reducer *reducer, const sbk_record *record)
     if (series->count == MAX_OPEN_SECONDS)
         flush_series(reducer, record->series, UINT64_MAX);
     open_second *second = sbk_alloc(1, sizeof *second);
-    second->start_ns = sbk_reducer_cut_before(reducer->warmup_ns, record->end_ns);
+    second->start_ns = cut_before(reducer, record->end_ns);
     second->end_ns = cut_after(reducer, record->end_ns);
     series->seconds[series->count++] = second;
     return second;
@@ -139,10 +155,10 @@ static void write_through(sbk_reducer *reducer, uint64_t time_ns)
 
 void sbk_reducer_flush(sbk_reducer *reducer, uint64_t time_ns)
 {
-    if (time_ns < reducer->next_cut_ns)
+    if (!passes_cut(reducer, time_ns))
         return;
     write_through(reducer, time_ns);
-    reducer->next_cut_ns = cut_after(reducer, time_ns);
+    reducer->flushed_ns = time_ns;
 }
 
 void sbk_reducer_finish(sbk_reducer *reducer)
@@ -152,7 +168,8 @@ void sbk_reducer_finish(sbk_reducer *reducer)
 
 void sbk_reducer_add_host(sbk_reducer *reducer, const sbk_host_frame *host)
 {
-    if (host->time_ns <= reducer->next_cut_ns && sbk_host_sum_add(&reducer->host, host))
+    if (host->time_ns <= cut_after(reducer, reducer->flushed_ns) &&
+        sbk_host_sum_add(&reducer->host, host))
         return;
     sbk_host_sum_put(&reducer->host, reducer->out, reducer->node);
     sbk_host_sum_add(&reducer->host, host);
@@ -161,7 +178,7 @@ void sbk_reducer_add_host(sbk_reducer *reducer, const sbk_host_frame *host)
 /* The ticks on both sides of a cut are kept, since one seldom falls on it. */
 void sbk_reducer_add_tick(sbk_reducer *reducer, const sbk_tick_frame *tick)
 {
-    const bool passes = reducer->keeps_ticks || tick->time_ns >= reducer->next_cut_ns;
+    const bool passes = reducer->keeps_ticks || passes_cut(reducer, tick->time_ns);
     sbk_reducer_flush(reducer, tick->time_ns);
     reducer->held_tick = *tick;
     reducer->holds_tick = !passes;

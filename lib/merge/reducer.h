@@ -10,7 +10,9 @@
 typedef struct sbk_reducer sbk_reducer;
 
 /* Frames are appended to `out` under the number `node`. */
-sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame *run);
+/* `origin_ns` is where windows begin. Nodes that start with this one may yet bring it forward. */
+sbk_reducer *sbk_reducer_new(sbk_buffer *out, uint32_t node, const sbk_run_frame *run,
+                             const uint64_t *origin_ns);
 void sbk_reducer_free(sbk_reducer *reducer);
 
 /* The node's next series. */

@@ -6,6 +6,7 @@
 #include "merge/merger.h"
 #include "merge/reducer.h"
 #include "merge/skew.h"
+#include "stats/names.h"
 
 typedef struct sbk_merged_node {
     uint32_t number; /* in the output; 0 until the node is first seen */
@@ -53,11 +54,13 @@ typedef struct sbk_merged_stream {
     bool started, ended; /* it has had a Run; its last End */
     bool keeps_ticks;    /* even if it is reduced */
     uint32_t nodes;
-    uint64_t warmup_ns;
-    uint64_t time_ns;    /* all that completed earlier is written, unless an input is late */
-    uint64_t reached_ns; /* the latest time of any input */
-    uint64_t due_ns;     /* follows real time, between the slowest input and the fastest */
-    uint64_t origin_ns;  /* time 0 on the monotonic clock, for placing joiners */
+    sbk_names identities; /* of the nodes */
+    uint64_t warmup_ns;   /* the earliest end of one, among the nodes that start together */
+    bool opened;          /* every saved stream has shown its first Run */
+    uint64_t time_ns;     /* all that completed earlier is written, unless an input is late */
+    uint64_t reached_ns;  /* the latest time of any input */
+    uint64_t due_ns;      /* follows real time, between the slowest input and the fastest */
+    uint64_t origin_ns;   /* time 0 on the monotonic clock, for placing joiners */
     uint64_t max_connections;
     uint64_t first_connections; /* of the inputs that start together, however soon they end */
     sbk_tick_frame tick;        /* the last one written */

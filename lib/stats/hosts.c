@@ -49,7 +49,7 @@ void sbk_hosts_take(sbk_hosts *hosts, const sbk_books *books, const sbk_node *no
         sbk_host_part *part = part_of(hosts, machine, (size_t)(node - books->nodes), &reading);
         sbk_meter_take(&part->meter, frame, &reading.amounts, books->origin_ns);
         if (part->scope == SBK_SCOPE_DEVICE)
-            sbk_names_number(&part->jobs, node->job);
+            sbk_names_number(&part->jobs, node->run.job);
     }
 }
 

@@ -7,10 +7,10 @@
 
 #define MEDIAN_AT 9 /* among the standard percentiles */
 
-static const char *action_of(const sbk_results *results, const sbk_row *row)
+static const char *action_of(const sbk_row *row)
 {
     static const char *const actions[] = {"Writing", "Reading", "Sync", "Write_Reading"};
-    const bool background_writers = results->run.read_only && row->role == SBK_ROLE_READ;
+    const bool background_writers = row->of_job->read_only && row->role == SBK_ROLE_READ;
     return background_writers ? "Write_OnlyReading" : actions[row->role];
 }
 
@@ -38,16 +38,15 @@ static void set_coverage(sbk_java_row *java, const sbk_histogram *latency)
     java->slc2 = mean_rounded_up(sums[1], terms[1]);
 }
 
-void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk_period *period,
-                       const sbk_row *row)
+void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk_row *row)
 {
     const sbk_settings *settings = results->settings;
     const bool counted[] = {settings->options.write_requests, settings->options.read_requests};
-    const sbk_load *writes = &period->load[SBK_ROLE_WRITE], *reads = &period->load[SBK_ROLE_READ];
-    *java = (sbk_java_row){.action = action_of(results, row)};
+    const sbk_load *writes = &row->sides[SBK_ROLE_WRITE], *reads = &row->sides[SBK_ROLE_READ];
+    *java = (sbk_java_row){.action = action_of(row)};
     for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
         sbk_gauges *gauges = &java->gauges[d];
-        *gauges = period->load[d].gauges;
+        *gauges = row->sides[d].gauges;
         if (!counted[d])
             gauges->issued = gauges->issued_bytes = gauges->pending = gauges->pending_bytes = 0;
     }
@@ -180,6 +179,8 @@ static void put_additions(sbk_buffer *out, const sbk_span *span, const sbk_perio
         sbk_buffer_printf(out, "; Endpoint: %s", row->endpoint);
     if (row->node)
         sbk_buffer_printf(out, "; Node: %s", row->node);
+    if (row->size)
+        sbk_buffer_printf(out, "; Size: %s", row->size);
     if (row->errors || row->misses)
         sbk_buffer_printf(out, "; Failed: %" PRIu64 " errors, %" PRIu64 " misses", row->errors,
                           row->misses);
@@ -194,10 +195,10 @@ void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period
 {
     const size_t start = out->size;
     sbk_java_row java;
-    sbk_java_describe(&java, results, period, row);
+    sbk_java_describe(&java, results, row);
     put_prefix(out, results, period);
-    sbk_buffer_printf(out, "%s %s", results->run.title, java.action);
-    put_gauges(out, &java, period->load);
+    sbk_buffer_printf(out, "%s %s", row->of_job->run.title, java.action);
+    put_gauges(out, &java, row->sides);
     sbk_buffer_printf(out,
                       " %8" PRIu64 " seconds, %11.1f MB, %16" PRIu64
                       " records, %11.1f records/sec, %8.2f MB/sec,",

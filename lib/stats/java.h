@@ -13,8 +13,7 @@ typedef struct sbk_java_row {
     sbk_quantile quantiles[SBK_MAX_PERCENTILES]; /* of settings->percentiles */
 } sbk_java_row;
 
-void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk_period *period,
-                       const sbk_row *row);
+void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk_row *row);
 /* Appends the SystemLogger line, printable and without a newline. */
 void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
                    const sbk_row *row);

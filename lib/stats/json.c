@@ -62,18 +62,37 @@ static json_t *object_of(const sbk_pairs *pairs)
     return object;
 }
 
-json_t *sbk_json_run(const sbk_results *results)
+static const char *unless_empty(const char *text)
 {
-    const sbk_run_frame *run = &results->run;
-    json_t *object = json_pack("{sssi}", "type", "run", "schema", SCHEMA);
+    return text && *text ? text : NULL;
+}
+
+static void set_run(json_t *object, const sbk_run_frame *run)
+{
     set_text(object, "class", run->class_name);
     json_object_set_new(object, "options", object_of(&run->options));
     json_object_set_new(object, "facts", object_of(&run->facts));
     set_text(object, "title", run->title);
     set_text(object, "command", run->command);
     set_text(object, "node", run->node_name);
-    set_count(object, "started_ms", run->wall_start_ns / SBK_MILLISECOND);
-    set_real(object, "warmup", sbk_seconds(run->warmup_ns));
+    set_count(object, "started_ms", (run->wall_start_ns + run->start_ns) / SBK_MILLISECOND);
+    set_real(object, "warmup", sbk_seconds(sbk_run_frame_warmup_length(run)));
+}
+
+json_t *sbk_json_run(const sbk_results *results)
+{
+    json_t *object = json_pack("{sssi}", "type", "run", "schema", SCHEMA);
+    set_run(object, &results->run);
+    if (!results->names_jobs)
+        return object;
+    json_t *jobs = json_array();
+    for (size_t i = 0; i < results->job_count; i++) {
+        json_t *job = json_object();
+        set_text(job, "job", unless_empty(results->jobs[i]->run.job));
+        set_run(job, &results->jobs[i]->run);
+        json_array_append_new(jobs, job);
+    }
+    json_object_set_new(object, "jobs", jobs);
     return object;
 }
 
@@ -119,18 +138,16 @@ static void set_times(json_t *object, const sbk_settings *settings, const sbk_ro
     json_decref(cause_times);
 }
 
-static void set_pacing(json_t *object, const sbk_period *period, const sbk_row *row)
+static void set_pacing(json_t *object, const sbk_row *row)
 {
-    const sbk_load *load = &period->load[row->schedule];
-    double rate, bytes;
-    sbk_period_achieved(period, row->schedule, &rate, &bytes);
+    const sbk_load *load = &row->load;
     if (load->offered_rate > 0) {
         set_real(object, "offered_rate", load->offered_rate);
-        set_real(object, "achieved_rate", rate);
+        set_real(object, "achieved_rate", load->achieved_rate);
     }
     if (load->offered_bytes > 0) {
         set_real(object, "offered_mb_per_second", load->offered_bytes / SBK_MIB);
-        set_real(object, "achieved_mb_per_second", bytes / SBK_MIB);
+        set_real(object, "achieved_mb_per_second", load->achieved_bytes / SBK_MIB);
     }
     set_count(object, "backlog", load->gauges.backlog);
     set_count(object, "max_backlog", load->max_backlog);
@@ -139,7 +156,7 @@ static void set_pacing(json_t *object, const sbk_period *period, const sbk_row *
 
 static void set_load(json_t *object, const sbk_period *period, const sbk_row *row)
 {
-    const sbk_load *load = &period->load[sbk_direction_of(row->role)];
+    const sbk_load *load = &row->load;
     set_count(object, "workers", load->gauges.workers);
     set_count(object, "max_workers", load->gauges.max_workers);
     set_count(object, "requests", load->gauges.issued);
@@ -147,7 +164,7 @@ static void set_load(json_t *object, const sbk_period *period, const sbk_row *ro
     set_count(object, "pending", load->gauges.pending);
     set_count(object, "pending_bytes", load->gauges.pending_bytes);
     set_count(object, "timeouts", load->gauges.timeouts);
-    if (load->full_load_rate > 0 && row->role == sbk_direction_of(row->role)) {
+    if (load->full_load_rate > 0) {
         set_real(object, "full_load_rate", load->full_load_rate);
         set_real(object, "full_load_mb_per_second", load->full_load_bytes / SBK_MIB);
     }
@@ -157,13 +174,15 @@ static void set_load(json_t *object, const sbk_period *period, const sbk_row *ro
     }
 }
 
-json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const sbk_row *row)
+static json_t *with_row(json_t *object, const sbk_results *results, const sbk_period *period,
+                        const sbk_row *row)
 {
-    json_t *object = json_pack("{ss}", "type", period->is_total ? "total" : "window");
-    set_text(object, "job", *row->job ? row->job : NULL);
+    set_text(object, "job", unless_empty(row->job));
     set_text(object, "op", row->op);
     set_text(object, "endpoint", row->endpoint);
     set_text(object, "node", row->node);
+    if (row->size)
+        set_count(object, "size", row->size_limit);
     set_real(object, "start", sbk_seconds(row->start_ns));
     set_real(object, "seconds", sbk_seconds(row->span_ns));
     set_count(object, "records", row->done.totals.records);
@@ -176,7 +195,7 @@ json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const
     set_real(object, "mb_per_second", sbk_row_mb_rate(row));
     set_real(object, "depth", sbk_row_depth(row));
     sbk_java_row java;
-    sbk_java_describe(&java, results, period, row);
+    sbk_java_describe(&java, results, row);
     set_count(object, "slc1", java.slc1);
     set_count(object, "slc2", java.slc2);
     if (row->bounded) {
@@ -184,11 +203,23 @@ json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const
         set_count(object, "discarded_higher", row->higher);
     }
     if (row->paced)
-        set_pacing(object, period, row);
+        set_pacing(object, row);
     if (row->role == SBK_ROLE_END_TO_END && results->node_count > 1)
         set_count(object, "clock_error_ns", results->clock_error_ns);
     set_load(object, period, row);
     return object;
+}
+
+json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const sbk_row *row)
+{
+    return with_row(json_pack("{ss}", "type", period->is_total ? "total" : "window"), results,
+                    period, row);
+}
+
+json_t *sbk_json_overall(const sbk_results *results, const sbk_period *period, const sbk_row *row)
+{
+    return with_row(json_pack("{sssb}", "type", "overall", "window", !period->is_total), results,
+                    period, row);
 }
 
 static json_t *list_of(const sbk_pairs *pairs, const char *name)
@@ -200,17 +231,13 @@ static json_t *list_of(const sbk_pairs *pairs, const char *name)
     return list;
 }
 
-static const char *unless_empty(const char *text)
-{
-    return *text ? text : NULL;
-}
-
 static json_t *examples_of(const sbk_examples *examples)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < examples->count; i++) {
         const sbk_example *example = &examples->items[i];
         json_t *object = json_object();
+        set_text(object, "job", unless_empty(example->job));
         set_text(object, "op", example->op);
         set_real(object, "time", sbk_seconds(example->end_ns));
         set_count(object, "latency_ns", example->latency_ns);
@@ -236,6 +263,7 @@ static json_t *verdicts_of(const sbk_ending *ending)
         const sbk_verdict *verdict = &ending->verdicts[i];
         json_t *object = json_object();
         set_text(object, "goal", verdict->goal);
+        set_text(object, "job", unless_empty(verdict->job));
         set_text(object, "op", verdict->op);
         json_object_set_new(object, "passed", json_boolean(verdict->passed));
         if (verdict->measured)

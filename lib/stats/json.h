@@ -14,6 +14,8 @@ json_t *sbk_json_row(const sbk_results *results, const sbk_period *period, const
 json_t *sbk_json_span(const sbk_span *span);
 json_t *sbk_json_host(const sbk_period *period, const sbk_host_row *host);
 json_t *sbk_json_devices(const sbk_device_totals *totals);
+/* An "overall" object, for a row of period->overall. */
+json_t *sbk_json_overall(const sbk_results *results, const sbk_period *period, const sbk_row *row);
 json_t *sbk_json_end(const sbk_results *results);
 
 /* Never NULL: bytes that are not UTF-8 become '?', and a number that is not finite 0. */

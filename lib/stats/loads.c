@@ -1,89 +1,67 @@
 #include "stats/loads.h"
 
-#include <math.h>
-
 #include "base/memory.h"
 
-/* Below these, a rate under full load is noise, or no news. */
-#define SHORTEST_FULL_LOAD_NS (50 * SBK_MILLISECOND)
-#define NOTABLE_DIFFERENCE 0.02
 /* Past this many, a stream without ticks of its own has its nodes' taken in as they are. */
 #define MAX_HELD_TICKS 8192
+#define HELD_TICKS_PER_NODE 16
 
 typedef struct sbk_held_tick {
     uint32_t node;
     sbk_tick_frame tick;
 } held_tick;
 
-typedef struct sbk_node_load {
-    bool started, ramping, reached_full_load, drained, ended;
-    sbk_offer offers[SBK_DIRECTIONS];
-    sbk_tick_frame tick;
-    sbk_phase_frame full_load, drain;
-} node_load;
-
-static bool has_ramp(const sbk_pairs *options, const char *name)
+/* The books keep each name once, so its address stands for it. */
+static sbk_cohort *join_cohort(sbk_loads *loads, const char *job, const char *client, uint32_t node)
 {
-    const char *value = sbk_pairs_get(options, name);
-    uint64_t ns;
-    return value && sbk_parse_duration(value, SBK_SECOND, &ns) && ns > 0;
+    char key[48];
+    snprintf(key, sizeof key, "%p %p", (const void *)job, (const void *)client);
+    const size_t number = sbk_names_number(&loads->cohort_keys, key);
+    loads->cohorts =
+        sbk_grow(loads->cohorts, &loads->cohort_capacity, number + 1, sizeof(sbk_cohort *));
+    if (!loads->cohorts[number])
+        loads->cohorts[number] = sbk_alloc(1, sizeof(sbk_cohort));
+    sbk_members_add(&loads->cohorts[number]->members, node);
+    return loads->cohorts[number];
 }
 
-static void add_offers(sbk_loads *loads, const node_load *node)
+static void take_run(sbk_loads *loads, uint32_t number)
 {
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
-        sbk_offer *sum = &loads->offers[d], *peak = &loads->peak_offers[d];
-        sum->rate += node->offers[d].rate;
-        sum->bytes += node->offers[d].bytes;
-        *peak = (sbk_offer){fmax(peak->rate, sum->rate), fmax(peak->bytes, sum->bytes)};
-    }
-}
-
-/* Not done at a node's End, which comes before its last window is reported. */
-static void drop_ended_offers(sbk_loads *loads)
-{
-    memset(loads->offers, 0, sizeof loads->offers);
-    for (size_t i = 0; i < loads->capacity; i++)
-        if (!loads->nodes[i].ended)
-            add_offers(loads, &loads->nodes[i]);
-    loads->holds_ended_offers = false;
-}
-
-static void take_run(sbk_loads *loads, node_load *node, const sbk_run_frame *run)
-{
-    if (loads->holds_ended_offers)
-        drop_ended_offers(loads);
+    const sbk_run_frame *run = &loads->books->nodes[number].run;
+    sbk_node_state *node = &loads->nodes[number];
     node->started = true;
+    node->job_cohort = join_cohort(loads, run->job, NULL, number);
+    node->client_cohort = join_cohort(loads, run->job, run->node_name, number);
+    sbk_members_add(&loads->all.members, number);
     loads->running++;
     loads->draining += node->drained;
-    node->ramping = has_ramp(&run->options, "wsec") || has_ramp(&run->options, "rsec");
+    node->ramping = run->loads[0].ramp_ns > 0 || run->loads[1].ramp_ns > 0;
     loads->ramping += node->ramping;
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        node->offers[d] = (sbk_offer){run->loads[d].offered_rate, run->loads[d].offered_bytes};
-    add_offers(loads, node);
+    loads->latest_warmup_ns = SBK_MAX(loads->latest_warmup_ns, run->warmup_ns);
     uint64_t *largest = loads->clock_errors_ns;
     largest[1] = SBK_MAX(largest[1], SBK_MIN(largest[0], run->clock_error_ns));
     largest[0] = SBK_MAX(largest[0], run->clock_error_ns);
 }
 
-static void replace_gauges(sbk_gauges *sum, const sbk_gauges *old, const sbk_gauges *fresh)
+static void take_node_tick(sbk_loads *loads, uint32_t number, const sbk_tick_frame *tick)
 {
-    sum->workers += fresh->workers - old->workers;
-    sum->max_workers += fresh->max_workers - old->max_workers;
-    sum->issued += fresh->issued - old->issued;
-    sum->issued_bytes += fresh->issued_bytes - old->issued_bytes;
-    sum->pending += fresh->pending - old->pending;
-    sum->pending_bytes += fresh->pending_bytes - old->pending_bytes;
-    sum->timeouts += fresh->timeouts - old->timeouts;
-    sum->backlog += fresh->backlog - old->backlog;
-}
-
-static void take_node_tick(sbk_loads *loads, node_load *node, const sbk_tick_frame *tick)
-{
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        replace_gauges(&loads->now.gauges[d], &node->tick.gauges[d], &tick->gauges[d]);
-    loads->now.cpu_ns += tick->cpu_ns - node->tick.cpu_ns;
+    sbk_node_state *node = &loads->nodes[number];
+    sbk_cohort *const cohorts[] = {&loads->all, node->job_cohort, node->client_cohort};
+    sbk_gauges old[SBK_DIRECTIONS];
+    memcpy(old, node->tick.gauges, sizeof old);
+    loads->cpu_ns += tick->cpu_ns - node->tick.cpu_ns;
     node->tick = *tick;
+    /* What a node that warms up for longer than others has issued meanwhile is in no period. */
+    const uint64_t warmup_ns = loads->books->nodes[number].run.warmup_ns;
+    const bool warming = warmup_ns > loads->books->origin_ns && tick->time_ns <= warmup_ns;
+    for (size_t d = 0; warming && d < SBK_DIRECTIONS; d++) {
+        old[d].issued = tick->gauges[d].issued;
+        old[d].issued_bytes = tick->gauges[d].issued_bytes;
+        old[d].timeouts = tick->gauges[d].timeouts;
+        node->tick.gauges[d].backlog = 0;
+    }
+    for (size_t i = 0; i < SBK_COUNT_OF(cohorts); i++)
+        sbk_cohort_update(cohorts[i], old, node->tick.gauges);
 }
 
 void sbk_loads_reach(sbk_loads *loads, uint64_t time_ns)
@@ -92,7 +70,7 @@ void sbk_loads_reach(sbk_loads *loads, uint64_t time_ns)
     for (size_t i = 0; i < loads->held_count; i++) {
         const held_tick *held = &loads->held[i];
         if (held->tick.time_ns <= time_ns)
-            take_node_tick(loads, &loads->nodes[held->node], &held->tick);
+            take_node_tick(loads, held->node, &held->tick);
         else
             loads->held[kept++] = *held;
     }
@@ -102,39 +80,40 @@ void sbk_loads_reach(sbk_loads *loads, uint64_t time_ns)
 /* A node may be ahead of the others, and its later requests belong to later windows. */
 static void hold_node_tick(sbk_loads *loads, uint32_t node, const sbk_tick_frame *tick)
 {
-    if (loads->held_count == MAX_HELD_TICKS)
+    if (loads->held_count >= MAX_HELD_TICKS + HELD_TICKS_PER_NODE * loads->running)
         sbk_loads_reach(loads, UINT64_MAX);
     loads->held =
         sbk_grow(loads->held, &loads->held_capacity, loads->held_count + 1, sizeof(held_tick));
     loads->held[loads->held_count++] = (held_tick){node, *tick};
 }
 
-static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick, uint64_t origin_ns)
+/* That of all nodes, then the others, then NULL. */
+static sbk_cohort *cohort_at(sbk_loads *loads, size_t i)
 {
+    return i == 0 ? &loads->all : i <= loads->cohort_keys.count ? loads->cohorts[i - 1] : NULL;
+}
+
+static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick)
+{
+    const uint64_t origin_ns = loads->books->origin_ns;
     /* Ticks are never exactly on time: the one nearest to a moment is taken for it. */
     sbk_loads_reach(loads, tick->time_ns + SBK_TICK_NS / 2);
-    if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2)
+    if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2) {
+        for (size_t i = 0; cohort_at(loads, i); i++)
+            sbk_cohort_mark_origin(cohort_at(loads, i));
         for (sbk_lap lap = 0; lap < SBK_LAPS; lap++)
-            loads->at_start[lap] = loads->now;
-    loads->now.connections = tick->connections;
-    loads->now.max_connections = SBK_MAX(loads->now.max_connections, tick->max_connections);
-    for (size_t d = 0; d < SBK_DIRECTIONS && tick->time_ns >= origin_ns; d++) {
-        const uint64_t backlog = loads->now.gauges[d].backlog;
-        if (loads->now.gauges[d].workers > 0)
-            loads->last_workers[d] = loads->now.gauges[d].workers;
-        for (sbk_lap lap = 0; lap < SBK_LAPS; lap++)
-            loads->max_backlog[lap][d] = SBK_MAX(loads->max_backlog[lap][d], backlog);
+            loads->cpu_at_start_ns[lap] = loads->cpu_ns;
     }
+    loads->connections = tick->connections;
+    loads->max_connections = SBK_MAX(loads->max_connections, tick->max_connections);
+    if (tick->time_ns >= origin_ns)
+        for (size_t i = 0; cohort_at(loads, i); i++)
+            sbk_cohort_note_peaks(cohort_at(loads, i));
 }
 
-static uint64_t since(uint64_t now, uint64_t before)
+static void take_phase(sbk_loads *loads, sbk_node_state *node, const sbk_phase_frame *phase)
 {
-    return now > before ? now - before : 0;
-}
-
-static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame *phase,
-                       uint64_t origin_ns)
-{
+    const uint64_t origin_ns = loads->books->origin_ns;
     if (phase->phase == SBK_PHASE_FULL_LOAD) {
         loads->ramping -= node->ramping;
         node->ramping = false;
@@ -144,117 +123,95 @@ static void take_phase(sbk_loads *loads, node_load *node, const sbk_phase_frame 
         node->drained = true;
         loads->draining += node->started;
         node->drain = *phase;
-        if (loads->drain_ns == 0)
-            loads->drain_ns = since(phase->time_ns, origin_ns);
+        if (phase->time_ns > origin_ns + loads->drain_ns)
+            loads->drain_ns = phase->time_ns - origin_ns;
     }
 }
 
-static void take_end(sbk_loads *loads, node_load *node)
+static void take_end(sbk_loads *loads, sbk_node_state *node, const sbk_end_frame *end)
 {
-    node->ended = loads->holds_ended_offers = true;
+    node->ended = true;
+    node->flushed_ns = end->flushed_ns;
     loads->running -= node->started;
     loads->draining -= node->started && node->drained;
 }
 
-void sbk_loads_take(sbk_loads *loads, const sbk_message *message, uint64_t origin_ns)
+void sbk_loads_take(sbk_loads *loads, const sbk_books *books, const sbk_message *message)
 {
-    loads->nodes = sbk_grow(loads->nodes, &loads->capacity, message->node + 1, sizeof(node_load));
-    node_load *node = &loads->nodes[message->node];
+    loads->books = books;
+    loads->nodes =
+        sbk_grow(loads->nodes, &loads->capacity, message->node + 1, sizeof *loads->nodes);
+    sbk_node_state *node = &loads->nodes[message->node];
     if (message->type == SBK_FRAME_RUN)
-        take_run(loads, node, &message->run);
+        take_run(loads, message->node);
     else if (message->type == SBK_FRAME_PHASE)
-        take_phase(loads, node, &message->phase, origin_ns);
+        take_phase(loads, node, &message->phase);
     else if (message->type == SBK_FRAME_TICK && message->node == SBK_WHOLE_STREAM)
-        take_stream_tick(loads, &message->tick, origin_ns);
-    else if (message->type == SBK_FRAME_TICK)
+        take_stream_tick(loads, &message->tick);
+    else if (message->type == SBK_FRAME_TICK && node->started)
         hold_node_tick(loads, message->node, &message->tick);
     else if (message->type == SBK_FRAME_END)
-        take_end(loads, node);
+        take_end(loads, node, &message->end);
+}
+
+static bool have_left(const sbk_gauges *gauges)
+{
+    return gauges[0].max_workers + gauges[1].max_workers > 0 &&
+           gauges[0].workers + gauges[1].workers + gauges[0].pending + gauges[1].pending == 0;
 }
 
 bool sbk_loads_winding_up(const sbk_loads *loads)
 {
-    const sbk_gauges *writes = &loads->now.gauges[SBK_ROLE_WRITE];
-    const sbk_gauges *reads = &loads->now.gauges[SBK_ROLE_READ];
-    return loads->running > 0 && loads->draining == loads->running &&
-           writes->max_workers + reads->max_workers > 0 &&
-           writes->workers + reads->workers + writes->pending + reads->pending == 0;
+    return loads->running > 0 && loads->draining == loads->running && have_left(loads->all.now);
 }
 
-static bool has_completions(const sbk_period *period, size_t direction)
+bool sbk_node_state_is_over(const sbk_node_state *node)
 {
-    for (size_t i = 0; i < period->by_op.count; i++) {
-        const sbk_row *row = period->by_op.items[i];
-        if (row->role == direction && row->done.totals.operations + row->errors + row->misses > 0)
-            return true;
-    }
-    return false;
+    return node->drained && (node->ended || have_left(node->tick.gauges));
 }
 
-void sbk_loads_describe(sbk_loads *loads, sbk_period *period, sbk_lap lap)
+bool sbk_loads_settling(const sbk_loads *loads, const sbk_period *period)
 {
-    const sbk_tick_frame *before = &loads->at_start[lap];
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
-        const sbk_gauges *now = &loads->now.gauges[d];
-        const sbk_offer *offer = period->is_total ? &loads->peak_offers[d] : &loads->offers[d];
-        sbk_load *load = &period->load[d];
-        *load = (sbk_load){.gauges = *now,
-                           .issued_ever = now->issued,
-                           .issued_bytes_ever = now->issued_bytes,
-                           .offered_rate = offer->rate,
-                           .offered_bytes = offer->bytes,
-                           .max_backlog = loads->max_backlog[lap][d]};
-        load->gauges.issued = since(now->issued, before->gauges[d].issued);
-        load->gauges.issued_bytes = since(now->issued_bytes, before->gauges[d].issued_bytes);
-        load->gauges.timeouts = since(now->timeouts, before->gauges[d].timeouts);
-        /* The last window is reported after its workers have left; after a late tick, several. */
-        const bool worked =
-            load->gauges.issued > 0 || before->gauges[d].pending > 0 || has_completions(period, d);
-        if (!period->is_total && worked && now->workers == 0)
-            load->gauges.workers =
-                loads->last_workers[d] ? loads->last_workers[d] : now->max_workers;
-        loads->max_backlog[lap][d] = 0;
-    }
-    period->connections = loads->now.connections;
-    period->max_connections = loads->now.max_connections;
-    period->cpu_ns = since(loads->now.cpu_ns, before->cpu_ns);
-    loads->at_start[lap] = loads->now;
+    return loads->ramping > 0 ||
+           (loads->books && loads->latest_warmup_ns >= loads->books->origin_ns + period->start_ns);
 }
 
-void sbk_loads_add_full_load(const sbk_loads *loads, sbk_period *total, size_t direction,
-                             uint64_t last_ns)
+void sbk_loads_end_lap(sbk_loads *loads, sbk_period *period, sbk_lap lap)
 {
-    double rate = 0, bytes = 0, records = 0;
-    uint64_t all_from_ns = 0, all_to_ns = UINT64_MAX;
-    for (size_t i = 0; i < loads->capacity; i++) {
-        const node_load *node = &loads->nodes[i];
-        if (!node->started)
-            continue;
-        const sbk_phase_frame *from = &node->full_load, *to = &node->drain;
-        const uint64_t span_ns = since(to->time_ns, from->time_ns);
-        all_from_ns = SBK_MAX(all_from_ns, from->time_ns);
-        all_to_ns = SBK_MIN(all_to_ns, to->time_ns);
-        /* Rates add up only if there was a time at which every node was under full load. */
-        if (!node->reached_full_load || since(all_to_ns, all_from_ns) < SHORTEST_FULL_LOAD_NS)
-            return;
-        rate += sbk_per_second((double)since(to->records[direction], from->records[direction]),
-                               span_ns);
-        bytes +=
-            sbk_per_second((double)since(to->bytes[direction], from->bytes[direction]), span_ns);
-    }
-    for (size_t i = 0; i < total->by_op.count; i++)
-        if (total->by_op.items[i]->role == direction)
-            records += (double)total->by_op.items[i]->done.totals.records;
-    const double overall = sbk_per_second(records, last_ns);
-    const uint64_t workers = total->load[0].gauges.max_workers + total->load[1].gauges.max_workers;
-    if (workers > 1 && fabs(rate - overall) > overall * NOTABLE_DIFFERENCE) {
-        total->load[direction].full_load_rate = rate;
-        total->load[direction].full_load_bytes = bytes;
-    }
+    for (size_t i = 0; cohort_at(loads, i); i++)
+        sbk_cohort_end_lap(cohort_at(loads, i), lap);
+    period->connections = loads->connections;
+    period->max_connections = loads->max_connections;
+    period->cpu_ns = loads->cpu_ns - SBK_MIN(loads->cpu_ns, loads->cpu_at_start_ns[lap]);
+    loads->cpu_at_start_ns[lap] = loads->cpu_ns;
+}
+
+void sbk_loads_keep_sample(sbk_loads *loads, size_t place)
+{
+    for (size_t i = 0; cohort_at(loads, i); i++)
+        sbk_cohort_keep_sample(cohort_at(loads, i), place);
+}
+
+void sbk_loads_add_to_span(sbk_loads *loads, size_t place)
+{
+    for (size_t i = 0; cohort_at(loads, i); i++)
+        sbk_cohort_add_to_span(cohort_at(loads, i), place);
+}
+
+void sbk_loads_show_span(sbk_loads *loads)
+{
+    for (size_t i = 0; cohort_at(loads, i); i++)
+        cohort_at(loads, i)->shown = cohort_at(loads, i)->of_span;
 }
 
 void sbk_loads_free(sbk_loads *loads)
 {
+    for (size_t i = 0; cohort_at(loads, i); i++)
+        sbk_cohort_free(cohort_at(loads, i));
+    for (size_t i = 0; i < loads->cohort_keys.count; i++)
+        free(loads->cohorts[i]);
+    free(loads->cohorts);
+    sbk_names_free(&loads->cohort_keys);
     free(loads->nodes);
     free(loads->held);
     *loads = (sbk_loads){0};

@@ -9,6 +9,7 @@
 #include "stats/results.h"
 
 #define ALL (100 * SBK_PERCENT)
+#define TTFB "ttfb."
 
 /* A figure is shown under the first of its names. */
 static const struct {
@@ -51,6 +52,8 @@ uint64_t sbk_samples_needed(uint32_t percentile)
 
 static bool parse_figure(sbk_metric *metric, const char *text)
 {
+    metric->ttfb = strncasecmp(text, TTFB, strlen(TTFB)) == 0;
+    text += metric->ttfb ? strlen(TTFB) : 0;
     for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
         if (strcasecmp(text, names[i].name) == 0) {
             metric->figure = names[i].figure;
@@ -62,19 +65,26 @@ static bool parse_figure(sbk_metric *metric, const char *text)
     return tolower((unsigned char)*text) == 'p' && sbk_parse_percentile(text, &metric->percentile);
 }
 
+static int check(const sbk_metric *metric, sbk_error *error)
+{
+    if (metric->ttfb && !sbk_metric_is_time(metric))
+        return sbk_fail(error, "ttfb takes a percentile, median, min, mean or max");
+    if (*metric->op && metric->figure == SBK_FIGURE_FINDINGS)
+        return sbk_fail(error, "findings belong to the run, not to an operation");
+    return 0;
+}
+
 int sbk_metric_parse(sbk_metric *metric, const char *text, sbk_error *error)
 {
     *metric = (sbk_metric){0};
     if (parse_figure(metric, text))
-        return 0;
+        return check(metric, error);
     /* Both a percentile and an operation may hold dots. */
     for (const char *dot = strchr(text, '.'); dot; dot = strchr(dot + 1, '.')) {
         const size_t length = (size_t)(dot - text);
         if (length > 0 && length < sizeof metric->op && parse_figure(metric, dot + 1)) {
             memcpy(metric->op, text, length);
-            return metric->figure == SBK_FIGURE_FINDINGS
-                       ? sbk_fail(error, "findings belong to the run, not to an operation")
-                       : 0;
+            return check(metric, error);
         }
     }
     return sbk_fail(error,
@@ -90,10 +100,10 @@ sbk_shown sbk_metric_name(const sbk_metric *metric)
     while (names[i].figure != metric->figure)
         i++;
     if (metric->figure == SBK_FIGURE_PERCENTILE)
-        snprintf(shown.text, sizeof shown.text, "p%.16s",
+        snprintf(shown.text, sizeof shown.text, "%sp%.16s", metric->ttfb ? TTFB : "",
                  sbk_show_percentile(metric->percentile).text);
     else
-        snprintf(shown.text, sizeof shown.text, "%s", names[i].name);
+        snprintf(shown.text, sizeof shown.text, "%s%s", metric->ttfb ? TTFB : "", names[i].name);
     return shown;
 }
 
@@ -102,17 +112,32 @@ bool sbk_metric_is_time(const sbk_metric *metric)
     return metric->figure <= SBK_FIGURE_MAX;
 }
 
-bool sbk_metric_applies(const sbk_metric *metric, const sbk_row *row)
+bool sbk_metric_names(const sbk_metric *metric, const sbk_row *row)
 {
-    if (*metric->op)
-        return strcasecmp(metric->op, row->op) == 0;
-    return row->role != SBK_ROLE_SYNC || metric->figure < SBK_FIGURE_RATE ||
-           metric->figure > SBK_FIGURE_RECORDS;
+    const size_t length = strlen(row->job);
+    const bool has_job =
+        length > 0 && strncmp(metric->op, row->job, length) == 0 && metric->op[length] == '.';
+    return (*metric->op && strcasecmp(metric->op, row->op) == 0) ||
+           (has_job && strcasecmp(metric->op + length + 1, row->op) == 0);
 }
 
-static const sbk_histogram *ranked_times(const sbk_row *row)
+bool sbk_metric_applies(const sbk_metric *metric, const sbk_row *row)
 {
-    return row->paced ? &row->done.response : sbk_row_ranked(row);
+    if (sbk_metric_names(metric, row))
+        return true;
+    if ((*metric->op && strcmp(metric->op, row->job) != 0) || row->is_sum)
+        return false;
+    if (metric->figure > SBK_FIGURE_RECORDS)
+        return true;
+    if (row->waits || (metric->ttfb && row->done.ttfb.count == 0))
+        return false;
+    return row->role != SBK_ROLE_SYNC || sbk_metric_is_time(metric);
+}
+
+/* The times that percentiles are taken from. */
+static const sbk_histogram *ranked_times(const sbk_metric *metric, const sbk_row *row)
+{
+    return metric->ttfb ? &row->done.ttfb : row->paced ? &row->done.response : sbk_row_ranked(row);
 }
 
 double sbk_metric_time(const sbk_metric *metric, const sbk_histogram *times)
@@ -133,11 +158,12 @@ double sbk_metric_value(const sbk_metric *metric, const sbk_row *row)
 {
     switch (metric->figure) {
     case SBK_FIGURE_PERCENTILE:
-        return sbk_metric_time(metric, ranked_times(row));
+        return sbk_metric_time(metric, ranked_times(metric, row));
     case SBK_FIGURE_MIN:
     case SBK_FIGURE_MEAN:
     case SBK_FIGURE_MAX:
-        return sbk_metric_time(metric, row->paced ? &row->done.response : &row->done.latency);
+        return sbk_metric_time(metric, metric->ttfb || row->paced ? ranked_times(metric, row)
+                                                                  : &row->done.latency);
     case SBK_FIGURE_RATE:
         return sbk_row_rate(row);
     case SBK_FIGURE_MB_RATE:
@@ -145,7 +171,7 @@ double sbk_metric_value(const sbk_metric *metric, const sbk_row *row)
     case SBK_FIGURE_RECORDS:
         return (double)row->done.totals.records;
     case SBK_FIGURE_ERRORS:
-        return (double)(row->errors + (row->misses_allowed ? 0 : row->misses));
+        return (double)(row->errors + row->misses - row->allowed_misses);
     case SBK_FIGURE_MISSES:
         return (double)row->misses;
     default:
@@ -153,9 +179,9 @@ double sbk_metric_value(const sbk_metric *metric, const sbk_row *row)
     }
 }
 
-uint64_t sbk_metric_samples(const sbk_row *row)
+uint64_t sbk_metric_samples(const sbk_metric *metric, const sbk_row *row)
 {
-    return ranked_times(row)->count;
+    return ranked_times(metric, row)->count;
 }
 
 uint64_t sbk_metric_samples_needed(const sbk_metric *metric)

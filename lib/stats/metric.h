@@ -1,4 +1,4 @@
-/* The names of a row's figures, as -assert and sbk-compare take them: [OP.]FIGURE. */
+/* The names of a row's figures, as -assert and sbk-compare take them: [JOB.][OP.][ttfb.]FIGURE. */
 #ifndef SBK_METRIC_H
 #define SBK_METRIC_H
 
@@ -20,7 +20,8 @@ typedef enum sbk_figure {
 } sbk_figure;
 
 typedef struct sbk_metric {
-    char op[64]; /* empty for every operation */
+    char op[128]; /* OP, JOB.OP or JOB; empty for every operation */
+    bool ttfb;    /* the figure is a time to first byte */
     sbk_figure figure;
     uint32_t percentile;
 } sbk_metric;
@@ -36,17 +37,23 @@ sbk_shown sbk_show_percentile(uint32_t percentile);
 uint64_t sbk_samples_needed(uint32_t percentile);
 
 int sbk_metric_parse(sbk_metric *metric, const char *text, sbk_error *error);
-/* Without the operation: "p99", "rate". */
+/* Without the job and the operation: "p99", "ttfb.max", "rate". */
 sbk_shown sbk_metric_name(const sbk_metric *metric);
 bool sbk_metric_is_time(const sbk_metric *metric);
-/* Without an operation, rates and counts of records pass over the row of sync. */
+/* Whether it names the row's operation, alone or with its job. */
+bool sbk_metric_names(const sbk_metric *metric, const struct sbk_row *row);
+/*
+ * One that names no operation passes over the rows of which it would say nothing: sums, the waits
+ * of followers unless it counts failures, syncs if it is a rate or a count of records, and rows
+ * without a time to first byte if it is one.
+ */
 bool sbk_metric_applies(const sbk_metric *metric, const struct sbk_row *row);
 /* The figure, which must be a time, of one histogram. */
 double sbk_metric_time(const sbk_metric *metric, const struct sbk_histogram *times);
 /* Times are in nanoseconds, and are response times if the row is paced. */
 double sbk_metric_value(const sbk_metric *metric, const struct sbk_row *row);
 /* How many samples a time rests on, and how many it should. */
-uint64_t sbk_metric_samples(const struct sbk_row *row);
+uint64_t sbk_metric_samples(const sbk_metric *metric, const struct sbk_row *row);
 uint64_t sbk_metric_samples_needed(const sbk_metric *metric);
 /* With its unit. */
 sbk_shown sbk_metric_show(const sbk_metric *metric, double value);

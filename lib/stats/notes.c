@@ -3,43 +3,31 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
-#define DEFAULT_SLOWEST 10
 #define MAX_SLOWEST 1000
 #define MAX_FIRST_FAILED 10
-#define MAX_FINDINGS 100
 #define TOLERATED_SHORTFALL 0.05
 
-/* A cluster's nodes tend to raise the same findings, so one node speaks for the others. */
-typedef struct sbk_raised {
-    uint32_t first_node, latest_node;
-    size_t position, others;
-} raised;
-
-static void take_counter(sbk_notes *notes, sbk_ending *ending, const sbk_counter_frame *counter)
+static void take_counter(sbk_notes *notes, sbk_ending *ending, const sbk_message *message)
 {
-    const size_t number = sbk_names_number(&notes->counter_names, counter->name);
+    const size_t number = sbk_names_number(&notes->counter_names, message->counter.name);
+    notes->counted =
+        sbk_grow(notes->counted, &notes->counted_capacity, message->node + 1, sizeof(uint64_t));
+    const uint64_t rank = notes->counted[message->node]++;
     ending->counter_count = notes->counter_names.count;
     ending->counters = sbk_grow(ending->counters, &notes->counter_capacity, ending->counter_count,
                                 sizeof *ending->counters);
-    ending->counters[number].name = notes->counter_names.items[number];
-    ending->counters[number].amount += counter->amount;
+    sbk_counter *counter = &ending->counters[number];
+    counter->rank = counter->name ? SBK_MIN(counter->rank, rank) : rank;
+    counter->name = notes->counter_names.items[number];
+    counter->amount += message->counter.amount;
 }
 
-static void take_finding(sbk_notes *notes, sbk_pairs *findings, uint32_t node,
-                         const sbk_finding_frame *finding)
+static int order_counters(const void *one, const void *other)
 {
-    const size_t known = notes->codes.count;
-    const size_t number = sbk_names_number(&notes->codes, finding->code);
-    notes->raised = sbk_grow(notes->raised, &notes->raised_capacity, number + 1, sizeof(raised));
-    raised *earlier = &notes->raised[number];
-    if (number == known)
-        *earlier = (raised){node, node, findings->count, 0};
-    if (number == known || (node == earlier->first_node && findings->count < MAX_FINDINGS))
-        sbk_pairs_add(findings, finding->code, finding->text);
-    else if (node != earlier->latest_node)
-        earlier->others++;
-    earlier->latest_node = node;
+    const sbk_counter *a = one, *b = other;
+    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strcmp(a->name, b->name);
 }
 
 static void free_example(sbk_example *example)
@@ -49,14 +37,17 @@ static void free_example(sbk_example *example)
     free(example->message);
 }
 
-static bool is_slower(const sbk_example *a, const sbk_example *b)
-{
-    return a->latency_ns != b->latency_ns ? a->latency_ns > b->latency_ns : a->end_ns < b->end_ns;
-}
-
 static bool is_earlier(const sbk_example *a, const sbk_example *b)
 {
-    return a->end_ns < b->end_ns;
+    if (a->end_ns != b->end_ns)
+        return a->end_ns < b->end_ns;
+    const int order = sbk_text_order(a->job, b->job);
+    return (order ? order : sbk_text_order(a->node, b->node)) < 0;
+}
+
+static bool is_slower(const sbk_example *a, const sbk_example *b)
+{
+    return a->latency_ns != b->latency_ns ? a->latency_ns > b->latency_ns : is_earlier(a, b);
 }
 
 /* Takes over the example's strings. */
@@ -72,22 +63,15 @@ static void rank(sbk_examples *list, const sbk_example *example, size_t limit,
         free_example(&list->items[--list->count]);
 }
 
-static size_t slowest_wanted(const sbk_run_frame *run)
-{
-    const char *option = sbk_pairs_get(&run->options, "slowest");
-    uint64_t count;
-    return option && sbk_parse_count(option, &count) ? (size_t)SBK_MIN(count, MAX_SLOWEST)
-                                                     : DEFAULT_SLOWEST;
-}
-
 static void take_exemplar(sbk_results *results, const sbk_books *books, const sbk_node *node,
                           const sbk_exemplar_frame *exemplar)
 {
     const sbk_series *series = &node->series[exemplar->series];
     const bool failed = series->outcome == SBK_OUTCOME_ERROR || series->outcome == SBK_OUTCOME_MISS;
-    if (!failed && exemplar->end_ns < node->warmup_ns)
+    if (!failed && exemplar->end_ns < node->run.warmup_ns)
         return;
-    const sbk_example example = {.op = series->op,
+    const sbk_example example = {.job = series->job,
+                                 .op = series->op,
                                  .endpoint = series->endpoint,
                                  .node = node->name,
                                  .cause = series->cause,
@@ -99,40 +83,26 @@ static void take_exemplar(sbk_results *results, const sbk_books *books, const sb
                                      exemplar->end_ns - SBK_MIN(exemplar->end_ns, books->origin_ns),
                                  .latency_ns = exemplar->latency_ns,
                                  .bytes = exemplar->bytes,
-                                 .wall_ns = node->wall_start_ns + exemplar->end_ns,
+                                 .wall_ns = node->run.wall_start_ns + exemplar->end_ns,
                                  .held_by = sbk_holder_name(exemplar->held_by)};
     if (failed)
         rank(&results->ending.first_failed, &example, MAX_FIRST_FAILED, is_earlier);
     else
-        rank(&results->ending.slowest, &example, slowest_wanted(&results->run), is_slower);
+        rank(&results->ending.slowest, &example, (size_t)SBK_MIN(results->slowest, MAX_SLOWEST),
+             is_slower);
 }
 
 void sbk_notes_take(sbk_notes *notes, sbk_results *results, const sbk_books *books,
                     const sbk_message *message)
 {
     if (message->type == SBK_FRAME_COUNTER)
-        take_counter(notes, &results->ending, &message->counter);
+        take_counter(notes, &results->ending, message);
     else if (message->type == SBK_FRAME_FINDING)
-        take_finding(notes, &results->ending.findings, message->node, &message->finding);
+        sbk_findings_take(&notes->findings, message->node, &message->finding);
     else if (message->type == SBK_FRAME_EXEMPLAR)
         take_exemplar(results, books, &books->nodes[message->node], &message->exemplar);
     else if (message->type == SBK_FRAME_END)
         notes->ran_dry |= message->end.reason == SBK_REASON_END_OF_DATA;
-}
-
-static void name_the_nodes(const sbk_notes *notes, sbk_pairs *findings, const sbk_books *books)
-{
-    for (size_t i = 0; books->started > 1 && i < notes->codes.count; i++) {
-        const raised *each = &notes->raised[i];
-        const char *node = books->nodes[each->first_node].name;
-        if (!node)
-            continue;
-        char **text = &findings->items[each->position].value;
-        char *named = each->others ? sbk_format("%s and %zu more: %s", node, each->others, *text)
-                                   : sbk_format("%s: %s", node, *text);
-        free(*text);
-        *text = named;
-    }
 }
 
 static uint64_t counter_named(const sbk_ending *ending, const char *name)
@@ -161,18 +131,18 @@ static void find_idle_workers(const sbk_notes *notes, sbk_results *results)
     sbk_pairs *findings = &results->ending.findings;
     if (!notes->ran_dry && !sbk_pairs_get(findings, "targets-exhausted"))
         return;
-    for (size_t d = 0; d < SBK_DIRECTIONS && !sbk_pairs_get(findings, "target-missed"); d++) {
-        const sbk_load *load = &results->total.load[d];
-        double rate, bytes;
-        sbk_period_achieved(&results->total, d, &rate, &bytes);
-        const double share = load->offered_rate > 0    ? rate / load->offered_rate
-                             : load->offered_bytes > 0 ? bytes / load->offered_bytes
+    for (size_t i = 0; i < results->total.by_op.count && !sbk_pairs_get(findings, "target-missed");
+         i++) {
+        const sbk_row *row = results->total.by_op.items[i];
+        const sbk_load *load = &row->load;
+        const double share = load->offered_rate > 0    ? load->achieved_rate / load->offered_rate
+                             : load->offered_bytes > 0 ? load->achieved_bytes / load->offered_bytes
                                                        : 1;
         if (share >= 1 - TOLERATED_SHORTFALL)
             continue;
-        char *text = sbk_format("some workers ran out of data, and the load reached %.0f%% of "
+        char *text = sbk_format("%s%ssome workers ran out of data, and the load reached %.0f%% of "
                                 "its rate",
-                                100 * share);
+                                row->job, *row->job ? ": " : "", 100 * share);
         sbk_pairs_add(findings, "target-missed", text);
         free(text);
     }
@@ -203,10 +173,12 @@ static void find_few_samples(sbk_results *results)
     }
     if (!fewest)
         return;
+    char *name = sbk_operation_name(fewest->job, fewest->op);
     char *text = sbk_format(
-        "%s has %" PRIu64 " sample%s, and p%s takes %" PRIu64 " to differ from the maximum",
-        fewest->op, least, least == 1 ? "" : "s", sbk_show_percentile(percentile).text, needed);
+        "%s has %" PRIu64 " sample%s, and p%s takes %" PRIu64 " to differ from the maximum", name,
+        least, least == 1 ? "" : "s", sbk_show_percentile(percentile).text, needed);
     sbk_pairs_add(&results->ending.findings, "few-samples", text);
+    free(name);
     free(text);
 }
 
@@ -226,7 +198,10 @@ static void keep_examples_in(const sbk_span *span, sbk_examples *list)
 void sbk_notes_finish(sbk_notes *notes, sbk_results *results, const sbk_books *books)
 {
     keep_examples_in(&results->span, &results->ending.slowest);
-    name_the_nodes(notes, &results->ending.findings, books);
+    sbk_findings_list(&notes->findings, books, &results->ending.findings);
+    if (results->ending.counter_count > 1)
+        qsort(results->ending.counters, results->ending.counter_count, sizeof(sbk_counter),
+              order_counters);
     find_lost_messages(&results->ending);
     find_idle_workers(notes, results);
     find_few_samples(results);
@@ -246,7 +221,7 @@ void sbk_notes_free(sbk_notes *notes, sbk_ending *ending)
     free(ending->counters);
     sbk_pairs_free(&ending->findings);
     sbk_names_free(&notes->counter_names);
-    sbk_names_free(&notes->codes);
-    free(notes->raised);
+    sbk_findings_free(&notes->findings);
+    free(notes->counted);
     *notes = (sbk_notes){0};
 }

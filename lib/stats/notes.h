@@ -2,14 +2,16 @@
 #ifndef SBK_NOTES_H
 #define SBK_NOTES_H
 
+#include "stats/findings.h"
 #include "stats/results.h"
 #include "stats/walk.h"
 
 typedef struct sbk_notes {
-    sbk_names counter_names, codes;
+    sbk_names counter_names;
     size_t counter_capacity;
-    struct sbk_raised *raised; /* by the number of the code */
-    size_t raised_capacity;
+    uint64_t *counted; /* by node: how many Counter frames it has sent */
+    size_t counted_capacity;
+    sbk_findings findings;
     bool ran_dry; /* a node came to the end of its data */
 } sbk_notes;
 

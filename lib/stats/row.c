@@ -22,25 +22,43 @@ size_t sbk_share_distinct(const sbk_share *share)
            sbk_histogram_distinct(&share->tally.ttfb);
 }
 
-static sbk_cause *cause_named(sbk_row *row, const char *name)
+static sbk_cause *cause_named(sbk_row *row, const char *name, uint64_t rank)
 {
-    for (size_t i = 0; i < row->cause_count; i++)
-        if (strcmp(row->causes[i].name, name) == 0)
+    for (size_t i = 0; i < row->cause_count; i++) {
+        if (strcmp(row->causes[i].name, name) == 0) {
+            row->causes[i].rank = SBK_MIN(row->causes[i].rank, rank);
             return &row->causes[i];
+        }
+    }
     if (row->cause_count > MAX_CAUSES)
         return &row->causes[MAX_CAUSES];
     row->causes =
         sbk_grow(row->causes, &row->cause_capacity, row->cause_count + 1, sizeof *row->causes);
     row->causes[row->cause_count].name = row->cause_count < MAX_CAUSES ? name : "other causes";
+    row->causes[row->cause_count].rank = rank;
     return &row->causes[row->cause_count++];
+}
+
+static int order_causes(const void *one, const void *other)
+{
+    const sbk_cause *a = one, *b = other;
+    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+void sbk_row_order_causes(sbk_row *row)
+{
+    if (row->cause_count > 1)
+        qsort(row->causes, SBK_MIN(row->cause_count, MAX_CAUSES), sizeof(sbk_cause), order_causes);
 }
 
 static void add_failures(sbk_row *row, const sbk_series *series, const sbk_tally *tally)
 {
     const bool missed = series->outcome == SBK_OUTCOME_MISS;
     const char *unnamed = missed ? "miss" : "error";
-    sbk_cause *cause = cause_named(row, *series->cause ? series->cause : unnamed);
+    sbk_cause *cause = cause_named(row, *series->cause ? series->cause : unnamed, series->id);
     *(missed ? &row->misses : &row->errors) += tally->totals.operations;
+    if (missed && series->misses_allowed)
+        row->allowed_misses += tally->totals.operations;
     cause->count += tally->totals.operations;
     sbk_histogram_merge(&cause->latency, &tally->latency);
     sbk_histogram_merge(&row->failed, &tally->latency);
@@ -54,11 +72,37 @@ void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share)
         sbk_histogram_merge(&row->in_range, &share->in_range);
         row->lower += share->lower;
         row->higher += share->higher;
+        if (series->paced)
+            sbk_totals_add(&row->scheduled[series->load], &share->tally.totals);
     } else if (series->outcome == SBK_OUTCOME_OVERDUE) {
         row->overdue += share->tally.response.count;
+        row->overdue_of[series->load] += share->tally.response.count;
         sbk_histogram_merge(&row->done.response, &share->tally.response);
     } else {
         add_failures(row, series, &share->tally);
+    }
+}
+
+void sbk_row_merge(sbk_row *into, const sbk_row *from)
+{
+    sbk_tally_merge(&into->done, &from->done);
+    sbk_histogram_merge(&into->in_range, &from->in_range);
+    sbk_histogram_merge(&into->failed, &from->failed);
+    into->failed_ns += from->failed_ns;
+    into->errors += from->errors;
+    into->misses += from->misses;
+    into->allowed_misses += from->allowed_misses;
+    into->overdue += from->overdue;
+    into->lower += from->lower;
+    into->higher += from->higher;
+    for (size_t i = 0; i < SBK_LOADS; i++) {
+        sbk_totals_add(&into->scheduled[i], &from->scheduled[i]);
+        into->overdue_of[i] += from->overdue_of[i];
+    }
+    for (size_t i = 0; i < from->cause_count; i++) {
+        sbk_cause *cause = cause_named(into, from->causes[i].name, from->causes[i].rank);
+        cause->count += from->causes[i].count;
+        sbk_histogram_merge(&cause->latency, &from->causes[i].latency);
     }
 }
 
@@ -74,6 +118,9 @@ void sbk_row_clear(sbk_row *row)
     sbk_histogram_free(&row->in_range);
     row->failed_ns = 0;
     row->errors = row->misses = row->overdue = row->lower = row->higher = 0;
+    row->allowed_misses = 0;
+    memset(row->scheduled, 0, sizeof row->scheduled);
+    memset(row->overdue_of, 0, sizeof row->overdue_of);
 }
 
 void sbk_rows_append(sbk_rows *rows, sbk_row *row)
@@ -94,14 +141,7 @@ double sbk_row_depth(const sbk_row *row)
     return row->span_ns ? (row->done.busy_ns + row->failed_ns) / (double)row->span_ns : 0;
 }
 
-void sbk_period_achieved(const sbk_period *period, size_t schedule, double *rate, double *bytes)
+char *sbk_operation_name(const char *job, const char *op)
 {
-    *rate = *bytes = 0;
-    for (size_t i = 0; i < period->by_op.count; i++) {
-        const sbk_row *row = period->by_op.items[i];
-        if (row->schedule == schedule && row->role == sbk_direction_of(row->role)) {
-            *rate += sbk_per_second((double)row->done.totals.records, row->span_ns);
-            *bytes += sbk_per_second((double)row->done.totals.bytes, row->span_ns);
-        }
-    }
+    return sbk_format("%s%s%s", job, *job ? "." : "", op);
 }

@@ -16,6 +16,9 @@ void sbk_share_free(sbk_share *share);
 /* The number of values that -exact is holding for it, if there is one. */
 size_t sbk_share_distinct(const sbk_share *share);
 void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share);
+/* Adds the figures of another row, but not its span or load. */
+void sbk_row_merge(sbk_row *into, const sbk_row *from);
+void sbk_row_order_causes(sbk_row *row);
 /* Forgets the figures, and keeps what the row is about. */
 void sbk_row_clear(sbk_row *row);
 void sbk_rows_append(sbk_rows *rows, sbk_row *row);

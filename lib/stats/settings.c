@@ -55,8 +55,10 @@ static int read_split(sbk_settings *settings, const char *item, sbk_error *error
         settings->by_endpoint = true;
     else if (strcasecmp(item, "node") == 0)
         settings->by_node = true;
-    else if (strcasecmp(item, "op") != 0)
-        return sbk_fail(error, "'%s' is neither endpoint nor node", item);
+    else if (strcasecmp(item, "size") == 0)
+        settings->by_size = true;
+    else if (strcasecmp(item, "op") != 0 && strcasecmp(item, "job") != 0)
+        return sbk_fail(error, "'%s' is not endpoint, node or size", item);
     return 0;
 }
 
@@ -176,6 +178,8 @@ const char *sbk_settings_need_records(const sbk_settings *settings)
 {
     if (settings->options.exact)
         return "-exact";
+    if (settings->by_size)
+        return "-by size";
     if (settings->bounded)
         return "-minlatency or -maxlatency";
     if (settings->options.interval_ns % SBK_SECOND)

@@ -27,7 +27,7 @@ typedef struct sbk_settings {
     sbk_report_format format;                  /* of stdout */
     uint32_t percentiles[SBK_MAX_PERCENTILES]; /* rising, in units of SBK_PERCENT */
     size_t percentile_count;
-    bool by_endpoint, by_node;
+    bool by_endpoint, by_node, by_size;
     uint64_t unit_ns; /* of -time */
     bool bounded;
     uint64_t min_latency_ns, max_latency_ns; /* inclusive */

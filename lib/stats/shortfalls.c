@@ -1,59 +1,41 @@
 #include "stats/shortfalls.h"
 
 #include "base/memory.h"
-#include "options/options.h"
 
-/* A node of format 1.0 declares no shortfall, so it is worked out from these and its reason. */
-typedef struct sbk_node_limits {
-    bool time_or_count, once, exhausted;
-} node_limits;
-
-static bool has_time_or_count(const sbk_pairs *options)
+/* A node of format 1.0 declares no shortfall, so it is worked out from its limits and reason. */
+static sbk_shortfall implied_shortfall(uint64_t limits, bool exhausted, uint64_t reason)
 {
-    static const char *const names[] = {"seconds", "records", "totalrecords", "bytes"};
-    for (size_t i = 0; i < SBK_COUNT_OF(names); i++) {
-        const char *value = sbk_pairs_get(options, names[i]);
-        if (value && strpbrk(value, "123456789"))
-            return true;
-    }
-    return false;
-}
-
-static sbk_shortfall implied_shortfall(const node_limits *limits, uint64_t reason)
-{
-    const bool ran_dry = limits->exhausted || (reason == SBK_REASON_END_OF_DATA && !limits->once);
-    if (ran_dry && limits->time_or_count)
+    const bool ran_dry =
+        exhausted || (reason == SBK_REASON_END_OF_DATA && !(limits & SBK_LIMIT_ONE_PASS));
+    if (ran_dry && (limits & SBK_LIMIT_TIME_OR_COUNT))
         return SBK_SHORTFALL_RAN_DRY;
-    if (reason == SBK_REASON_STOP && (limits->time_or_count || limits->once))
-        return SBK_SHORTFALL_STOPPED;
-    return SBK_SHORTFALL_NONE;
+    return reason == SBK_REASON_STOP && limits ? SBK_SHORTFALL_STOPPED : SBK_SHORTFALL_NONE;
 }
 
-static void take_end(sbk_shortfalls *found, uint32_t node, const sbk_end_frame *end)
+static void take_end(sbk_shortfalls *found, const sbk_books *books, uint32_t number,
+                     const sbk_end_frame *end)
 {
+    const sbk_node *node = &books->nodes[number];
     uint64_t kind = end->shortfall;
     if (kind == SBK_SHORTFALL_UNDECLARED)
-        kind = implied_shortfall(&found->limits[node], end->reason);
+        kind = implied_shortfall(node->run.limits, found->exhausted[number], end->reason);
     if (kind >= SBK_SHORTFALL_KINDS) /* a later version's */
         kind = SBK_SHORTFALL_STOPPED;
-    if (found->by_kind[kind].count++ == 0)
-        found->by_kind[kind].first = node;
+    struct sbk_short_nodes *nodes = &found->by_kind[kind];
+    const sbk_node *first = &books->nodes[nodes->first];
+    if (nodes->count++ == 0 || !first->name || (node->name && sbk_node_order(node, first) < 0))
+        nodes->first = number;
 }
 
-void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_message *message)
+void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_books *books, const sbk_message *message)
 {
     if (message->node >= found->capacity)
-        found->limits =
-            sbk_grow(found->limits, &found->capacity, message->node + 1, sizeof(node_limits));
-    node_limits *limits = &found->limits[message->node];
-    if (message->type == SBK_FRAME_RUN) {
-        limits->time_or_count = has_time_or_count(&message->run.options);
-        limits->once = sbk_options_true(&message->run.options, "once");
-    } else if (message->type == SBK_FRAME_FINDING) {
-        limits->exhausted |= strcmp(message->finding.code, "targets-exhausted") == 0;
-    } else if (message->type == SBK_FRAME_END) {
-        take_end(found, message->node, &message->end);
-    }
+        found->exhausted =
+            sbk_grow(found->exhausted, &found->capacity, message->node + 1, sizeof(bool));
+    if (message->type == SBK_FRAME_FINDING)
+        found->exhausted[message->node] |= strcmp(message->finding.code, "targets-exhausted") == 0;
+    else if (message->type == SBK_FRAME_END)
+        take_end(found, books, message->node, &message->end);
 }
 
 /* Names the nodes, unless the same befell all of them. */
@@ -62,7 +44,7 @@ static void add_for_nodes(sbk_pairs *list, const struct sbk_short_nodes *nodes,
 {
     if (nodes->count == 0)
         return;
-    const char *name = books->nodes[nodes->first].name;
+    const char *name = books->nodes[nodes->first].label;
     char *text = nodes->count >= books->started || !name ? sbk_format("the load %s", what)
                  : nodes->count == 1
                      ? sbk_format("the load of %s %s", name, what)
@@ -105,6 +87,6 @@ void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
 void sbk_shortfalls_free(sbk_shortfalls *found, sbk_ending *ending)
 {
     sbk_pairs_free(&ending->shortfalls);
-    free(found->limits);
+    free(found->exhausted);
     *found = (sbk_shortfalls){0};
 }

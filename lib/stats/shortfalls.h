@@ -13,12 +13,12 @@ typedef struct sbk_shortfalls {
         size_t count;
         uint32_t first;
     } by_kind[SBK_SHORTFALL_KINDS];
-    struct sbk_node_limits *limits; /* by the number of the node */
+    bool *exhausted; /* by the number of the node: it has found its targets used up */
     size_t capacity;
 } sbk_shortfalls;
 
 /* Takes any message. */
-void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_message *message);
+void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_books *books, const sbk_message *message);
 /* Once the findings are complete: sets the ending's `whole` and `shortfalls`. */
 void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
                            const sbk_books *books);

@@ -1,6 +1,7 @@
 #include "stats/stats.h"
 
 #include "base/memory.h"
+#include "stats/job-list.h"
 #include "stats/notes.h"
 #include "stats/shortfalls.h"
 #include "stats/verdicts.h"
@@ -12,6 +13,7 @@
 typedef struct engine {
     sbk_visitor visitor;
     sbk_windows windows;
+    sbk_job_list jobs;
     sbk_notes notes;
     sbk_shortfalls shortfalls;
     uint64_t flushed_ns, unchecked;
@@ -29,46 +31,48 @@ static uint64_t since_origin(const engine *state, uint64_t time_ns)
     return time_ns - SBK_MIN(time_ns, state->visitor.books.origin_ns);
 }
 
-static int begin(engine *state, const sbk_run_frame *run, sbk_error *error)
+static int begin(sbk_visitor *self, sbk_error *error)
 {
-    sbk_names *names = &state->visitor.books.names;
-    sbk_run_frame *kept = &state->windows.results.run;
-    *kept = *run;
-    kept->node_name = sbk_names_keep(names, run->node_name);
-    kept->class_name = sbk_names_keep(names, run->class_name);
-    kept->title = sbk_names_keep(names, run->title);
-    kept->command = sbk_names_keep(names, run->command);
-    kept->job = sbk_names_keep(names, run->job);
-    kept->steady = NULL; /* results.span has it */
-    kept->options = kept->facts = (sbk_pairs){0};
-    sbk_pairs_add_all(&kept->options, &run->options);
-    sbk_pairs_add_all(&kept->facts, &run->facts);
+    engine *state = (engine *)self;
+    sbk_job_list_begin(&state->jobs, &state->windows.results);
     bool breakdown = false;
     for (const sbk_output *output = state->windows.outputs; output; output = output->next)
         breakdown |= output->wants_breakdown;
-    sbk_table_start(&state->windows.table, state->windows.results.settings, run, breakdown,
+    sbk_table_start(&state->windows.table, state->windows.results.settings, breakdown,
                     state->windows.stretch.sample_ns > 0);
     return SBK_TELL(&state->windows, begin, error) == 0 ? 0 : stop(state, SBK_EXIT_FAILED);
 }
 
-static int take_run(engine *state, const sbk_run_frame *run, sbk_error *error)
+static int take_run(engine *state, const sbk_message *message, sbk_error *error)
 {
-    sbk_results *results = &state->windows.results;
-    const uint64_t *errors_ns = state->windows.loads.clock_errors_ns;
-    results->node_count = state->visitor.books.started;
-    results->clock_error_ns = results->node_count > 1 ? errors_ns[0] + errors_ns[1] : 0;
-    const int taken =
-        sbk_stretch_take_run(&state->windows.stretch, results, &state->visitor.books, run, error);
-    if (taken != 0)
-        return stop(state, SBK_EXIT_USAGE);
-    return results->node_count == 1 ? begin(state, run, error) : 0;
+    sbk_windows *windows = &state->windows;
+    sbk_job_list_take(&state->jobs, &windows->results, &windows->loads, message);
+    const int taken = sbk_stretch_take_run(&windows->stretch, &windows->results,
+                                           &state->visitor.books, &message->run, error);
+    return taken == 0 ? 0 : stop(state, SBK_EXIT_USAGE);
+}
+
+static sbk_sender sender_of(const engine *state, const sbk_node *node)
+{
+    const uint32_t number = (uint32_t)(node - state->visitor.books.nodes);
+    const sbk_node_state *loads = &state->windows.loads.nodes[number];
+    return (sbk_sender){number, node->name, loads->job_cohort, loads->client_cohort};
 }
 
 static int take_series(engine *state, const sbk_node *node, sbk_error *error)
 {
     sbk_series *series = &node->series[node->series_count - 1];
-    series->data = sbk_table_cell(&state->windows.table, series, node->name, error);
+    const sbk_sender sender = sender_of(state, node);
+    series->data = sbk_table_cell(&state->windows.table, series, &sender, error);
     return series->data ? 0 : stop(state, SBK_EXIT_FAILED);
+}
+
+static sbk_cell *sized_cell(engine *state, const sbk_node *node, const sbk_record *record,
+                            sbk_error *error)
+{
+    const sbk_sender sender = sender_of(state, node);
+    return sbk_table_sized_cell(&state->windows.table, &node->series[record->series], &sender,
+                                record, error);
 }
 
 static int seek(engine *state, sbk_cell *cell, uint64_t time_ns, sbk_error *error)
@@ -81,10 +85,12 @@ static int seek(engine *state, sbk_cell *cell, uint64_t time_ns, sbk_error *erro
                : stop(state, SBK_EXIT_FAILED);
 }
 
-static void note_completion(engine *state, const sbk_series *series, uint64_t time_ns)
+static void note_completion(engine *state, sbk_node *node, const sbk_series *series,
+                            uint64_t time_ns)
 {
-    uint64_t *last_ns = &state->windows.last_ns[sbk_direction_of(series->role)];
-    *last_ns = SBK_MAX(*last_ns, since_origin(state, time_ns));
+    uint64_t *last_ns = &node->last_ns[sbk_direction_of(series->role)];
+    *last_ns = SBK_MAX(*last_ns, time_ns);
+    state->windows.last_ns = SBK_MAX(state->windows.last_ns, since_origin(state, time_ns));
 }
 
 /* These two are out of line so that take_records, without their arrays, can itself be inlined. */
@@ -115,17 +121,20 @@ static __attribute__((noinline)) void add_bounded(sbk_share *share, const sbk_se
 }
 
 /* Counts block->last, and any run of records like it. */
-static int take_records(engine *state, const sbk_node *node, sbk_block *block, sbk_error *error)
+static int take_records(engine *state, sbk_node *node, sbk_block *block, sbk_error *error)
 {
     const sbk_settings *settings = state->windows.results.settings;
     const sbk_series *series = sbk_node_series(node, block->last.series, error);
     if (!series)
         return -1;
-    if (block->last.end_ns < node->warmup_ns) {
-        skip_alike(block, node->warmup_ns);
+    if (block->last.end_ns < node->run.warmup_ns) {
+        skip_alike(block, node->run.warmup_ns);
         return 0;
     }
-    sbk_cell *cell = series->data;
+    sbk_cell *cell =
+        settings->by_size ? sized_cell(state, node, &block->last, error) : series->data;
+    if (!cell)
+        return stop(state, SBK_EXIT_FAILED);
     if (seek(state, cell, block->last.end_ns, error) != 0)
         return -1;
     const uint64_t limit_ns = cell->until_ns + state->visitor.books.origin_ns;
@@ -133,7 +142,7 @@ static int take_records(engine *state, const sbk_node *node, sbk_block *block, s
         add_bounded(cell->share, settings, block, series->paced, limit_ns);
     else
         sbk_tally_add_run(&cell->share->tally, block, series->paced, limit_ns);
-    note_completion(state, series, block->last.end_ns);
+    note_completion(state, node, series, block->last.end_ns);
     return 0;
 }
 
@@ -165,7 +174,7 @@ static int take_block(engine *state, sbk_node *node, const sbk_frame *frame, sbk
     return sbk_block_finish(&block, error) != 0 ? -1 : check_exact_limit(state, operations, error);
 }
 
-static int take_summary(engine *state, const sbk_node *node, const sbk_summary_frame *summary,
+static int take_summary(engine *state, sbk_node *node, const sbk_summary_frame *summary,
                         sbk_error *error)
 {
     const char *obstacle = sbk_settings_need_records(state->windows.results.settings);
@@ -181,19 +190,19 @@ static int take_summary(engine *state, const sbk_node *node, const sbk_summary_f
                         "-steady-seconds of its run; give -span : for the whole of it");
         return stop(state, SBK_EXIT_USAGE);
     }
-    if (summary->start_ns < node->warmup_ns)
+    if (summary->start_ns < node->run.warmup_ns)
         return 0;
     const sbk_series *series = &node->series[summary->series];
     sbk_cell *cell = series->data;
     if (seek(state, cell, summary->start_ns, error) != 0)
         return -1;
-    note_completion(state, series, SBK_MAX(summary->start_ns, summary->last_ns));
+    note_completion(state, node, series, SBK_MAX(summary->start_ns, summary->last_ns));
     return sbk_tally_merge_summary(&cell->share->tally, summary, error);
 }
 
 static int take_tick(engine *state, const sbk_message *message, sbk_error *error)
 {
-    if (message->node != SBK_WHOLE_STREAM || state->visitor.books.started == 0)
+    if (message->node != SBK_WHOLE_STREAM || !state->visitor.books.begun)
         return 0;
     const uint64_t time_ns = since_origin(state, message->tick.time_ns);
     return sbk_windows_advance(&state->windows, time_ns, error) == 0 ? 0
@@ -205,12 +214,12 @@ static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *me
 {
     engine *state = (engine *)self;
     sbk_node *node = &self->books.nodes[message->node];
-    sbk_loads_take(&state->windows.loads, message, self->books.origin_ns);
+    sbk_loads_take(&state->windows.loads, &self->books, message);
     sbk_notes_take(&state->notes, &state->windows.results, &self->books, message);
-    sbk_shortfalls_take(&state->shortfalls, message);
+    sbk_shortfalls_take(&state->shortfalls, &self->books, message);
     switch (message->type) {
     case SBK_FRAME_RUN:
-        return take_run(state, &message->run, error);
+        return take_run(state, message, error);
     case SBK_FRAME_SERIES:
         return take_series(state, node, error);
     case SBK_FRAME_OPERATIONS:
@@ -235,8 +244,7 @@ static int take(sbk_visitor *self, const sbk_frame *frame, const sbk_message *me
 static void reset(engine *state)
 {
     sbk_results *results = &state->windows.results;
-    sbk_pairs_free(&results->run.options);
-    sbk_pairs_free(&results->run.facts);
+    sbk_job_list_free(&state->jobs, results);
     sbk_verdicts_free(&results->ending);
     sbk_notes_free(&state->notes, &results->ending);
     sbk_shortfalls_free(&state->shortfalls, &results->ending);
@@ -248,12 +256,10 @@ static void reset(engine *state)
 
 static int finish(sbk_visitor *self, sbk_error *error)
 {
-    static const sbk_run_frame none = {"", "", "", "", .job = ""};
     engine *state = (engine *)self;
     sbk_results *results = &state->windows.results;
     /* One output's failure must not keep the totals from the others. */
-    int result = self->books.started == 0 ? begin(state, &none, error) : 0;
-    result |= sbk_windows_finish(&state->windows, since_origin(state, state->flushed_ns), error);
+    int result = sbk_windows_finish(&state->windows, since_origin(state, state->flushed_ns), error);
     results->ending.complete = !self->books.incomplete;
     results->ending.reason = self->books.reason;
     results->ending.failures = self->books.failures;
@@ -268,7 +274,10 @@ static int finish(sbk_visitor *self, sbk_error *error)
 int sbk_stats_read(const sbk_settings *settings, sbk_output *outputs, const char *const *paths,
                    size_t path_count)
 {
-    engine state = {.visitor = {.take = take, .finish = finish, .quiet = settings->options.quiet},
+    engine state = {.visitor = {.take = take,
+                                .begin = begin,
+                                .finish = finish,
+                                .quiet = settings->options.quiet},
                     .windows = {.results.settings = settings, .outputs = outputs}};
     const int status = sbk_walk(&state.visitor, paths, path_count);
     reset(&state);

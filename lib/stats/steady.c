@@ -1,7 +1,6 @@
 #include "stats/steady.h"
 
 #include <math.h>
-#include <strings.h>
 
 #include "base/memory.h"
 
@@ -41,7 +40,7 @@ static double value_of(const sbk_bands *bands, const sbk_metric *metric, const s
 static bool is_judged(const sbk_metric *metric, const sbk_row *row)
 {
     return sbk_metric_applies(metric, row) &&
-           (row->role != SBK_ROLE_SYNC || strcasecmp(metric->op, row->op) == 0);
+           (row->role != SBK_ROLE_SYNC || sbk_metric_names(metric, row));
 }
 
 bool sbk_steady_take(sbk_steady *steady, const sbk_bands *bands, const sbk_rows *rows)

@@ -58,19 +58,13 @@ void sbk_stretch_keep(sbk_stretch *stretch, const sbk_span *span, const sbk_cell
     sum->higher += share->higher;
 }
 
-/* Counts add up and peaks are the highest; all else is as at the end of the later period. */
-static void add_gauges(sbk_period *sum, const sbk_period *later)
+/* Takes the sample at that place in the ring, whose gauges these are. */
+static void add_to_span(sbk_stretch *stretch, sbk_loads *loads, size_t place,
+                        const sbk_period *gauges)
 {
-    const sbk_period earlier = *sum;
-    *sum = *later;
-    sum->cpu_ns += earlier.cpu_ns;
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
-        sbk_load *load = &sum->load[d];
-        load->gauges.issued += earlier.load[d].gauges.issued;
-        load->gauges.issued_bytes += earlier.load[d].gauges.issued_bytes;
-        load->gauges.timeouts += earlier.load[d].gauges.timeouts;
-        load->max_backlog = SBK_MAX(load->max_backlog, earlier.load[d].max_backlog);
-    }
+    stretch->gauges.cpu_ns += gauges->cpu_ns;
+    stretch->gauges.connections = gauges->connections;
+    sbk_loads_add_to_span(loads, place);
 }
 
 static void add_to_totals(const sbk_table *table, const sample *kept)
@@ -81,7 +75,8 @@ static void add_to_totals(const sbk_table *table, const sample *kept)
                 sbk_row_add(table->cells[i]->rows[view], &table->cells[i]->series, kept->shares[i]);
 }
 
-static void remake_totals(sbk_stretch *stretch, const sbk_span *span, sbk_table *table)
+static void remake_totals(sbk_stretch *stretch, const sbk_span *span, sbk_table *table,
+                          sbk_loads *loads)
 {
     for (sbk_view view = 0; view < SBK_VIEWS; view++)
         if (sbk_view_is_total(view))
@@ -89,60 +84,43 @@ static void remake_totals(sbk_stretch *stretch, const sbk_span *span, sbk_table 
     for (size_t i = 0; i < sbk_bands_sample_count(&span->bands); i++) {
         sample *kept = sample_at(stretch, span, stretch->taken + i);
         add_to_totals(table, kept);
-        add_gauges(&stretch->gauges, &kept->gauges);
+        add_to_span(stretch, loads, (size_t)(kept - stretch->samples), &kept->gauges);
         clear_sample(kept);
     }
 }
 
-bool sbk_stretch_close(sbk_stretch *stretch, sbk_span *span, sbk_table *table,
-                       const sbk_period *closed, bool settling)
+bool sbk_stretch_close(sbk_stretch *stretch, sbk_span *span, sbk_table *table, sbk_loads *loads,
+                       const sbk_period *closed)
 {
     const uint64_t end_ns = closed->start_ns + closed->span_ns;
-    if (span->kind == SBK_SPAN_CHOSEN && sbk_span_holds(span, end_ns))
-        add_gauges(&stretch->gauges, closed);
+    if (span->kind == SBK_SPAN_CHOSEN && sbk_span_holds(span, end_ns)) {
+        sbk_loads_keep_sample(loads, 0);
+        add_to_span(stretch, loads, 0, closed);
+    }
     if (!sbk_span_is_unsteady(span))
         return false;
-    sample_at(stretch, span, stretch->taken++)->gauges = *closed;
+    sample *latest = sample_at(stretch, span, stretch->taken++);
+    latest->gauges = *closed;
+    sbk_loads_keep_sample(loads, (size_t)(latest - stretch->samples));
     sample *oldest = sample_at(stretch, span, stretch->taken);
-    if (settling)
+    if (sbk_loads_settling(loads, closed))
         sbk_steady_free(&stretch->steady);
     if (!sbk_steady_take(&stretch->steady, &span->bands, &table->views[SBK_VIEW_STEADY].rows)) {
         clear_sample(oldest);
         return false;
     }
     *span = (sbk_span){SBK_SPAN_STEADY, oldest->gauges.start_ns, end_ns, span->bands};
-    remake_totals(stretch, span, table);
+    remake_totals(stretch, span, table, loads);
     return true;
 }
 
-static void clip_rows(const sbk_span *span, const sbk_rows *rows)
-{
-    for (size_t i = 0; i < rows->count; i++)
-        sbk_span_clip(span, &rows->items[i]->start_ns, &rows->items[i]->span_ns);
-}
-
-static void clip_load(sbk_load *load, const sbk_span *span, const sbk_load *within)
-{
-    const sbk_load whole = *load;
-    uint64_t start_ns = 0;
-    *load = *within;
-    load->offered_rate = whole.offered_rate;
-    load->offered_bytes = whole.offered_bytes;
-    load->span_ns = whole.span_ns;
-    sbk_span_clip(span, &start_ns, &load->span_ns);
-}
-
-void sbk_stretch_finish(const sbk_stretch *stretch, sbk_results *results)
+void sbk_stretch_finish(const sbk_stretch *stretch, sbk_loads *loads, sbk_results *results)
 {
     sbk_span *span = &results->span;
     sbk_period *total = &results->total;
     if (span->kind != SBK_SPAN_WHOLE) {
-        clip_rows(span, &total->rows);
-        clip_rows(span, &total->by_op);
-        clip_rows(span, &results->by_endpoint);
-        clip_rows(span, &results->by_node);
-        for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-            clip_load(&total->load[d], span, &stretch->gauges.load[d]);
+        sbk_loads_show_span(loads);
+        total->kind = span->kind;
         total->connections = stretch->gauges.connections;
         total->cpu_ns = stretch->gauges.cpu_ns;
         sbk_span_clip(span, &total->start_ns, &total->span_ns);

@@ -6,6 +6,7 @@
 #ifndef SBK_STRETCH_H
 #define SBK_STRETCH_H
 
+#include "stats/loads.h"
 #include "stats/steady.h"
 #include "stats/table.h"
 
@@ -17,7 +18,7 @@ typedef struct sbk_stretch {
     struct sbk_sample {
         sbk_share **shares; /* by the number of the cell */
         size_t capacity;
-        sbk_period gauges;      /* without rows */
+        sbk_period gauges;      /* without rows and loads */
     } samples[SBK_MAX_SAMPLES]; /* a ring */
     uint64_t taken;
     sbk_period gauges; /* of the samples in the span, together */
@@ -33,13 +34,13 @@ int sbk_stretch_take_run(sbk_stretch *stretch, sbk_results *results, sbk_books *
 void sbk_stretch_keep(sbk_stretch *stretch, const sbk_span *span, const sbk_cell *cell,
                       const sbk_share *share);
 /*
- * Closes the sample, whose rows are the table's. While the load is `settling`, as in a ramp, the
+ * Closes the sample, whose rows are the table's. While the load is settling, as in a ramp, the
  * samples before do not count. True if this one completes the steady stretch.
  */
-bool sbk_stretch_close(sbk_stretch *stretch, sbk_span *span, sbk_table *table,
-                       const sbk_period *closed, bool settling);
-/* Once the totals are described: gives them the times and gauges of the span, and ends that. */
-void sbk_stretch_finish(const sbk_stretch *stretch, sbk_results *results);
+bool sbk_stretch_close(sbk_stretch *stretch, sbk_span *span, sbk_table *table, sbk_loads *loads,
+                       const sbk_period *closed);
+/* Before the totals are described: gives them the times and gauges of the span, and ends that. */
+void sbk_stretch_finish(const sbk_stretch *stretch, sbk_loads *loads, sbk_results *results);
 /* The number of values that -exact is holding for the samples. */
 size_t sbk_stretch_distinct(const sbk_stretch *stretch);
 void sbk_stretch_free(sbk_stretch *stretch);

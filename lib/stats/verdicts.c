@@ -18,7 +18,7 @@ static const char *obstacle(const sbk_ending *ending)
     return ending->complete ? ending->shortfalls.items[0].value : "the run is incomplete";
 }
 
-static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, double value,
+static void judge(sbk_ending *ending, const sbk_goal *goal, const sbk_row *row, double value,
                   const char *figure)
 {
     const char *reason = obstacle(ending);
@@ -27,7 +27,8 @@ static void judge(sbk_ending *ending, const sbk_goal *goal, const char *op, doub
                                            : goal->equal;
     add(ending,
         (sbk_verdict){.goal = goal->text,
-                      .op = op,
+                      .job = row ? row->job : NULL,
+                      .op = row ? row->op : NULL,
                       .passed = met && !reason,
                       .measured = true,
                       .value = value,
@@ -45,7 +46,7 @@ static bool hides_stalls(const sbk_results *results, const sbk_row *row)
         return false;
     for (size_t i = 0; i < results->total.by_op.count; i++) {
         const sbk_row *other = results->total.by_op.items[i];
-        if (other->role == SBK_ROLE_WRITE && other->paced)
+        if (other->job == row->job && other->role == SBK_ROLE_WRITE && other->paced)
             return true;
     }
     return false;
@@ -55,9 +56,10 @@ static bool hides_stalls(const sbk_results *results, const sbk_row *row)
 static double measure_time(sbk_buffer *text, const sbk_metric *metric, const sbk_row *row)
 {
     const double value = sbk_metric_value(metric, row);
-    sbk_buffer_printf(text, "%s%s is %s", row->paced ? "response " : "",
+    sbk_buffer_printf(text, "%s%s is %s", row->paced && !metric->ttfb ? "response " : "",
                       sbk_metric_name(metric).text, sbk_show_duration(value).text);
-    if (metric->figure == SBK_FIGURE_PERCENTILE && !row->paced && row->lower + row->higher > 0)
+    if (metric->figure == SBK_FIGURE_PERCENTILE && !row->paced && !metric->ttfb &&
+        row->lower + row->higher > 0)
         sbk_buffer_printf(text, ", without %" PRIu64 " latencies out of range",
                           row->lower + row->higher);
     return value;
@@ -76,37 +78,52 @@ static double measure_amount(sbk_buffer *text, const sbk_goal *goal, const sbk_r
     return value;
 }
 
-static void judge_row(sbk_results *results, const sbk_goal *goal, const sbk_row *row)
+/* Takes over the text. */
+static void refuse(sbk_ending *ending, const sbk_goal *goal, const sbk_row *row, char *text)
+{
+    add(ending, (sbk_verdict){.goal = goal->text, .job = row->job, .op = row->op, .text = text});
+}
+
+static void judge_figure(sbk_results *results, const sbk_goal *goal, const sbk_row *row)
 {
     sbk_ending *ending = &results->ending;
     const sbk_metric *metric = &goal->metric;
     const bool is_time = sbk_metric_is_time(metric);
-    const uint64_t attempts = row->done.totals.operations + row->errors + row->misses;
-    const uint64_t samples = is_time ? sbk_metric_samples(row) : attempts;
+    const uint64_t attempts = sbk_row_attempts(row);
+    const uint64_t samples = is_time ? sbk_metric_samples(metric, row) : attempts;
     const uint64_t needed = is_time || goal->relative ? sbk_metric_samples_needed(metric) : 0;
-    if (samples < needed) {
-        add(ending, (sbk_verdict){.goal = goal->text,
-                                  .op = row->op,
-                                  .text = sbk_format("%s has too few samples: %" PRIu64
-                                                     " of the %" PRIu64 " needed",
-                                                     row->op, samples, needed)});
-        return;
-    }
-    if (is_time && hides_stalls(results, row)) {
-        add(ending, (sbk_verdict){.goal = goal->text,
-                                  .op = row->op,
-                                  .text = sbk_format(
-                                      "%s cannot be judged: a stream of format 1.0 leaves out how "
-                                      "late the writes were; set goals on the writes, or run again",
-                                      row->op)});
-        return;
-    }
+    char *name = sbk_operation_name(row->job, row->op);
     sbk_buffer figure = {0};
-    sbk_buffer_printf(&figure, "%s ", row->op);
-    const double value =
-        is_time ? measure_time(&figure, metric, row) : measure_amount(&figure, goal, row, attempts);
-    judge(ending, goal, row->op, value, sbk_buffer_text(&figure));
+    if (samples < needed) {
+        refuse(ending, goal, row,
+               sbk_format("%s has too few samples: %" PRIu64 " of the %" PRIu64 " needed", name,
+                          samples, needed));
+    } else if (is_time && hides_stalls(results, row)) {
+        refuse(ending, goal, row,
+               sbk_format("%s cannot be judged: a stream of format 1.0 leaves out how late the "
+                          "writes were; set goals on the writes, or run again",
+                          name));
+    } else {
+        sbk_buffer_printf(&figure, "%s ", name);
+        const double value = is_time ? measure_time(&figure, metric, row)
+                                     : measure_amount(&figure, goal, row, attempts);
+        judge(ending, goal, row, value, sbk_buffer_text(&figure));
+    }
     sbk_buffer_free(&figure);
+    free(name);
+}
+
+static void judge_row(sbk_results *results, const sbk_goal *goal, const sbk_row *row)
+{
+    judge_figure(results, goal, row);
+    /* Response times leave out the operations of nodes that are not paced. */
+    const uint64_t scheduled = row->scheduled[0].records + row->scheduled[1].records;
+    if (row->paced && scheduled < row->done.totals.records && sbk_metric_is_time(&goal->metric) &&
+        !goal->metric.ttfb) {
+        sbk_row unpaced = *row;
+        unpaced.paced = false;
+        judge_figure(results, goal, &unpaced);
+    }
 }
 
 static void judge_goal(sbk_results *results, const sbk_goal *goal)
@@ -123,6 +140,11 @@ static void judge_goal(sbk_results *results, const sbk_goal *goal)
     for (size_t i = 0; i < results->total.by_op.count; i++)
         if (sbk_metric_applies(&goal->metric, results->total.by_op.items[i]))
             judge_row(results, goal, results->total.by_op.items[i]);
+    for (size_t i = 0; i < results->total.overall.count; i++) {
+        const sbk_row *row = results->total.overall.items[i];
+        if (row->is_sum && sbk_metric_applies(&goal->metric, row))
+            judge_row(results, goal, row);
+    }
     if (ending->verdict_count == before)
         add(ending, (sbk_verdict){.goal = goal->text, .text = sbk_strdup("it matches no row")});
 }

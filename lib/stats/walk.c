@@ -3,10 +3,14 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "histogram/tally.h"
+#include "stream/adapter.h"
 #include "stream/source.h"
 
 #define MAX_FAILURES 100
+/* A run begins at its first tick, or else once this much has been put off until then. */
+#define MAX_PUT_OFF (4U << 20)
 
 static void add_failure(sbk_books *books, const char *cause, const char *text)
 {
@@ -16,8 +20,11 @@ static void add_failure(sbk_books *books, const char *cause, const char *text)
 
 static void free_books(sbk_books *books)
 {
-    for (size_t i = 0; i < books->node_capacity; i++)
+    for (size_t i = 0; i < books->node_capacity; i++) {
+        for (size_t k = 0; k < books->nodes[i].series_count; k++)
+            free(books->nodes[i].series[k].owned);
         free(books->nodes[i].series);
+    }
     free(books->nodes);
     sbk_names_free(&books->names);
     sbk_pairs_free(&books->failures);
@@ -28,15 +35,34 @@ static int book_run(sbk_books *books, sbk_node *node, const sbk_run_frame *run, 
 {
     if (node->name || node == books->nodes)
         return sbk_fail(error, "the stream has a misplaced Run frame");
-    node->name = sbk_names_keep(&books->names, run->node_name);
-    node->job = sbk_names_keep(&books->names, run->job);
+    sbk_names *names = &books->names;
+    node->run = *run;
+    node->run.options = node->run.facts = (sbk_pairs){0};
+    node->run.node_name = node->name = sbk_names_keep(names, run->node_name);
+    node->run.class_name = sbk_names_keep(names, run->class_name);
+    node->run.title = sbk_names_keep(names, run->title);
+    node->run.command = sbk_names_keep(names, run->command);
+    node->run.job = sbk_names_keep(names, run->job);
+    node->run.steady = sbk_names_keep(names, run->steady);
+    char *label = sbk_format("%s%s%s", run->job, *run->job ? " on " : "", run->node_name);
+    node->label = sbk_names_keep(names, label);
+    free(label);
     const char *host = sbk_pairs_get(&run->facts, "host");
-    node->host = host ? sbk_names_keep(&books->names, host) : node->name;
-    node->wall_start_ns = run->wall_start_ns;
-    node->warmup_ns = run->warmup_ns;
-    if (books->started++ == 0)
+    node->host = host ? sbk_names_keep(names, host) : node->name;
+    node->identity = sbk_run_frame_identity(run);
+    if (books->started++ == 0 || (!books->begun && run->warmup_ns < books->origin_ns))
         books->origin_ns = run->warmup_ns;
     return 0;
+}
+
+int sbk_node_order(const sbk_node *a, const sbk_node *b)
+{
+    if (a->run.warmup_ns != b->run.warmup_ns)
+        return a->run.warmup_ns < b->run.warmup_ns ? -1 : 1;
+    int order = sbk_text_order(a->run.job, b->run.job);
+    if (order == 0)
+        order = sbk_text_order(a->name, b->name);
+    return order != 0 ? order : (a->identity > b->identity) - (a->identity < b->identity);
 }
 
 static int book_series(sbk_books *books, sbk_node *node, const sbk_series_frame *series,
@@ -47,10 +73,13 @@ static int book_series(sbk_books *books, sbk_node *node, const sbk_series_frame 
     node->series = sbk_grow(node->series, &node->series_capacity, node->series_count + 1,
                             sizeof *node->series);
     node->series[node->series_count++] =
-        (sbk_series){.role = (sbk_role)series->role,
+        (sbk_series){.id = (uint32_t)series->id,
+                     .load = (uint8_t)series->load,
+                     .misses_allowed = node->run.loads[series->load].misses_allowed,
+                     .role = (sbk_role)series->role,
                      .outcome = (sbk_outcome)series->outcome,
                      .paced = series->paced,
-                     .job = node->job,
+                     .job = node->run.job,
                      .op = sbk_names_keep(&books->names, series->op),
                      .endpoint = sbk_names_keep(&books->names, series->endpoint),
                      .cause = sbk_names_keep(&books->names, series->cause)};
@@ -71,7 +100,7 @@ static int check_totals(const sbk_node *node, const sbk_totals *sent, sbk_error 
     return sbk_fail(error,
                     "the totals do not add up: %s sent %" PRIu64 " operations of %" PRIu64
                     " bytes, and the stream holds %" PRIu64 " of %" PRIu64,
-                    node->name ? node->name : "a node", sent->operations, sent->bytes,
+                    node->name ? node->label : "a node", sent->operations, sent->bytes,
                     node->totals.operations, node->totals.bytes);
 }
 
@@ -79,7 +108,7 @@ static int check_all_ended(const sbk_books *books, sbk_error *error)
 {
     for (size_t i = 1; i < books->node_capacity; i++)
         if (books->nodes[i].name && !books->nodes[i].ended)
-            return sbk_fail(error, "the stream has no End for %s", books->nodes[i].name);
+            return sbk_fail(error, "the stream has no End for %s", books->nodes[i].label);
     return 0;
 }
 
@@ -103,7 +132,7 @@ static int book_end(sbk_books *books, sbk_node *node, const sbk_end_frame *end, 
         const bool name_it =
             books->started > 1 && node->name && !strstr(failure->value, node->name);
         char *text =
-            sbk_format("%s%s%s", name_it ? node->name : "", name_it ? ": " : "", failure->value);
+            sbk_format("%s%s%s", name_it ? node->label : "", name_it ? ": " : "", failure->value);
         if (!whole || !has_failure(books, text))
             add_failure(books, failure->name, text);
         free(text);
@@ -119,7 +148,7 @@ static bool needs_run(uint8_t type)
            type == SBK_FRAME_EXEMPLAR || type == SBK_FRAME_HOST;
 }
 
-static int book(sbk_books *books, const sbk_message *message, sbk_error *error)
+static int book(sbk_books *books, sbk_message *message, sbk_error *error)
 {
     books->nodes =
         sbk_grow(books->nodes, &books->node_capacity, message->node + 1, sizeof *books->nodes);
@@ -128,6 +157,7 @@ static int book(sbk_books *books, const sbk_message *message, sbk_error *error)
         return sbk_fail(error, "the stream goes on after a node's End");
     if (needs_run(message->type) && !node->name)
         return sbk_fail(error, "the stream has records of a node without a Run frame");
+    sbk_adapt_message(&node->run, message);
     switch (message->type) {
     case SBK_FRAME_RUN:
         return book_run(books, node, &message->run, error);
@@ -167,7 +197,42 @@ typedef struct walk {
     const char *name;
     bool in_run;
     int status;
+    sbk_deframer put_off; /* the frames that came before the run could begin */
 } walk;
+
+static int begin_run(walk *state, sbk_error *error)
+{
+    sbk_visitor *visitor = state->visitor;
+    if (visitor->books.begun)
+        return 0;
+    visitor->books.begun = true;
+    int result = visitor->begin ? visitor->begin(visitor, error) : 0;
+    for (sbk_frame frame; result == 0 && sbk_deframer_next(&state->put_off, &frame, error) > 0;)
+        result = belongs_to_run(&frame) ? visit(visitor, &frame, error) : 0;
+    sbk_deframer_free(&state->put_off);
+    state->put_off = (sbk_deframer){0};
+    return result;
+}
+
+/*
+ * Where time begins and what the report is called depend on all the nodes that start together,
+ * whose Runs come in any order before the stream's first tick. Other frames wait for that.
+ */
+static int take_frame(walk *state, const sbk_frame *frame, sbk_error *error)
+{
+    const sbk_books *books = &state->visitor->books;
+    const bool whole = frame->node == SBK_WHOLE_STREAM;
+    if (books->begun || books->started == 0 || frame->type == SBK_FRAME_RUN)
+        return visit(state->visitor, frame, error);
+    const bool has_run = frame->node < books->node_capacity && books->nodes[frame->node].name;
+    if ((whole && (frame->type == SBK_FRAME_TICK || frame->type == SBK_FRAME_END)) ||
+        (needs_run(frame->type) && !has_run) || state->put_off.bytes.size > MAX_PUT_OFF)
+        return begin_run(state, error) != 0 ? -1 : visit(state->visitor, frame, error);
+    if (state->put_off.bytes.size == 0)
+        sbk_put_preamble(&state->put_off.bytes);
+    sbk_put_frame(&state->put_off.bytes, frame, frame->node);
+    return 0;
+}
 
 /* A producer does not remark on being stopped, and cannot know of damage. */
 static void explain(const sbk_books *books, bool quiet)
@@ -187,7 +252,13 @@ static void explain(const sbk_books *books, bool quiet)
 static void end_run(walk *state, const char *damage)
 {
     sbk_books *books = &state->visitor->books;
-    sbk_error error;
+    sbk_error error, earlier;
+    if (begin_run(state, &earlier) != 0)
+        damage = earlier.text;
+    if (state->visitor->fatal == SBK_EXIT_USAGE) {
+        sbk_report(&earlier, SBK_EXIT_USAGE);
+        return;
+    }
     if (damage) {
         sbk_pairs_add(&books->failures, SBK_CAUSE_STREAM, damage);
         books->incomplete = true;
@@ -220,7 +291,7 @@ static int step(walk *state, const sbk_frame *frame, sbk_error *error)
     } else if (belongs_to_run(frame)) {
         if (!state->in_run)
             return sbk_fail(error, "%s: the stream goes on after its End", state->name);
-        if (visit(state->visitor, frame, error) != 0)
+        if (take_frame(state, frame, error) != 0)
             return state->visitor->fatal ? -1 : sbk_fail(error, "%s: %s", state->name, error->text);
         if (state->visitor->books.closed)
             end_run(state, NULL);
@@ -248,6 +319,7 @@ static int walk_file(sbk_visitor *visitor, const char *path)
     else if (state.in_run && !visitor->fatal)
         end_cut_run(&state);
     free_books(&visitor->books);
+    sbk_deframer_free(&state.put_off);
     sbk_source_close(source);
     return visitor->fatal ? (int)visitor->fatal : state.status;
 }

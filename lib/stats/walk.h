@@ -10,31 +10,39 @@
 #include "stream/messages.h"
 
 typedef struct sbk_series {
+    uint32_t id;
     sbk_role role;
     sbk_outcome outcome;
-    bool paced;
+    uint8_t load; /* which of its node's */
+    bool paced, misses_allowed;
     const char *job, *op, *endpoint, *cause;
-    void *data; /* the visitor's */
+    void *data, *owned; /* the visitor's; the books free the second */
 } sbk_series;
 
 typedef struct sbk_node {
-    const char *name; /* NULL until its Run */
-    const char *job, *host;
-    uint64_t wall_start_ns;
+    const char *name;  /* NULL until its Run */
+    const char *label; /* for messages: the name, or "JOB on NAME" */
+    const char *host;
+    sbk_run_frame run; /* without its options and facts */
+    uint64_t identity;
     bool ended;
-    uint64_t warmup_ns;
     sbk_series *series;
     size_t series_count, series_capacity;
-    sbk_totals totals; /* the visitor adds what it reads from Operations frames */
+    /* The visitor keeps these up to date with what it reads from Operations frames. */
+    sbk_totals totals;
+    uint64_t last_ns[SBK_DIRECTIONS]; /* the last completions after warm-up, or 0 */
 } sbk_node;
+
+/* An order of started nodes that owes nothing to their numbers. The first measured comes first. */
+int sbk_node_order(const sbk_node *a, const sbk_node *b);
 
 /* Of the current run. Its strings are kept in `names`. */
 typedef struct sbk_books {
     sbk_names names;
     sbk_node *nodes; /* by number */
     size_t node_capacity, started;
-    uint64_t origin_ns; /* the end of the first node's warm-up */
-    bool closed, incomplete;
+    uint64_t origin_ns; /* the earliest end of a warm-up among the nodes that start together */
+    bool begun, closed, incomplete;
     sbk_reason reason;
     sbk_pairs failures;
 } sbk_books;
@@ -48,6 +56,11 @@ struct sbk_visitor {
      */
     int (*take)(sbk_visitor *self, const sbk_frame *frame, const sbk_message *message,
                 sbk_error *error);
+    /*
+     * Begins each run, once `take` has had the Runs of the nodes that start together, and no other
+     * frame of a started node. May be NULL.
+     */
+    int (*begin)(sbk_visitor *self, sbk_error *error);
     /* Ends each run, sound or not. */
     int (*finish)(sbk_visitor *self, sbk_error *error);
     bool quiet; /* the producer tells the user of its own failures */

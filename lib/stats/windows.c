@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "histogram/exact.h"
 #include "stats/devices.h"
+#include "stats/rates.h"
 
 /* Past this many, the oldest is closed without a tick. */
 #define MAX_OPEN_SLICES 4096
@@ -104,35 +105,25 @@ static void empty_oldest(sbk_windows *windows)
     windows->window_has_records = true;
 }
 
-static void set_spans(const sbk_rows *rows, uint64_t start_ns, const uint64_t *spans_ns)
+/* Takes a period with its times and gauges. */
+static void describe(sbk_windows *windows, sbk_period *period, sbk_view view)
 {
-    for (size_t i = 0; i < rows->count; i++) {
-        rows->items[i]->start_ns = start_ns;
-        rows->items[i]->span_ns = spans_ns[sbk_direction_of(rows->items[i]->role)];
-    }
-}
-
-static void describe(sbk_windows *windows, sbk_period *period, sbk_view view, uint64_t start_ns,
-                     const uint64_t *spans_ns)
-{
-    *period = (sbk_period){.is_total = view == SBK_VIEW_TOTAL,
-                           .start_ns = start_ns,
-                           .span_ns = SBK_MAX(spans_ns[0], spans_ns[1]),
-                           .rows = sbk_table_shown(&windows->table, view),
-                           .by_op = windows->table.views[view].rows};
-    set_spans(&period->rows, start_ns, spans_ns);
-    set_spans(&period->by_op, start_ns, spans_ns);
+    const bool split = windows->table.views[SBK_VIEW_SPLIT_TOTAL].on;
+    period->rows = sbk_table_shown(&windows->table, view);
+    period->by_op = sbk_table_sorted(&windows->table, view);
+    sbk_rates_describe_period(&windows->loads, period);
+    if (split)
+        sbk_rates_describe_rows(&windows->loads, period, &period->rows);
+    sbk_overall_describe(&windows->overall, period, split);
     sbk_hosts_describe(&windows->hosts, period);
-    sbk_loads_describe(&windows->loads, period, period->is_total ? SBK_LAP_RUN : SBK_LAP_WINDOW);
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        period->load[d].span_ns = spans_ns[d];
 }
 
 static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
 {
-    const uint64_t span_ns = end_ns - windows->window_ns;
-    describe(windows, &windows->results.window, SBK_VIEW_WINDOW, windows->window_ns,
-             (uint64_t[]){span_ns, span_ns});
+    sbk_period *window = &windows->results.window;
+    *window = (sbk_period){.start_ns = windows->window_ns, .span_ns = end_ns - windows->window_ns};
+    sbk_loads_end_lap(&windows->loads, window, SBK_LAP_WINDOW);
+    describe(windows, window, SBK_VIEW_WINDOW);
     const sbk_span *span = &windows->results.span;
     const bool shown = span->kind != SBK_SPAN_CHOSEN || sbk_span_holds(span, end_ns);
     const int result = shown ? SBK_TELL(windows, window, error) : 0;
@@ -146,9 +137,9 @@ static int close_window(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
 static int close_sample(sbk_windows *windows, uint64_t end_ns, sbk_error *error)
 {
     sbk_period sample = {.start_ns = windows->sample_ns, .span_ns = end_ns - windows->sample_ns};
-    sbk_loads_describe(&windows->loads, &sample, SBK_LAP_SAMPLE);
+    sbk_loads_end_lap(&windows->loads, &sample, SBK_LAP_SAMPLE);
     const bool met = sbk_stretch_close(&windows->stretch, &windows->results.span, &windows->table,
-                                       &sample, windows->loads.ramping > 0);
+                                       &windows->loads, &sample);
     sbk_hosts_close_sample(&windows->hosts, &windows->results.span, met);
     sbk_table_clear(&windows->table, SBK_VIEW_STEADY);
     windows->sample_ns = end_ns;
@@ -204,7 +195,7 @@ int sbk_windows_advance(sbk_windows *windows, uint64_t time_ns, sbk_error *error
 {
     /* Cleaning up may take long, and must not look like a stall. Only the End tells of a flush. */
     if (sbk_loads_winding_up(&windows->loads))
-        time_ns = SBK_MIN(time_ns, SBK_MAX(windows->last_ns[0], windows->last_ns[1]));
+        time_ns = SBK_MIN(time_ns, windows->last_ns);
     const uint64_t edge_ns = closing_edge(windows, time_ns, LAST_WINDOW_WAIT_NS);
     return advance(windows, edge_ns ? edge_ns - 1 : time_ns, UINT64_MAX, error);
 }
@@ -254,23 +245,22 @@ int sbk_windows_seek(sbk_windows *windows, sbk_cell *cell, uint64_t time_ns, sbk
     return 0;
 }
 
-static void describe_total(sbk_windows *windows, const uint64_t *spans_ns)
+static void describe_total(sbk_windows *windows, uint64_t span_ns)
 {
     sbk_results *results = &windows->results;
-    describe(windows, &results->total, SBK_VIEW_TOTAL, 0, spans_ns);
+    results->total = (sbk_period){.is_total = true, .span_ns = span_ns};
+    sbk_loads_end_lap(&windows->loads, &results->total, SBK_LAP_RUN);
+    sbk_stretch_finish(&windows->stretch, &windows->loads, results);
+    describe(windows, &results->total, SBK_VIEW_TOTAL);
     results->by_endpoint = sbk_table_sorted(&windows->table, SBK_VIEW_BY_ENDPOINT);
     results->by_node = sbk_table_sorted(&windows->table, SBK_VIEW_BY_NODE);
-    set_spans(&results->by_endpoint, 0, spans_ns);
-    set_spans(&results->by_node, 0, spans_ns);
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        sbk_loads_add_full_load(&windows->loads, &results->total, d, windows->last_ns[d]);
+    sbk_rates_describe_rows(&windows->loads, &results->total, &results->by_endpoint);
+    sbk_rates_describe_rows(&windows->loads, &results->total, &results->by_node);
 }
 
 int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *error)
 {
-    uint64_t spans_ns[] = {SBK_MAX(windows->last_ns[SBK_ROLE_WRITE], flushed_ns),
-                           windows->last_ns[SBK_ROLE_READ]};
-    uint64_t end_ns = SBK_MAX(spans_ns[0], spans_ns[1]);
+    uint64_t end_ns = SBK_MAX(windows->last_ns, flushed_ns);
     /* A run in which nothing completed still took time, over which its timeouts are spread. */
     const bool fruitless = end_ns == 0;
     if (fruitless)
@@ -288,12 +278,9 @@ int sbk_windows_finish(sbk_windows *windows, uint64_t flushed_ns, sbk_error *err
                             (fruitless && end_ns > windows->window_ns);
     if (unreported && close_window(windows, SBK_MAX(end_ns, windows->window_ns), error) != 0)
         result = -1;
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        spans_ns[d] = spans_ns[d] ? spans_ns[d] : end_ns;
     if (windows->results.span.kind == SBK_SPAN_CHOSEN)
         close_sample(windows, SBK_MAX(end_ns, windows->sample_ns), error);
-    describe_total(windows, spans_ns);
-    sbk_stretch_finish(&windows->stretch, &windows->results);
+    describe_total(windows, end_ns);
     sbk_devices_compare(&windows->hosts, &windows->results);
     return result;
 }
@@ -316,6 +303,7 @@ void sbk_windows_free(sbk_windows *windows)
         free_slice(&windows->open[i]);
     free(windows->open);
     sbk_table_free(&windows->table);
+    sbk_overall_free(&windows->overall);
     sbk_loads_free(&windows->loads);
     sbk_hosts_free(&windows->hosts);
     sbk_device_totals_free(&windows->results.devices);

@@ -9,6 +9,7 @@
 #include "stats/hosts.h"
 #include "stats/loads.h"
 #include "stats/output.h"
+#include "stats/overall.h"
 #include "stats/stretch.h"
 
 typedef struct sbk_windows {
@@ -17,13 +18,14 @@ typedef struct sbk_windows {
     sbk_table table;
     sbk_loads loads;
     sbk_hosts hosts;
+    sbk_overall overall;
     sbk_stretch stretch;
     struct sbk_slice *open; /* those with records, by time */
     size_t open_count, open_capacity;
     uint64_t closed_ns;            /* where the oldest open slice begins */
     uint64_t window_ns, sample_ns; /* where the current window and sample begin */
     bool window_has_records;
-    uint64_t last_ns[SBK_DIRECTIONS]; /* the last completions */
+    uint64_t last_ns; /* the last completion */
 } sbk_windows;
 
 /* Calls one hook of every output: SBK_TELL(windows, begin, error) */

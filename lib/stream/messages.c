@@ -1,6 +1,7 @@
 #include "stream/messages.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "stream/adapter.h"
 
 /* One list of fields per frame kind drives both directions, so the two cannot disagree. */
@@ -48,7 +49,7 @@ static const struct layout {
         TIME(run, clock_error_ns), FIELD(PAIRS, run, options), FIELD(PAIRS, run, facts),
         {ADDED}, FIELD(TEXT, run, job), TIME(run, start_ns), FIELD(NUMBER, run, slowest),
         FIELD(NUMBER, run, limits), UP_TO(1, run, adapted), LOAD(0), LOAD(1),
-        {ADDED}, FIELD(TEXT, run, steady), TIME(run, steady_ns)),
+        FIELD(TEXT, run, steady), TIME(run, steady_ns)),
     [SBK_FRAME_SERIES] = LAYOUT("Series",
         SERIES_ID(series, id), UP_TO(SBK_ROLE_END_TO_END, series, role),
         UP_TO(SBK_OUTCOME_OVERDUE, series, outcome), UP_TO(1, series, paced),
@@ -114,6 +115,20 @@ static void put_pairs(sbk_buffer *out, const sbk_pairs *pairs)
         put_text(out, pairs->items[i].name);
         put_text(out, pairs->items[i].value);
     }
+}
+
+uint64_t sbk_run_frame_identity(const sbk_run_frame *run)
+{
+    const char *const texts[] = {run->node_name, run->job, run->title, run->command};
+    sbk_buffer bytes = {0};
+    for (size_t i = 0; i < SBK_COUNT_OF(texts); i++)
+        put_text(&bytes, texts[i]);
+    put_pairs(&bytes, &run->options);
+    put_pairs(&bytes, &run->facts);
+    sbk_put_varint(&bytes, run->wall_start_ns + run->warmup_ns);
+    const uint64_t identity = sbk_hash(bytes.data, bytes.size);
+    sbk_buffer_free(&bytes);
+    return identity;
 }
 
 static void put_field(sbk_buffer *out, field_kind kind, const void *value)

@@ -88,6 +88,14 @@ static inline bool sbk_run_frame_is_paced(const sbk_run_frame *run)
     return sbk_load_is_paced(&run->loads[0]) || sbk_load_is_paced(&run->loads[1]);
 }
 
+static inline uint64_t sbk_run_frame_warmup_length(const sbk_run_frame *run)
+{
+    return run->warmup_ns > run->start_ns ? run->warmup_ns - run->start_ns : 0;
+}
+
+/* The same for two copies of a node, even if a merge has moved one of them in time. */
+uint64_t sbk_run_frame_identity(const sbk_run_frame *run);
+
 typedef enum sbk_outcome {
     SBK_OUTCOME_OK,
     SBK_OUTCOME_ERROR,

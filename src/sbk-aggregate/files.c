@@ -19,6 +19,8 @@ typedef struct agg_file {
     sbk_source *source; /* a regular file */
     int fd;             /* or anything else; otherwise -1 */
     int orders_fd;      /* if it is from a child; otherwise -1 */
+    dev_t device;
+    ino_t inode;
     bool has_spoken;
     agg_slot slot;
 } agg_file;
@@ -43,6 +45,8 @@ static int open_file(agg_file *file, sbk_merger *merger, const char *path, sbk_e
     file->fd = file->orders_fd = -1;
     if (inspect(path, &status, error) != 0)
         return -1;
+    file->device = status.st_dev;
+    file->inode = status.st_ino;
     if (S_ISREG(status.st_mode)) {
         file->source = sbk_source_open(path, error);
         if (!file->source)
@@ -83,6 +87,16 @@ static int open_job(agg_file *file, const agg_shared *shared, const char *text, 
     return 0;
 }
 
+static int check_distinct(const agg_files *files, const sbk_texts *paths, sbk_error *error)
+{
+    for (const agg_file *a = files->items; a < files->items + files->count; a++)
+        for (const agg_file *b = files->items; a->source && b < a; b++)
+            if (a->inode == b->inode && a->device == b->device)
+                return sbk_fail(error, "%s is given twice, and would be counted twice",
+                                paths->items[a - files->items]);
+    return 0;
+}
+
 int agg_files_open(agg_files *files, agg_shared *shared, const sbk_texts *paths, sbk_error *error)
 {
     const sbk_aggregate_options *options = shared->options;
@@ -96,6 +110,8 @@ int agg_files_open(agg_files *files, agg_shared *shared, const sbk_texts *paths,
                            : open_job(file, shared, text, error) != 0)
             return -1;
     }
+    if (check_distinct(files, paths, error) != 0)
+        return -1;
     sbk_merger_seal(shared->merger);
     if (options->child_control_fd) {
         files->items->orders_fd = (int)options->child_control_fd;

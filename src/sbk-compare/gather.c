@@ -51,7 +51,7 @@ static void take_figure(comparison *self, size_t side, const sbk_row *row, sbk_m
     each->gated |= gated;
     if (row->done.totals.records == 0 || (!is_time && value <= 0))
         return;
-    if (gated && is_time && sbk_metric_samples(row) < sbk_metric_samples_needed(&metric))
+    if (gated && is_time && sbk_metric_samples(&metric, row) < sbk_metric_samples_needed(&metric))
         comparison_note(self, "A %s run has too few samples for %s %s to differ from the maximum.",
                         side_names[side], each->row, sbk_metric_name(&metric).text);
     /* Two metrics may name the same figure. */

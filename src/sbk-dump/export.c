@@ -120,7 +120,7 @@ static bool is_alike(const sbk_record *a, const sbk_record *b)
 
 static int take_block(exporter *state, sbk_node *node, const sbk_frame *frame, sbk_error *error)
 {
-    const uint64_t from_ns = state->with_warmup ? 0 : node->warmup_ns;
+    const uint64_t from_ns = state->with_warmup ? 0 : node->run.warmup_ns;
     const uint64_t origin_ns = SBK_MIN(from_ns, state->visitor.books.origin_ns);
     sbk_record described = {.series = SBK_MAX_SERIES};
     sbk_block block;

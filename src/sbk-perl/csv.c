@@ -80,7 +80,7 @@ static void put_percentiles(line *csv, const sbk_quantile *quantiles)
 }
 
 static void put_identity(line *csv, const sbk_results *results, const sbk_period *period,
-                         const sbk_java_row *java)
+                         const sbk_row *row, const sbk_java_row *java)
 {
     static const char *const units[] = {[SBK_TIME_MS] = "MILLISECONDS",
                                         [SBK_TIME_MCS] = "MICROSECONDS",
@@ -91,7 +91,7 @@ static void put_identity(line *csv, const sbk_results *results, const sbk_period
     cell(csv, "Type", period->is_total ? "Total" : "Regular");
     count(csv, "Connections", period->connections);
     count(csv, "MaxConnections", period->max_connections);
-    text(csv, "Storage", results->run.title);
+    text(csv, "Storage", row->of_job->run.title);
     cell(csv, "Action", java->action);
     cell(csv, "LatencyTimeUnit", units[csv->settings->options.time_unit]);
     count(csv, "Writers", java->gauges[SBK_ROLE_WRITE].workers);
@@ -171,20 +171,19 @@ static void put_own_figures(line *csv, const sbk_row *row)
     sbk_buffer_free(&causes);
 }
 
-static void put_load(line *csv, const sbk_period *period, const sbk_row *row)
+static void put_load(line *csv, const sbk_row *row)
 {
-    const sbk_load *own = &period->load[sbk_direction_of(row->role)];
-    const sbk_load *paced = &period->load[row->schedule];
-    csv->blank = own->full_load_rate <= 0 || row->role != sbk_direction_of(row->role);
+    const sbk_load *own = &row->load;
+    csv->blank = own->full_load_rate <= 0;
     rate(csv, "FullLoadRecords/Sec", own->full_load_rate);
     megabytes(csv, "FullLoadMB/Sec", own->full_load_bytes);
-    csv->blank = !row->paced || paced->offered_rate <= 0;
-    rate(csv, "OfferedRecords/Sec", paced->offered_rate);
-    csv->blank = !row->paced || paced->offered_bytes <= 0;
-    megabytes(csv, "OfferedMB/Sec", paced->offered_bytes);
+    csv->blank = !row->paced || own->offered_rate <= 0;
+    rate(csv, "OfferedRecords/Sec", own->offered_rate);
+    csv->blank = !row->paced || own->offered_bytes <= 0;
+    megabytes(csv, "OfferedMB/Sec", own->offered_bytes);
     csv->blank = !row->paced;
-    count(csv, "Backlog", paced->gauges.backlog);
-    count(csv, "MaxBacklog", paced->max_backlog);
+    count(csv, "Backlog", own->gauges.backlog);
+    count(csv, "MaxBacklog", own->max_backlog);
     count(csv, "Overdue", row->overdue);
 }
 
@@ -221,26 +220,30 @@ static void put_line(format *self, bool is_header, const sbk_results *results,
 {
     line csv = {&self->out, results->settings, is_header, "", false};
     sbk_java_row java;
-    sbk_java_describe(&java, results, period, row);
+    sbk_java_describe(&java, results, row);
     count(&csv, "ID", self->rows);
-    put_identity(&csv, results, period, &java);
-    put_requests(&csv, &java, period->load);
+    put_identity(&csv, results, period, row, &java);
+    put_requests(&csv, &java, row->sides);
     put_java_figures(&csv, &java, row);
     put_own_figures(&csv, row);
-    put_load(&csv, period, row);
+    put_load(&csv, row);
     put_times(&csv, "Response", &row->done.response, row->paced);
     put_times(&csv, "FirstByte", &row->done.ttfb, row->done.ttfb.count > 0);
     put_times(&csv, "Failed", &row->failed, row->cause_count > 0);
     put_outcome(&csv, &results->ending, period->is_total);
     cell(&csv, "Span", sbk_span_name(&results->span));
     text(&csv, "Job", row->job);
+    csv.blank = !row->size;
+    count(&csv, "Size", row->size_limit);
     self->out.data[self->out.size - 1] = '\n';
 }
 
 static void put_header(format *self, const sbk_results *results)
 {
+    static const sbk_job_results no_job;
+    const sbk_row row = {.op = "", .of_job = &no_job, .sides = results->window.load};
     if (self->runs == 1)
-        put_line(self, true, results, &results->window, &(sbk_row){.op = ""});
+        put_line(self, true, results, &results->window, &row);
 }
 
 static void put_row(format *self, const sbk_results *results, const sbk_period *period,

@@ -13,8 +13,17 @@ static void drain(format *self)
 static void put_rows(format *self, const sbk_results *results, const sbk_period *period)
 {
     for (size_t i = 0; i < period->rows.count; i++) {
+        if (period->rows.items[i]->absent)
+            continue;
         self->rows++;
         self->row(self, results, period, period->rows.items[i]);
+        drain(self);
+    }
+    for (size_t i = 0; self->overall && i < period->overall.count; i++) {
+        if (period->overall.items[i]->absent)
+            continue;
+        self->rows++;
+        self->overall(self, results, period, period->overall.items[i]);
         drain(self);
     }
     for (size_t i = 0; self->host && i < period->hosts.count; i++) {

@@ -24,10 +24,12 @@ struct format {
     sbk_buffer out;
     uint64_t runs, rows;   /* so far, counting the current one */
     uint64_t earlier_rows; /* those of the runs before this one */
-    /* A period calls row for each row, and then host for each host. All but row may be NULL. */
+    /* A period calls row, overall and host for each of those. All but row may be NULL. */
     void (*begin)(format *self, const sbk_results *results);
     void (*row)(format *self, const sbk_results *results, const sbk_period *period,
                 const sbk_row *row);
+    void (*overall)(format *self, const sbk_results *results, const sbk_period *period,
+                    const sbk_row *row);
     void (*host)(format *self, const sbk_period *period, const sbk_host_row *host);
     void (*end)(format *self, const sbk_results *results);
 };

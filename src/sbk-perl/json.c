@@ -26,6 +26,12 @@ static void put_row(format *self, const sbk_results *results, const sbk_period *
     put_line(self, sbk_json_row(results, period, row));
 }
 
+static void put_overall(format *self, const sbk_results *results, const sbk_period *period,
+                        const sbk_row *row)
+{
+    put_line(self, sbk_json_overall(results, period, row));
+}
+
 static void put_host(format *self, const sbk_period *period, const sbk_host_row *host)
 {
     put_line(self, sbk_json_host(period, host));
@@ -38,6 +44,10 @@ static void put_end(format *self, const sbk_results *results)
 
 sbk_output *json_output(FILE *file)
 {
-    return format_output(
-        (format){.file = file, .begin = put_run, .row = put_row, .host = put_host, .end = put_end});
+    return format_output((format){.file = file,
+                                  .begin = put_run,
+                                  .row = put_row,
+                                  .overall = put_overall,
+                                  .host = put_host,
+                                  .end = put_end});
 }

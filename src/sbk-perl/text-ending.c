@@ -4,28 +4,33 @@
 #include "base/memory.h"
 #include "text.h"
 
-static void put_pacing(sbk_buffer *out, const sbk_period *total, size_t direction, const char *who)
+static void put_pacing(sbk_buffer *out, const sbk_load *load, const char *who)
 {
-    const sbk_load *load = &total->load[direction];
     const bool by_rate = load->offered_rate > 0;
     const char *unit = by_rate ? "/s" : " MB/s";
-    double rate, bytes;
-    sbk_period_achieved(total, direction, &rate, &bytes);
     if (by_rate || load->offered_bytes > 0)
         text_line(out, 4, "%s: offered %s%s, achieved %s%s, backlog at most %" PRIu64, who,
                   text_number(by_rate ? load->offered_rate : load->offered_bytes / SBK_MIB).text,
-                  unit, text_number(by_rate ? rate : bytes / SBK_MIB).text, unit,
-                  load->max_backlog);
+                  unit,
+                  text_number(by_rate ? load->achieved_rate : load->achieved_bytes / SBK_MIB).text,
+                  unit, load->max_backlog);
 }
 
-static void put_load(sbk_buffer *out, const sbk_results *results, size_t direction)
+/* "Writes", or "Writes of db". The caller frees it. */
+static char *name_within(const sbk_job_results *job, const char *what)
+{
+    return sbk_format("%s%s%s", what, *job->run.job ? " of " : "", job->run.job);
+}
+
+static void put_load(sbk_buffer *out, const sbk_results *results, const sbk_job_results *job,
+                     size_t direction)
 {
     const sbk_report_options *given = &results->settings->options;
-    const sbk_load *load = &results->total.load[direction];
+    const sbk_load *load = &job->load[direction];
     const bool writes = direction == SBK_ROLE_WRITE;
-    const char *who = writes ? "Writes" : "Reads";
-    put_pacing(out, &results->total, direction,
-               sbk_pairs_get(&results->run.options, "mix") ? "Operations" : who);
+    char *who = name_within(job, writes ? "Writes" : "Reads");
+    char *mix = name_within(job, "Operations");
+    put_pacing(out, load, job->mixes[direction] ? mix : who);
     if (load->full_load_rate > 0)
         text_line(out, 4, "%s under full load: %s records/s, %s MB/s", who,
                   text_number(load->full_load_rate).text,
@@ -37,6 +42,19 @@ static void put_load(sbk_buffer *out, const sbk_results *results, size_t directi
     if (load->gauges.timeouts)
         text_line(out, 4, "%s: %" PRIu64 " %s", who, load->gauges.timeouts,
                   writes ? "timed out" : "found no data yet");
+    free(mix);
+    free(who);
+}
+
+static void put_workers(sbk_buffer *line, const sbk_job_results *job)
+{
+    for (size_t i = 0; i < SBK_LOADS; i++) {
+        const uint64_t workers = job->load[i].gauges.max_workers;
+        const char *kind = job->mixes[i] ? "worker" : i == SBK_ROLE_WRITE ? "writer" : "reader";
+        if (workers)
+            sbk_buffer_printf(line, ", %" PRIu64 " %s%s%s%s", workers, kind,
+                              workers == 1 ? "" : "s", *job->run.job ? " of " : "", job->run.job);
+    }
 }
 
 static void put_clients(sbk_buffer *out, const sbk_results *results)
@@ -47,12 +65,8 @@ static void put_clients(sbk_buffer *out, const sbk_results *results)
         sbk_buffer_printf(&line, ", %zu nodes", results->node_count);
     if (total->max_connections)
         sbk_buffer_printf(&line, ", %" PRIu64 " connections at most", total->max_connections);
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++) {
-        const uint64_t workers = total->load[d].gauges.max_workers;
-        if (workers)
-            sbk_buffer_printf(&line, ", %" PRIu64 " %s%s", workers,
-                              d == SBK_ROLE_WRITE ? "writer" : "reader", workers == 1 ? "" : "s");
-    }
+    for (size_t i = 0; i < results->job_count; i++)
+        put_workers(&line, results->jobs[i]);
     if (total->cpu_ns)
         sbk_buffer_printf(&line, ", %s of CPU", sbk_show_duration((double)total->cpu_ns).text);
     if (line.size)
@@ -62,11 +76,13 @@ static void put_clients(sbk_buffer *out, const sbk_results *results)
         text_facts(out, &results->run.facts, true);
 }
 
-static void put_acknowledged(sbk_buffer *out, const sbk_results *results)
+static void put_acknowledged(sbk_buffer *out, const sbk_job_results *job)
 {
-    const char *reached = sbk_pairs_get(&results->run.facts, "acknowledged");
-    if (reached && results->total.load[SBK_ROLE_WRITE].gauges.max_workers > 0)
-        text_line(out, 4, "An acknowledged write has reached: %s", reached);
+    const char *reached = sbk_pairs_get(&job->run.facts, "acknowledged");
+    char *what = name_within(job, "An acknowledged write");
+    if (reached && job->load[SBK_ROLE_WRITE].gauges.max_workers > 0)
+        text_line(out, 4, "%s has reached: %s", what, reached);
+    free(what);
 }
 
 static void put_detail(sbk_buffer *line, const char *lead, const char *text)
@@ -93,10 +109,10 @@ static void put_examples(sbk_buffer *out, const sbk_results *results, const char
     for (size_t i = 0; i < examples->count; i++) {
         const sbk_example *example = &examples->items[i];
         sbk_buffer line = {0};
-        sbk_buffer_printf(&line, "  %8s  %s at %.3f s (%s), worker %" PRIu64,
-                          sbk_show_duration((double)example->latency_ns).text, example->op,
-                          sbk_seconds(example->end_ns), time_of_day(example->wall_ns).text,
-                          example->worker);
+        sbk_buffer_printf(&line, "  %8s  %s%s%s at %.3f s (%s), worker %" PRIu64,
+                          sbk_show_duration((double)example->latency_ns).text, example->job,
+                          *example->job ? "." : "", example->op, sbk_seconds(example->end_ns),
+                          time_of_day(example->wall_ns).text, example->worker);
         put_detail(&line, " of ", results->node_count > 1 ? example->node : "");
         put_detail(&line, ", ", example->endpoint);
         put_detail(&line, ", ", example->key);
@@ -166,9 +182,11 @@ void text_ending(sbk_buffer *out, const sbk_results *results)
     if (had_load)
         put_clients(out, results);
     text_hosts(out, &results->total.hosts);
-    for (size_t d = 0; d < SBK_DIRECTIONS; d++)
-        put_load(out, results, d);
-    put_acknowledged(out, results);
+    for (size_t i = 0; i < results->job_count; i++) {
+        for (size_t d = 0; d < SBK_DIRECTIONS; d++)
+            put_load(out, results, results->jobs[i], d);
+        put_acknowledged(out, results->jobs[i]);
+    }
     text_counters(out, &results->ending);
     text_cleanup(out, &results->ending);
     put_span(out, &results->span);

@@ -120,7 +120,7 @@ static void put_histogram(sbk_buffer *out, const sbk_histogram *latency)
 static void put_spread(sbk_buffer *out, const sbk_results *results, const sbk_row *row)
 {
     sbk_java_row java;
-    sbk_java_describe(&java, results, &results->total, row);
+    sbk_java_describe(&java, results, row);
     sbk_buffer_printf(out, "  SLC-1 %" PRIu64 ", SLC-2 %" PRIu64, java.slc1, java.slc2);
     if (row->role != SBK_ROLE_END_TO_END)
         sbk_buffer_printf(out, ", mean depth %s", text_number(sbk_row_depth(row)).text);
@@ -152,11 +152,13 @@ static void put_failures(sbk_buffer *out, const sbk_row *row)
 
 static void put_operation(sbk_buffer *out, const sbk_results *results, const sbk_row *row)
 {
+    char *name = sbk_operation_name(row->job, row->op);
     sbk_buffer_append_text(out, "\n");
-    text_line(out, 4, "%s: %" PRIu64 " records, %s in %s: %s records/s, %s MB/s", row->op,
+    text_line(out, 4, "%s: %" PRIu64 " records, %s in %s: %s records/s, %s MB/s", name,
               row->done.totals.records, sbk_show_size((double)row->done.totals.bytes).text,
               sbk_show_duration((double)row->span_ns).text, text_number(sbk_row_rate(row)).text,
               text_number(sbk_row_mb_rate(row)).text);
+    free(name);
     if (row->done.latency.count || row->done.response.count || row->failed.count)
         put_times(out, results->settings, row);
     put_failures(out, row);

@@ -113,14 +113,10 @@ static void add_gauges(sbk_tick_frame *tick, const sbk_worker *worker)
     sbk_gauges *own = &tick->gauges[worker->group - worker->run->groups];
     if (loading && worker->group->paced)
         own->backlog += backlog_of(worker, tick->time_ns);
-    for (size_t role = 0; role < SBK_DIRECTIONS; role++) {
-        sbk_gauges *gauges = &tick->gauges[role];
-        if (role == SBK_ROLE_WRITE ? worker->info.writes : worker->info.reads) {
-            gauges->workers += loading;
-            gauges->max_workers += sbk_gauge_get(&worker->began);
-        }
-        gauges->timeouts += sbk_gauge_get(&worker->recorder.timeouts[role]);
-    }
+    own->workers += loading;
+    own->max_workers += sbk_gauge_get(&worker->began);
+    for (size_t role = 0; role < SBK_DIRECTIONS; role++)
+        tick->gauges[role].timeouts += sbk_gauge_get(&worker->recorder.timeouts[role]);
     sbk_worker_add_pending(worker, tick->gauges);
 }
 

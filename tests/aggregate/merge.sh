@@ -86,9 +86,9 @@ report 0 behind.sbk
 peak=$(jq -s 'map(.. | .max_backlog? // empty) | max' out)
 [ "$peak" -gt 0 ] || fail 'the run had no backlog'
 sbk-aggregate -reduce true behind.sbk >behind-reduced.sbk
-sbk-aggregate -reduce true behind-reduced.sbk behind-reduced.sbk >twice.sbk
+sbk-aggregate -reduce true behind-reduced.sbk >twice.sbk
 report 0 twice.sbk
-expect_json out "map(.. | .max_backlog? // empty) | max == 2 * $peak"
+expect_json out "map(.. | .max_backlog? // empty) | max == $peak"
 
 case_of 'streams joined with cat stay apart'
 cat 1.sbk live.sbk 2.sbk >joined.sbk
@@ -124,8 +124,6 @@ for useless in empty 1.tsv; do
     expect_exit 1 sbk-aggregate 1.sbk "$useless"
     expect_text err "lost $useless: (the stream is empty|not an SBK record stream)"
 done
-expect_exit 1 sbk-aggregate 1.sbk live.sbk
-expect_text err 'live.sbk: its -warmup'
 
 case_of 'a silent FIFO holds the windows back only for the lag'
 sbk-aggregate -lag-seconds 0.2 1.sbk fifo >stalled.sbk 2>stalled.log &

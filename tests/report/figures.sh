@@ -77,9 +77,9 @@ split='map(select(.type == "total") | [.node, .endpoint, .records])'
 report "$split"' == [["a", null, 200], ["b", null, 400], ["c", null, 600]]' -by node cluster.sbk
 report "$split"' | length == 6 and .[5] == ["c", "y", 300]' -by node,endpoint cluster.sbk
 
-case_of "endpoint-metrics splits the rows, and only the sums tell of lost messages"
+case_of "endpoint-metrics leaves the rows whole, and only the sums tell of lost messages"
 cluster '"endpoint-metrics": "true"' 5
-report "$split"' == [[null, "x", 600], [null, "y", 600]] and finding("messages-lost")' cluster.sbk
+report "$split"' == [[null, null, 1200]] and finding("messages-lost")' cluster.sbk
 
 case_of "split rows are in the order of their names, whichever came first"
 script unordered.sbk <<'END'

@@ -70,7 +70,7 @@ for format in '-time ms' -csv -json '-out SystemLogger'; do
 done
 csv_as_json r.csv
 expect_json rows '.[0] | [.Storage, .Operation, .Node, .Endpoint, .Causes] | all(test("^.=cmd"))'
-expect_json r.json '.[2] | .errors == 1 and .failed_ns.max > 1.8e19'
+expect_json r.json 'map(select(.type == "total"))[0] | .errors == 1 and .failed_ns.max > 1.8e19'
 
 case_of "a report replaces no input, saved stream or other report"
 cp run.sbk copy.sbk
@@ -83,7 +83,7 @@ expect_exit 2 sbk-perl -csvfile new -jsonfile ./new run.sbk
 expect_exit 1 sbk-perl -csvfile r.json missing.sbk
 cmp run.sbk copy.sbk
 gzip -dc saved.gz | cmp - run.sbk
-expect_json r.json 'length == 4'
+expect_json r.json 'length == 6'
 
 case_of "bad options name themselves, and a full disk is an error"
 for bad in 'percentiles 0' 'percentiles 99,x' 'by worker' 'out Nothing' 'maxlatency soon' \

@@ -46,7 +46,7 @@ report 'total("write") | has("full_load_rate") | not' ramp1000.sbk
 case_of "the rates of nodes that ran one after another do not add up"
 script turns.sbk <<'END'
 for i in range(3):
-    n = Node(i + 1, f"n{i}", rate=1000.0); w = n.series(paced=1); n.gauges(i * SECOND, workers=2)
+    n = Node(i + 1, f"n{i}", i * SECOND, 1000.0); w = n.series(paced=1); n.gauges(i * SECOND, workers=2)
     n.phase(FULL_LOAD, i * SECOND, 0); n.add(w, range(i * SECOND, (i + 1) * SECOND, MS))
     n.phase(DRAIN, (i + 1) * SECOND, 1000); n.end(); tick((i + 1) * SECOND)
 end()

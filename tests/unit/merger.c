@@ -190,11 +190,15 @@ START_TEST(a_joiner_is_not_placed_past_the_end_of_time)
 }
 END_TEST
 
-START_TEST(different_warmups_are_refused)
+START_TEST(a_node_is_taken_only_once)
 {
+    const sbk_run_frame run = {.wall_start_ns = SBK_SECOND};
     open_plain();
-    add_input("a", SBK_INPUT_FILE, (sbk_run_frame){.warmup_ns = SBK_SECOND});
-    ck_assert_ptr_nonnull(strstr(sbk_input_fault(add_plain("b", SBK_INPUT_FILE)), "-warmup"));
+    add_input("a", SBK_INPUT_FILE, run);
+    const sbk_run_frame other = {.wall_start_ns = SBK_SECOND, .job = "b", .warmup_ns = SBK_SECOND};
+    ck_assert_ptr_null(sbk_input_fault(add_input("b", SBK_INPUT_FILE, other)));
+    const char *fault = sbk_input_fault(add_input("c", SBK_INPUT_FILE, run));
+    ck_assert(fault && strstr(fault, "counted twice"));
     ck_assert(!sbk_merger_complete(rig.merger));
     rig_close(&rig);
 }
@@ -294,7 +298,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, joiners_start_on_a_second_and_idle_time_is_left_out, 0, 2);
     tcase_add_loop_test(tests, the_warmup_of_a_lone_joiner_leaves_no_gap, 0, 2);
     tcase_add_test(tests, a_joiner_is_not_placed_past_the_end_of_time);
-    tcase_add_test(tests, different_warmups_are_refused);
+    tcase_add_test(tests, a_node_is_taken_only_once);
     tcase_add_loop_test(tests, starts_far_apart_are_a_finding, 0, 2);
     tcase_add_loop_test(tests, end_to_end_latency_states_its_bound, 0, 2);
     tcase_add_loop_test(tests, nonsense_loses_only_its_input, 0, 200);

@@ -96,7 +96,7 @@ static void note_java_row(exposition *metrics, const sbk_results *results, const
 {
     const sbk_period *window = &results->window;
     sbk_java_row java;
-    sbk_java_describe(&java, results, window, row);
+    sbk_java_describe(&java, results, row);
     sbk_buffer labels = run_labels(results, clustered);
     exposition_label(&labels, "action", java.action);
     const target to = {metrics, sbk_buffer_text(&labels), row->span_ns};
