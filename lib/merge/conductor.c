@@ -1,5 +1,7 @@
 #include "merge/conductor.h"
 
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "merge/counts.h"
 #include "merge/go.h"
@@ -177,6 +179,8 @@ static uint32_t number_of(const sbk_conductor *conductor, const sbk_team *team)
 
 static void order_team(sbk_team *team, const sbk_message *order)
 {
+    if (order->type == SBK_FRAME_PREPARE && order->prepare.target)
+        team->prepared.target = order->prepare.target;
     if (order->type == SBK_FRAME_OPTIONS)
         take_place(&team->places, &order->options.options);
     else if (order->type == SBK_FRAME_PREPARE)
@@ -210,7 +214,7 @@ static void tell_parent(const sbk_conductor *conductor, sbk_team *team, sbk_step
 {
     if (!team->told[step] && team->job.nodes > 0 && !conductor->merger->stream.ended)
         sbk_put_message(&conductor->merger->output, SBK_FRAME_READY, number_of(conductor, team),
-                        &(sbk_ready_frame){step});
+                        &(sbk_ready_frame){step, team->prepared.target});
     team->told[step] = true;
 }
 
@@ -279,6 +283,21 @@ static void lead_to_end(const sbk_conductor *conductor)
         all_idle = !sbk_team_release(&conductor->teams[i], SBK_STEP_CLEANUP);
 }
 
+static void report_lost_cleaners(const sbk_conductor *conductor)
+{
+    for (size_t i = 0; i < conductor->team_count && !conductor->merger->stream.ended; i++) {
+        sbk_team *team = &conductor->teams[i];
+        if (!sbk_team_loses_cleaner(team))
+            continue;
+        char *text = sbk_format("nothing was removed, since %s, which was to clean up, was lost; "
+                                "remove the data with -cleanup only -run-id %" PRIu64,
+                                team->seats[0]->member->input->name, team->places.run_id);
+        sbk_put_message(&conductor->merger->output, SBK_FRAME_FINDING, SBK_WHOLE_STREAM,
+                        &(sbk_finding_frame){"data-kept", text});
+        free(text);
+    }
+}
+
 static bool ends_the_run(const sbk_conductor *conductor, const sbk_member *each)
 {
     if (conductor->started)
@@ -310,6 +329,8 @@ uint64_t sbk_conductor_advance(sbk_conductor *conductor, uint64_t now_ns)
         conductor->started = true;
         next_ns = now_ns; /* paused inputs can be merged now */
     }
+    if (conductor->started)
+        report_lost_cleaners(conductor);
     if (!conductor->config.relay)
         lead_to_end(conductor);
     return next_ns;

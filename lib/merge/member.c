@@ -47,8 +47,11 @@ static void take_answer(void *member, const sbk_message *message, uint64_t now_n
     const size_t seat = from->seat_count > 1 ? (size_t)message->node - 1 : 0;
     if (message->type == SBK_FRAME_PONG)
         take_pong(from, &message->pong, now_ns);
-    else if (seat < from->seat_count)
-        from->seats[seat].ready[message->ready.step] = true;
+    if (message->type == SBK_FRAME_PONG || seat >= from->seat_count)
+        return;
+    from->seats[seat].ready[message->ready.step] = true;
+    if (message->ready.step == SBK_STEP_PREPARE)
+        from->seats[seat].prepared = message->ready;
 }
 
 sbk_member *sbk_member_new(sbk_input *input, const sbk_conductor_config *config,

@@ -12,6 +12,7 @@ typedef struct sbk_seat {
     const sbk_member *member;
     sbk_roster_job job;
     bool ready[SBK_STEPS], released[SBK_STEPS];
+    sbk_ready_frame prepared; /* its answer, if it was told to prepare */
 } sbk_seat;
 
 struct sbk_member {

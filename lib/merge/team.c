@@ -56,11 +56,14 @@ void sbk_team_set_up(sbk_team *team, bool may_prepare, bool may_open)
             sbk_seat_order(first, SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_PREPARE});
         team->stage = may_prepare ? SBK_TEAM_PREPARING : SBK_TEAM_PREPARED;
     }
-    if (team->stage == SBK_TEAM_PREPARING && first->ready[SBK_STEP_PREPARE])
+    if (team->stage == SBK_TEAM_PREPARING && first->ready[SBK_STEP_PREPARE]) {
         team->stage = SBK_TEAM_PREPARED;
+        team->prepared = first->prepared;
+    }
     if (team->stage == SBK_TEAM_PREPARED && may_open) {
         for (size_t i = 0; i < team->count; i++)
-            sbk_seat_order(team->seats[i], SBK_FRAME_PREPARE, &(sbk_prepare_frame){SBK_STEP_OPEN});
+            sbk_seat_order(team->seats[i], SBK_FRAME_PREPARE,
+                           &(sbk_prepare_frame){SBK_STEP_OPEN, team->prepared.target});
         team->stage = SBK_TEAM_OPENING;
     }
     if (team->stage == SBK_TEAM_OPENING && all_are_open(team))
@@ -90,6 +93,15 @@ bool sbk_team_release(const sbk_team *team, sbk_step step)
         any = team->seats[i]->released[step] = true;
     }
     return any;
+}
+
+bool sbk_team_loses_cleaner(sbk_team *team)
+{
+    const sbk_seat *first = team->seats[0];
+    const bool lost = team->prepared.cleans && !sbk_member_is_live(first->member) &&
+                      !first->released[SBK_STEP_CLEANUP];
+    team->prepared.cleans &= !lost;
+    return lost;
 }
 
 bool sbk_team_load_is_over(const sbk_team *team)

@@ -29,6 +29,7 @@ typedef struct sbk_team {
     size_t count, capacity;
     sbk_places places;
     sbk_team_stage stage;
+    sbk_ready_frame prepared; /* by its first seat, or by a node that a parent knows of */
     bool ended_by_order;
     /* Under a parent: the steps that it has ordered, and those that it has been told are done. */
     bool ordered[SBK_STEPS], told[SBK_STEPS];
@@ -44,6 +45,8 @@ void sbk_team_end_load(sbk_team *team);
 /* Orders FINISH or CLEANUP of the seats that wait for it. Returns whether any did. */
 bool sbk_team_release(const sbk_team *team, sbk_step step);
 
+/* True once, when the seat that was to clean up for the others has been lost during the load. */
+bool sbk_team_loses_cleaner(sbk_team *team);
 /* Whether no seat is still under load. */
 bool sbk_team_load_is_over(const sbk_team *team);
 /* Whether any seat waits for FINISH or CLEANUP. */

@@ -86,12 +86,14 @@ static const struct layout {
         FIELD(NUMBER, host, rank), FIELD(REST, host, readings)),
     [SBK_FRAME_OPTIONS] = LAYOUT("Options", FIELD(PAIRS, options, options)),
     [SBK_FRAME_FILE] = LAYOUT("File", FIELD(TEXT, file, option), FIELD(REST, file, data)),
-    [SBK_FRAME_PREPARE] = LAYOUT("Prepare", UP_TO(SBK_STEP_FINISH, prepare, step)),
+    [SBK_FRAME_PREPARE] = LAYOUT("Prepare", UP_TO(SBK_STEP_FINISH, prepare, step),
+        {ADDED}, FIELD(NUMBER, prepare, target)),
     [SBK_FRAME_GO] = LAYOUT("Go",
         TIME(go, start_wall_ns), FIELD(SIGNED, go, clock_offset_ns), TIME(go, clock_error_ns)),
     [SBK_FRAME_PING] = LAYOUT("Ping", FIELD(NUMBER, ping, token), TIME(ping, patience_ns)),
     [SBK_FRAME_STOP] = LAYOUT("Stop", UP_TO(SBK_REASON_ERROR, stop, reason)),
-    [SBK_FRAME_READY] = LAYOUT("Ready", UP_TO(SBK_STEP_FINISH, ready, step)),
+    [SBK_FRAME_READY] = LAYOUT("Ready", UP_TO(SBK_STEP_FINISH, ready, step),
+        {ADDED}, FIELD(NUMBER, ready, target), UP_TO(1, ready, cleans)),
     [SBK_FRAME_PONG] = LAYOUT("Pong", FIELD(NUMBER, pong, token), TIME(pong, wall_ns)),
 };
 /* clang-format on */

@@ -255,6 +255,7 @@ typedef struct sbk_file_frame {
  * One node is sent PREPARE; then all are sent OPEN, and Go once all are Ready. The node that
  * prepared answers LOAD unasked if it has something to clean up, and then waits for CLEANUP, which
  * is due when all other nodes have ended. A Go before any step makes a node do them all alone.
+ * A node whose target is not the one that was prepared prepares and cleans up for itself.
  * Before LOAD, a node of a named job answers FINISH and waits for it, until no job is under load.
  */
 typedef enum sbk_step {
@@ -267,12 +268,15 @@ typedef enum sbk_step {
 } sbk_step;
 
 typedef struct sbk_prepare_frame {
-    uint64_t step; /* sbk_step */
+    uint64_t step;   /* sbk_step */
+    uint64_t target; /* with OPEN: the one that has been prepared, or 0 */
 } sbk_prepare_frame;
 
 /* The step is done. A node that fails a step sends its End instead. */
 typedef struct sbk_ready_frame {
-    uint64_t step; /* sbk_step */
+    uint64_t step;   /* sbk_step */
+    uint64_t target; /* with PREPARE: the same number for all nodes that this one has acted for */
+    uint64_t cleans; /* with PREPARE: 1 if other nodes leave their clean-up to this one */
 } sbk_ready_frame;
 
 typedef struct sbk_go_frame {

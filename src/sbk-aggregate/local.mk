@@ -18,6 +18,6 @@ bin_sbk_aggregate_LDADD = lib/libsbk.la $(OPENSSL_LIBS)
 TESTS += \
     tests/aggregate/barrier.sh tests/aggregate/clock.sh tests/aggregate/key.sh \
     tests/aggregate/leave.sh tests/aggregate/listen.sh tests/aggregate/merge.sh \
-    tests/aggregate/ranks.sh
+    tests/aggregate/ranks.sh tests/aggregate/targets.sh
 LONG_TESTS += tests/aggregate/slurm.sh
 man_MANS += man/sbk-aggregate.1

@@ -34,6 +34,7 @@ bin_sbk_run_SOURCES = \
     src/sbk-run/dataset.c src/sbk-run/dataset.h \
     src/sbk-run/findings.c src/sbk-run/findings.h \
     src/sbk-run/host.c src/sbk-run/host.h \
+    src/sbk-run/identity.c src/sbk-run/identity.h \
     src/sbk-run/inputs.c src/sbk-run/inputs.h \
     src/sbk-run/journal.c src/sbk-run/journal.h \
     src/sbk-run/layout.c src/sbk-run/layout.h \

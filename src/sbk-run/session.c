@@ -6,6 +6,7 @@
 #include "sbk-run/cpus.h"
 #include "sbk-run/dataset.h"
 #include "sbk-run/findings.h"
+#include "sbk-run/identity.h"
 #include "sbk-run/journal.h"
 #include "sbk-run/layout.h"
 #include "sbk-run/patience.h"
@@ -43,7 +44,9 @@ bool sbk_session_await_options(sbk_run *run, sbk_pairs *options)
 
 static void say_ready(sbk_run *run, sbk_step step)
 {
-    sbk_journal_answer(SBK_FRAME_READY, &(sbk_ready_frame){step});
+    const sbk_plan *plan = &run->plan;
+    const bool cleans = plan->job.cleanup && run->driver.hooks.cleanup && !plan->can.local;
+    sbk_journal_answer(SBK_FRAME_READY, &(sbk_ready_frame){step, sbk_target_identity(run), cleans});
     sbk_hub_call(&run->hub);
 }
 
@@ -181,7 +184,8 @@ void sbk_session_run(sbk_run *run, bool has_parent)
     const sbk_orders first = has_parent ? await_orders(run, ~0U) : (sbk_orders){0};
     const bool conducted = first.steps != 0, leads = first.steps & STEP(SBK_STEP_PREPARE);
     run->conducted = conducted;
-    const bool prepares = !conducted || leads || run->plan.can.local;
+    const bool apart = first.prepared != 0 && first.prepared != sbk_target_identity(run);
+    const bool prepares = !conducted || leads || apart || run->plan.can.local;
 
     bool going = consult_dataset(run) && (!prepares || set_up(run, prepare, "prepare"));
     if (going && leads && !atomic_load(&run->stopping)) {

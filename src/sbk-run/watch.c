@@ -62,6 +62,8 @@ static int note_order(const sbk_message *message, sbk_error *error)
         result = sbk_inputs_store(&message->file, &orders->options, error);
     if (message->type == SBK_FRAME_PREPARE)
         orders->steps |= 1U << message->prepare.step;
+    if (message->type == SBK_FRAME_PREPARE && message->prepare.target)
+        orders->prepared = message->prepare.target;
     if (message->type == SBK_FRAME_GO && !orders->go) {
         orders->go = true;
         orders->start = message->go;

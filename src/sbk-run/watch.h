@@ -7,7 +7,8 @@
 /* What the parent has said so far. Under the run's lock. */
 typedef struct sbk_orders {
     sbk_pairs options;
-    unsigned steps; /* a bit for each sbk_step that has been ordered */
+    unsigned steps;    /* a bit for each sbk_step that has been ordered */
+    uint64_t prepared; /* the target that another node has prepared, or 0 */
     bool go;
     sbk_go_frame start;
     bool gone; /* no more orders will come */

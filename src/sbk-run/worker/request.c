@@ -140,7 +140,8 @@ static bool may_try_again(const sbk_worker *worker, sbk_status status)
 static void give_up(sbk_worker *worker, const sbk_slot *slot)
 {
     const sbk_status status = slot->request.status;
-    if (status == SBK_END) {
+    /* A driver also ends a long transfer that way when the run is stopped. */
+    if (status == SBK_END && !atomic_load(&worker->run->stopping)) {
         worker->source->ran_dry = true;
         worker->source->exhausted |= slot->kind->writes > 0;
     } else if (worker->group->paced && (status != SBK_EMPTY || sbk_run_is_cancelled(worker->run))) {
