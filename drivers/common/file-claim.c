@@ -22,14 +22,23 @@
 #define GATE_POLL_NS (2 * SBK_MILLISECOND)
 #define GATE_WAIT_AFTER_STOP_NS SBK_SECOND
 
-/* Where the locks lie. Each zone has a byte for every offset in the file, or for every run. */
-#define ZONE (UINT64_C(1) << 60)
-#define GATE (4 * ZONE - 2)
-#define READERS (4 * ZONE - 1)
-#define RANGES (4 * ZONE)   /* exclusive: what each writer writes */
-#define WRITERS (5 * ZONE)  /* shared: the run that each writer belongs to */
-#define REMOVERS (6 * ZONE) /* shared: the runs that will remove the file */
-#define END (7 * ZONE)
+/*
+ * Where the locks lie. RANGES has a byte for every offset in the file. The zones after it are
+ * rolls, with a row for every run and in that row a byte for every job; a process holds its own,
+ * shared.
+ */
+#define LONGEST (UINT64_C(1) << 60)
+#define ROLL (UINT64_C(1) << 58)
+#define ROW (UINT64_C(1) << 20)
+#define GATE (4 * LONGEST - 2)
+#define RANGES (4 * LONGEST) /* what each writer writes: exclusive, unless jobs share the file */
+#define WRITERS (5 * LONGEST)
+#define READERS (WRITERS + ROLL)
+#define LOADING (READERS + ROLL)     /* jobs whose load is not over */
+#define EMPTIERS (LOADING + ROLL)    /* jobs that have emptied the file */
+#define REMOVERS (EMPTIERS + ROLL)   /* those that will remove it */
+#define PARTITIONS (REMOVERS + ROLL) /* exclusive, in the place of a job's shared range */
+#define END (PARTITIONS + ROLL)
 
 static struct flock region(int type, uint64_t from, uint64_t to)
 {
@@ -53,9 +62,37 @@ static bool others_hold(const sbk_claim *claim, uint64_t from, uint64_t to)
 }
 
 /* Partitions that were started by hand share no run id, so their count has to stand for one. */
-static uint64_t run_number(const sbk_job *job)
+static uint64_t row_of(const sbk_job *job)
 {
-    return sbk_mix(job->host->given("run-id") ? job->run_id : job->partition_count) % ZONE;
+    const bool has_id = job->host->given("run-id") || job->partition_count == 1;
+    return sbk_mix(has_id ? job->claim_id : job->partition_count) % (ROLL / ROW) * ROW;
+}
+
+static uint64_t byte_of(const sbk_job *job)
+{
+    return row_of(job) + (job->name ? 1 + sbk_hash(job->name, strlen(job->name)) % (ROW - 1) : 0);
+}
+
+static bool enrol(const sbk_claim *claim, uint64_t roll)
+{
+    return set_lock(claim, F_RDLCK, roll + byte_of(claim->job), roll + byte_of(claim->job) + 1);
+}
+
+static bool has_other_partitions(const sbk_claim *claim, uint64_t roll)
+{
+    return others_hold(claim, roll + byte_of(claim->job), roll + byte_of(claim->job) + 1);
+}
+
+static bool has_other_jobs(const sbk_claim *claim, uint64_t roll)
+{
+    const uint64_t row = roll + row_of(claim->job), own = roll + byte_of(claim->job);
+    return others_hold(claim, row, own) || others_hold(claim, own + 1, row + ROW);
+}
+
+static bool has_other_runs(const sbk_claim *claim, uint64_t roll)
+{
+    const uint64_t row = roll + row_of(claim->job);
+    return others_hold(claim, roll, row) || others_hold(claim, row + ROW, roll + ROLL);
 }
 
 static bool is_writable(const sbk_claim *claim)
@@ -145,50 +182,108 @@ void sbk_claim_admit_others(const sbk_claim *claim)
 
 void sbk_claim_for_reading(const sbk_claim *claim)
 {
-    set_lock(claim, F_RDLCK, READERS, READERS + 1);
+    enrol(claim, READERS);
+    if (claim->among_jobs)
+        enrol(claim, LOADING);
+}
+
+static bool take_range(const sbk_claim *claim, uint64_t from, uint64_t to)
+{
+    const sbk_job *job = claim->job;
+    if (!claim->among_jobs)
+        return !has_other_jobs(claim, WRITERS) &&
+               set_lock(claim, F_WRLCK, RANGES + from, RANGES + to);
+    const uint64_t own = PARTITIONS + sbk_mix(sbk_mix(byte_of(job)) + job->partition_index) % ROLL;
+    return set_lock(claim, F_WRLCK, own, own + 1) &&
+           set_lock(claim, F_RDLCK, RANGES + from, RANGES + to) && enrol(claim, LOADING);
 }
 
 int sbk_claim_for_writing(const sbk_claim *claim, const sbk_extent *share, sbk_error *error)
 {
-    const uint64_t own = WRITERS + run_number(claim->job);
-    const uint64_t from = share ? SBK_MIN(share->offset, ZONE) : 0;
-    const uint64_t to = share ? SBK_MIN(share->offset + share->length, ZONE) : ZONE;
-    if (others_hold(claim, WRITERS, own) || others_hold(claim, own + 1, WRITERS + ZONE) ||
-        !set_lock(claim, F_WRLCK, RANGES + from, RANGES + to) ||
-        !set_lock(claim, F_RDLCK, own, own + 1))
-        return sbk_fail(error, "%s is in use: another run%s is writing it", claim->path,
-                        claim->job->partition_count > 1 ? " or node" : "");
-    return 0;
+    const uint64_t from = share ? SBK_MIN(share->offset, LONGEST) : 0;
+    const uint64_t to = share ? SBK_MIN(share->offset + share->length, LONGEST) : LONGEST;
+    if (!has_other_runs(claim, WRITERS) && take_range(claim, from, to) && enrol(claim, WRITERS))
+        return 0;
+    return sbk_fail(error, "%s is in use: another %s is writing it", claim->path,
+                    has_other_jobs(claim, WRITERS)    ? "job"
+                    : claim->job->partition_count > 1 ? "run or node"
+                                                      : "run");
 }
 
 bool sbk_claim_has_other_writers(const sbk_claim *claim)
 {
-    return others_hold(claim, WRITERS, WRITERS + ZONE);
+    return others_hold(claim, WRITERS, WRITERS + ROLL);
+}
+
+bool sbk_claim_other_partition_writes(const sbk_claim *claim)
+{
+    return has_other_partitions(claim, WRITERS);
+}
+
+bool sbk_claim_other_job_writes(const sbk_claim *claim)
+{
+    return has_other_jobs(claim, WRITERS);
+}
+
+bool sbk_claim_has_other_jobs(const sbk_claim *claim)
+{
+    return has_other_jobs(claim, WRITERS) || has_other_jobs(claim, READERS);
+}
+
+bool sbk_claim_find_written(const sbk_claim *claim, uint64_t from, uint64_t to, sbk_extent *range)
+{
+    to = SBK_MIN(to, LONGEST);
+    struct flock lock = region(F_WRLCK, RANGES + from, RANGES + to);
+    if (claim->lockless || from >= to || fcntl(claim->fd, GET_LOCK, &lock) != 0 ||
+        lock.l_type != F_RDLCK || (uint64_t)lock.l_start < RANGES)
+        return false;
+    const uint64_t start = (uint64_t)lock.l_start - RANGES, end = start + (uint64_t)lock.l_len;
+    *range = (sbk_extent){SBK_MAX(from, start), SBK_MIN(to, end) - SBK_MAX(from, start)};
+    return end > from && end < LONGEST;
+}
+
+void sbk_claim_end_load(const sbk_claim *claim)
+{
+    set_lock(claim, F_UNLCK, LOADING, LOADING + ROLL);
 }
 
 int sbk_claim_check_unread(const sbk_claim *claim, sbk_error *error)
 {
-    if (others_hold(claim, READERS, READERS + 1))
+    if (others_hold(claim, READERS, READERS + ROLL))
         return sbk_fail(error, "%s is in use: another run is reading it, so it cannot be emptied",
                         claim->path);
     return 0;
 }
 
+void sbk_claim_note_emptied(const sbk_claim *claim)
+{
+    enrol(claim, EMPTIERS);
+}
+
+bool sbk_claim_other_job_emptied(const sbk_claim *claim)
+{
+    return has_other_jobs(claim, EMPTIERS);
+}
+
 void sbk_claim_promise_removal(const sbk_claim *claim)
 {
-    const uint64_t own = REMOVERS + run_number(claim->job);
-    if (claim->job->partition_count > 1)
-        set_lock(claim, F_RDLCK, own, own + 1);
+    if (claim->job->partition_count > 1 || claim->among_jobs)
+        enrol(claim, REMOVERS);
+}
+
+static bool is_used(const sbk_claim *claim, uint64_t roll)
+{
+    return has_other_runs(claim, roll) || has_other_partitions(claim, roll) ||
+           has_other_jobs(claim, claim->among_jobs ? LOADING : roll);
 }
 
 static int remove_unless_used(const sbk_claim *claim, sbk_error *error)
 {
-    const uint64_t own = REMOVERS + run_number(claim->job);
     struct stat status;
     if (!is_in_place(claim, &status) || !S_ISREG(status.st_mode) ||
-        others_hold(claim, own, own + 1))
+        has_other_partitions(claim, REMOVERS) || has_other_jobs(claim, REMOVERS))
         return 0;
-    if (others_hold(claim, READERS, REMOVERS))
+    if (is_used(claim, READERS) || is_used(claim, WRITERS))
         return sbk_fail(error, "cannot remove %s: another run is using it", claim->path);
     char *file = realpath(claim->path, NULL);
     const bool removed = file && (status.st_nlink == 1 || truncate(file, 0) == 0) &&
@@ -203,7 +298,7 @@ int sbk_claim_remove(sbk_claim *claim, sbk_error *error)
 {
     if (take_gate(claim, error) != 0)
         return -1;
-    set_lock(claim, F_UNLCK, READERS, END);
+    set_lock(claim, F_UNLCK, RANGES, END);
     const int result = remove_unless_used(claim, error);
     sbk_claim_admit_others(claim);
     return result;

@@ -44,11 +44,12 @@ static void remove_unopened(const file_store *store, const char *name, tally *fi
 }
 
 /* Returns the path of a directory entry if it is a file of the data set, or else NULL. */
-static char *path_in_set(const file_store *store, const char *entry, uint64_t *number)
+static char *path_in_set(const file_store *store, const char *directory, const char *entry,
+                         uint64_t *number)
 {
     const char *dash = strrchr(entry, '-');
     *number = dash ? strtoull(dash + 1, NULL, 10) : 0;
-    char *path = files_name(store, *number);
+    char *path = files_name(store, directory, *number);
     if (strcmp(strrchr(path, '/') + 1, entry) == 0)
         return path;
     free(path);
@@ -56,21 +57,22 @@ static char *path_in_set(const file_store *store, const char *entry, uint64_t *n
 }
 
 /* A data set may have been written by more workers than this run has. Each node takes its share. */
-static void remove_rest_of_set(const file_store *store, tally *files)
+static void remove_rest_of_set(const file_store *store, size_t target, tally *files)
 {
+    const char *name = store->targets.items[target];
     const sbk_job *job = store->job;
-    DIR *directory = opendir(store->path);
+    DIR *directory = opendir(name);
     if (!directory) {
         if (errno != ENOENT)
-            files->failed +=
-                sbk_fail_errno(&files->failure, errno, "cannot list %s", store->path) != 0;
+            files->failed += sbk_fail_errno(&files->failure, errno, "cannot list %s", name) != 0;
         return;
     }
     for (const struct dirent *entry; (entry = readdir(directory));) {
         uint64_t number = 0;
-        char *path = path_in_set(store, entry->d_name, &number);
-        if (path && number % job->partition_count == job->partition_index &&
-            number / job->partition_count >= store->file_count)
+        char *path = path_in_set(store, name, entry->d_name, &number);
+        const uint64_t worker = number / job->partition_count;
+        const bool is_open = worker < store->file_count && store->files[worker].target == target;
+        if (path && number % job->partition_count == job->partition_index && !is_open)
             remove_unopened(store, path, files);
         job->host->progress(NULL, 0, 0);
         free(path);
@@ -78,9 +80,23 @@ static void remove_rest_of_set(const file_store *store, tally *files)
     closedir(directory);
 }
 
-bool cleanup_removes_files(const file_store *store)
+bool cleanup_removes(const file_store *store, const data_file *file)
 {
-    return store->job->cleanup && store->path && (store->changes || store->job->dataset);
+    return store->job->cleanup && store->path && (file->changes || store->job->dataset);
+}
+
+static void remove_unopened_at(file_store *store, size_t target, tally *files)
+{
+    const sbk_job *job = store->job;
+    if (store->file_each && (job->dataset || job->cleanup_only))
+        remove_rest_of_set(store, target, files);
+    else if (job->cleanup_only)
+        remove_unopened(store, store->targets.items[target], files);
+    if (store->file_each && job->cleanup_only && job->name && !job->dataset) {
+        store->has_own_names = true;
+        remove_rest_of_set(store, target, files);
+        store->has_own_names = false;
+    }
 }
 
 int cleanup_files(file_store *store, sbk_error *error)
@@ -88,14 +104,13 @@ int cleanup_files(file_store *store, sbk_error *error)
     const sbk_job *job = store->job;
     tally files = {.removed = !store->path};
     store->cleaned = true;
-    for (uint32_t i = 0; i < store->file_count && cleanup_removes_files(store); i++) {
-        remove_if_ours(&store->files[i], &files);
+    for (uint32_t i = 0; i < store->file_count; i++) {
+        if (cleanup_removes(store, &store->files[i]))
+            remove_if_ours(&store->files[i], &files);
         job->host->progress(NULL, 0, 0);
     }
-    if (store->file_each && (job->dataset || job->cleanup_only))
-        remove_rest_of_set(store, &files);
-    else if (job->cleanup_only)
-        remove_unopened(store, store->path, &files);
+    for (size_t i = 0; i < store->targets.count; i++)
+        remove_unopened_at(store, i, &files);
     job->host->cleaned("files", files.removed, files.foreign + files.failed);
     if (files.failed > 0)
         return sbk_fail(error, "%s; files of SBK's that are left: %llu", files.failure.text,
@@ -112,15 +127,18 @@ static bool must_clean_unasked(const file_store *store)
     const sbk_job *job = store->job;
     if (!job->cleanup || store->cleaned || !(store->accepted || job->cleanup_only))
         return false;
-    return !is_partitioned(store) || !store->opened || platform_is_local(store->files->claim.fd);
+    bool is_local = false;
+    for (uint32_t i = 0; i < store->file_count; i++)
+        is_local |= platform_is_local(store->files[i].claim.fd);
+    return !is_partitioned(store) || !store->opened || is_local;
 }
 
 /* Once the gate is open, a file that partitions share may hold the records of another. */
-static bool is_new_and_unused(const file_store *store, const data_file *file)
+static bool is_new_and_unused(const file_store *store, data_file *file)
 {
     if (!file->claim.created || (is_partitioned(store) && file->admitted))
         return false;
-    return file->size == 0 && file->written_count == 0;
+    return file->size == 0 && file->written_count == 0 && !sharing_has_company(file);
 }
 
 int cleanup_at_close(file_store *store, sbk_error *error)

@@ -11,7 +11,7 @@
 static const sbk_option options[] = {
     {"file", SBK_TEXT, AT(path), "PATH", NULL,
      "A file, a device, or a directory to hold a file for each worker. Without it, a temporary "
-     "file in the current directory.",
+     "file in the current directory. A range, as in /dev/nvme[0-7]n1, names several.",
      .flags = SBK_OPT_TARGET},
     {"engine", SBK_CHOICE, AT(engine_choice), "auto|psync|io_uring|aio|mmap|stdio", "auto",
      "The calls that move data. auto is psync, or for many in flight io_uring, else POSIX aio."},
@@ -96,9 +96,9 @@ static const char *conflict(const file_store *store, const sbk_job *job)
 }
 
 /* Returns why an option can have no effect on this kind of target or in this run, or NULL. */
-static const char *idle_option(const file_store *store, const sbk_job *job, mode_t mode)
+static const char *idle_option(const file_store *store, const sbk_job *job)
 {
-    if (job->cleanup && (S_ISBLK(mode) || S_ISCHR(mode)))
+    if (job->cleanup && (store->has_block_device || store->has_character_device))
         return "-cleanup removes files, and -file is a device: -write-operation trim discards its "
                "data";
     if (job->stall_ns > 0 && job->host->given("stall-seconds"))
@@ -111,7 +111,7 @@ static const char *idle_option(const file_store *store, const sbk_job *job, mode
         return "-append needs writers, and a -file that -recreate does not empty";
     if (store->buffer && !job->uses[FILE_WRITE] && !job->reads)
         return "-buffer holds writes and reads, and this run only trims";
-    if (job->sync_every > 0 && S_ISCHR(mode))
+    if (job->sync_every > 0 && store->has_character_device)
         return "-sync does nothing on a character device";
     return NULL;
 }
@@ -129,14 +129,16 @@ static int configure(void *opaque, const sbk_job *job, sbk_capabilities *can, sb
     if (choose_engine(store, can, error) != 0)
         return -1;
     const char *reason = conflict(store, job);
-    struct stat status;
-    const mode_t mode = store->path && stat(store->path, &status) == 0 ? status.st_mode : 0;
-    if (!reason) {
-        store->file_each =
-            S_ISDIR(mode) || (store->path && store->path[strlen(store->path) - 1] == '/');
-        reason = idle_option(store, job, mode);
-    }
-    return reason ? sbk_fail(error, "%s", reason) : 0;
+    if (reason)
+        return sbk_fail(error, "%s", reason);
+    int result = targets_find(store, error);
+    reason = result == 0 ? idle_option(store, job) : NULL;
+    if (result == 0)
+        result = reason ? sbk_fail(error, "%s", reason) : targets_check_workers(store, error);
+    can->default_workers = (uint32_t)store->targets.count;
+    if (result != 0)
+        sbk_paths_free(&store->targets);
+    return result;
 }
 
 static int open_target(void *opaque, sbk_target *target, sbk_error *error)
@@ -159,6 +161,10 @@ static int open_target(void *opaque, sbk_target *target, sbk_error *error)
                            "reads may meet ranges that this run trimmed, and those need no I/O");
 
     target->extent = store->files[0].extent;
+    if (store->targets.count > 1) {
+        target->endpoints = (const char *const *)store->targets.items;
+        target->endpoint_count = (uint32_t)store->targets.count;
+    }
     target->buffered = job->uses[FILE_WRITE] && !store->direct;
     job->host->fact("filesize", "%" PRIu64, target->extent.length);
     store->opened = !job->host->stopping();
@@ -175,7 +181,7 @@ static int close_target(void *opaque, sbk_error *error)
     file_store *store = opaque;
     int result = 0;
     for (uint32_t i = 0; i < store->file_count; i++)
-        if (!store->files[i].ours || !cleanup_removes_files(store))
+        if (!store->files[i].ours || !cleanup_removes(store, &store->files[i]))
             result |= gaps_tidy(store, &store->files[i], error);
     result |= cleanup_at_close(store, error);
     return result | files_close(store, error);

@@ -7,6 +7,7 @@
 
 #include <sbk/driver.h>
 
+#include "base/ranges.h"
 #include "common/file-claim.h"
 
 enum file_operation {
@@ -24,6 +25,11 @@ typedef struct data_file {
     int *spares;
     atomic_uint spare_count;
     mode_t mode;
+    dev_t file_system;
+    uint32_t target;                /* which of the paths of -file it is, or lies in */
+    bool changes;                   /* the job writes it, or lays it out for its readers */
+    bool empties;                   /* -recreate applies to it */
+    bool in_company;                /* another job of the run has been seen to use it */
     uint64_t found_size, allocated; /* its length when it was opened, and the space that took */
     uint64_t size;      /* found_size, or 0 if -recreate empties it; a completed fill raises it */
     sbk_extent extent;  /* this node's range */
@@ -53,9 +59,12 @@ typedef struct file_store {
     uint32_t depth;
     const struct file_engine *engine;
     bool direct;
-    bool file_each; /* -file is a directory */
-    bool made_directory;
-    bool changes;  /* the run writes, or lays out a file for its readers */
+    sbk_paths targets; /* what -file stands for; empty without it */
+    bool has_block_device, has_character_device;
+    bool file_each;         /* they are directories */
+    bool has_own_names;     /* for its files there, since another job writes the usual ones */
+    bool *made_directories; /* for each target */
+    atomic_uint open_workers;
     bool accepted; /* nothing was refused */
     bool opened;   /* set-up came to its end */
     bool cleaned;
@@ -80,16 +89,39 @@ static inline bool fills_first(const file_store *store)
     return needs_data(store->job) || store->job->access != SBK_SEQUENTIAL;
 }
 
+/* The workers that files are dealt out to. */
+static inline uint32_t dealt_workers(const sbk_job *job)
+{
+    return job->writers > 0 ? job->writers : job->readers;
+}
+
+/* Whether each worker has a range of its own, in one of several files. */
+static inline bool deals_files(const file_store *store)
+{
+    return store->file_each || store->targets.count > 1;
+}
+
 /* Whether nodes divide one named file or device among them. */
 static inline bool is_partitioned(const file_store *store)
 {
     return store->path && !store->file_each && store->job->partition_count > 1;
 }
 
+/* targets.c: the paths that -file names. Failure is bad usage. */
+int targets_find(file_store *store, sbk_error *error);
+int targets_check_workers(const file_store *store, sbk_error *error);
+
+/* sharing.c: files that other jobs of the run use too. */
+bool sharing_is_written_by_job(const sbk_job *job, const char *path);
+/* For readers that would find too little: fills the ranges that other jobs are about to write. */
+int sharing_lay_out(const file_store *store, data_file *file, sbk_error *error);
+bool sharing_has_company(data_file *file);
+void sharing_end_load(file_store *store);
+
 /* files.c: finds, opens and claims the files. */
 int files_open(file_store *store, sbk_error *error);
-/* The path of a file in the directory, by the number of its writer in the cluster. */
-char *files_name(const file_store *store, uint64_t number);
+/* The path of a file in a directory, by the number of its writer in the cluster. */
+char *files_name(const file_store *store, const char *directory, uint64_t number);
 /* Another descriptor for the file, with a position and flags of its own; or -1 with errno. */
 int file_reopen(data_file *file, bool writes);
 int files_close(file_store *store, sbk_error *error);
@@ -102,7 +134,7 @@ int setup_prepare(const file_store *store, data_file *file, sbk_error *error);
 int layout_plan(const file_store *store, sbk_error *error);
 /* `reserves` says that the engine takes the space of the whole range, however little it writes. */
 int layout_check_room(const file_store *store, bool reserves, sbk_error *error);
-/* The range of a worker that has a file to itself, or shares one with other readers. */
+/* The range of a worker that has a file to itself, or shares one of several with others. */
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info);
 /* Moves the start of a range past the mark, if trimming could remove it. */
 void layout_spare_mark(const sbk_job *job, data_file *file);
@@ -129,8 +161,8 @@ int contents_check(const sbk_job *job, data_file *file, sbk_error *error);
 int gaps_tidy(const file_store *store, data_file *file, sbk_error *error);
 
 /* cleanup.c: removes files. */
-/* Whether -cleanup applies to the files that this run opened. */
-bool cleanup_removes_files(const file_store *store);
+/* Whether -cleanup applies to a file that this run opened. */
+bool cleanup_removes(const file_store *store, const data_file *file);
 int cleanup_files(file_store *store, sbk_error *error);
 int cleanup_at_close(file_store *store, sbk_error *error);
 

@@ -41,14 +41,16 @@ static int open_temporary(file_store *store, sbk_error *error)
     file->mode = S_IFREG;
     file->claim =
         (sbk_claim){store->job, file->name, platform_open_nameless(&file->path), .lockless = true};
-    store->changes = true;
+    file->changes = true;
     if (file->claim.fd < 0 &&
         open_then_unlink(file, store->job->writers + store->job->readers) != 0)
         return sbk_fail_errno(error, errno, "cannot make a temporary file in this directory");
+    struct stat status;
+    file->file_system = fstat(file->claim.fd, &status) == 0 ? status.st_dev : 0;
     return 0;
 }
 
-/* The first partition on a host holds the device for those that join it. */
+/* The first partition or job on a host holds the device for those that join it. */
 static int hold_device(data_file *file, sbk_error *error)
 {
     file->exclusive_fd = sbk_place_open(file->path, O_RDWR | O_EXCL);
@@ -70,11 +72,12 @@ static bool readers_may_lay_out(const file_store *store, const struct stat *foun
                                             store->job->partition_count > 1));
 }
 
-static int open_named(file_store *store, char *name, sbk_error *error)
+static int open_named(file_store *store, char *name, uint32_t target, sbk_error *error)
 {
     const sbk_job *job = store->job;
     data_file *file = add_file(store, name);
     file->path = sbk_strdup(name);
+    file->target = target;
     struct stat status;
     const bool exists = stat(name, &status) == 0;
     file->mode = exists ? status.st_mode : S_IFREG;
@@ -82,36 +85,48 @@ static int open_named(file_store *store, char *name, sbk_error *error)
         return sbk_fail(error, "%s is neither a file nor a device", name);
 
     const bool writable = job->writes || readers_may_lay_out(store, exists ? &status : NULL);
-    if (sbk_claim_open(&file->claim, job, name, writable ? O_RDWR | O_CREAT : O_RDONLY, error) != 0)
+    if (sbk_claim_open(&file->claim, job, name, writable ? O_RDWR | O_CREAT : O_RDONLY, error) !=
+            0 ||
+        sharing_lay_out(store, file, error) != 0)
         return -1;
+    file->claim.among_jobs = job->name != NULL;
     const off_t size = lseek(file->claim.fd, 0, SEEK_END);
     if (size < 0 || fstat(file->claim.fd, &status) != 0)
         return sbk_fail_errno(error, errno, "cannot open %s", name);
     file->size = file->found_size = (uint64_t)size;
     file->allocated = SBK_MIN((uint64_t)status.st_blocks * 512, file->size);
-    store->changes = job->writes || (writable && size == 0);
+    file->file_system = status.st_dev;
+    file->changes = job->writes || (writable && size == 0);
     /* Set-up looks at a few scattered blocks, and should not warm the cache around them. */
     posix_fadvise(file->claim.fd, 0, 0, POSIX_FADV_RANDOM);
 
+    /* Partitions and jobs claim their ranges once those are planned. */
+    const sbk_extent *share = job->name ? &(sbk_extent){0} : NULL;
     if (!job->writes)
         sbk_claim_for_reading(&file->claim);
-    else if (!is_partitioned(store) && sbk_claim_for_writing(&file->claim, NULL, error) != 0)
+    else if (!is_partitioned(store) && sbk_claim_for_writing(&file->claim, share, error) != 0)
         return -1;
     return job->writes && S_ISBLK(file->mode) ? hold_device(file, error) : 0;
 }
 
-char *files_name(const file_store *store, uint64_t number)
+char *files_name(const file_store *store, const char *directory, uint64_t number)
 {
-    const char *dataset = store->job->dataset;
-    const char *slash = store->path[strlen(store->path) - 1] == '/' ? "" : "/";
-    return sbk_format("%s%ssbk-%s%s%" PRIu64 ".dat", store->path, slash, dataset ? dataset : "",
-                      dataset ? "-" : "", number);
+    const char *set = store->has_own_names ? store->job->name : store->job->dataset;
+    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
+    return sbk_format("%s%ssbk%c%s%s%" PRIu64 ".dat", directory, slash,
+                      store->has_own_names ? '+' : '-', set ? set : "", set ? "-" : "", number);
+}
+
+static uint32_t target_of(const file_store *store, uint32_t worker)
+{
+    return (uint32_t)(worker % store->targets.count);
 }
 
 static char *name_for_worker(const file_store *store, uint32_t number)
 {
     const sbk_job *job = store->job;
-    return files_name(store, (uint64_t)number * job->partition_count + job->partition_index);
+    return files_name(store, store->targets.items[target_of(store, number)],
+                      (uint64_t)number * job->partition_count + job->partition_index);
 }
 
 static bool is_in_directory(const file_store *store, uint32_t number)
@@ -125,10 +140,15 @@ static bool is_in_directory(const file_store *store, uint32_t number)
 /* Writers get a file each. Readers alone take the files that earlier writers left. */
 static int open_directory(file_store *store, uint32_t wanted, sbk_error *error)
 {
+    char *usual = name_for_worker(store, 0);
+    store->has_own_names =
+        store->job->writes && !store->job->dataset && sharing_is_written_by_job(store->job, usual);
+    free(usual);
     for (uint32_t number = 0; number < wanted; number++) {
-        if (!store->job->writes && number > 0 && !is_in_directory(store, number))
+        if (!store->job->writes && number >= store->targets.count &&
+            !is_in_directory(store, number))
             return 0;
-        if (open_named(store, name_for_worker(store, number), error) != 0)
+        if (open_named(store, name_for_worker(store, number), target_of(store, number), error) != 0)
             return -1;
         /* Two names may lead to one file, whose gate this run would then wait for in vain. */
         sbk_claim_admit_others(&store->files[number].claim);
@@ -141,24 +161,34 @@ static int open_directory(file_store *store, uint32_t wanted, sbk_error *error)
     return 0;
 }
 
+static int make_directory(const file_store *store, uint32_t target, sbk_error *error)
+{
+    const char *path = store->targets.items[target];
+    if (!store->job->writes || access(path, F_OK) == 0)
+        return 0;
+    if (sbk_place_check(path, error) != 0)
+        return -1;
+    store->made_directories[target] = mkdir(path, 0777) == 0;
+    if (!store->made_directories[target] && errno != EEXIST)
+        return sbk_fail_errno(error, errno, "cannot make the directory %s", path);
+    return 0;
+}
+
+/* The targets are sorted, so runs that want several of the same wait for their gates in one order.
+ */
 int files_open(file_store *store, sbk_error *error)
 {
-    const sbk_job *job = store->job;
-    const uint32_t most = SBK_MAX(job->writers > 0 ? job->writers : job->readers, 1);
-    store->files = sbk_alloc(most, sizeof *store->files);
+    const sbk_paths *targets = &store->targets;
+    const uint32_t workers = SBK_MAX(dealt_workers(store->job), 1);
+    store->files = sbk_alloc(SBK_MAX(workers, targets->count), sizeof *store->files);
     if (!store->path)
         return open_temporary(store, error);
-    if (!store->file_each)
-        return open_named(store, sbk_strdup(store->path), error);
-
-    if (job->writes && access(store->path, F_OK) != 0) {
-        if (sbk_place_check(store->path, error) != 0)
+    store->made_directories = sbk_alloc(targets->count, sizeof(bool));
+    for (uint32_t i = 0; i < targets->count; i++)
+        if (store->file_each ? make_directory(store, i, error) != 0
+                             : open_named(store, sbk_strdup(targets->items[i]), i, error) != 0)
             return -1;
-        store->made_directory = mkdir(store->path, 0777) == 0;
-        if (!store->made_directory && errno != EEXIST)
-            return sbk_fail_errno(error, errno, "cannot make the directory %s", store->path);
-    }
-    return open_directory(store, most, error);
+    return store->file_each ? open_directory(store, workers, error) : 0;
 }
 
 int file_reopen(data_file *file, bool writes)
@@ -184,8 +214,11 @@ int files_close(file_store *store, sbk_error *error)
         free(file->path);
         free(file->name);
     }
-    if (store->made_directory)
-        rmdir(store->path); /* it stays if anything is in it */
+    for (size_t i = 0; i < store->targets.count && store->made_directories; i++)
+        if (store->made_directories[i])
+            rmdir(store->targets.items[i]); /* it stays if anything is in it */
+    free(store->made_directories);
+    sbk_paths_free(&store->targets);
     free(store->files);
     return result;
 }

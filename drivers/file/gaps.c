@@ -28,8 +28,9 @@ static int by_offset(const void *a, const void *b)
 static bool writers_alternate(const file_store *store)
 {
     const sbk_job *job = store->job;
-    return job->mixed && job->writers > 1 && !store->file_each && job->min_size == job->max_size &&
-           job->records == 0 && job->bytes == 0 && job->target_percent == 0;
+    return job->mixed && job->writers > 1 && !deals_files(store) &&
+           job->min_size == job->max_size && job->records == 0 && job->bytes == 0 &&
+           job->target_percent == 0;
 }
 
 /* Stores the gaps before `end` in order, at most one for each writer, and returns their number. */
@@ -82,7 +83,7 @@ static int close_gaps(const file_store *store, data_file *file, uint64_t end, sb
         result = contents_write(store, file, gaps[i], !quick, error);
         filled = quick || !host->stopping();
     }
-    if (!filled && result == 0) {
+    if (!filled && result == 0 && !file->in_company) {
         host->finding("file-shortened",
                       "the writers stopped %s apart, so %s keeps only the records before the "
                       "first gap",
@@ -100,8 +101,9 @@ int gaps_tidy(const file_store *store, data_file *file, sbk_error *error)
     uint64_t end = 0;
     for (uint32_t i = 0; i < file->written_count; i++)
         end = SBK_MAX(end, end_of(file->written[i]));
-    /* Space that was reserved, or part of a failed write, may lie beyond the data. */
-    if (file->ragged && !is_partitioned(store) &&
+    /* Space that was reserved, or part of a failed write, may lie beyond the data. So may
+     * the data of another job. */
+    if (!sharing_has_company(file) && file->ragged && !is_partitioned(store) &&
         ftruncate(file->claim.fd, (off_t)SBK_MAX(file->settled, end)) != 0)
         return sbk_fail_errno(error, errno, "cannot tidy %s", file->name);
     if (end == 0 || !file->ours || file->refused_a_write)

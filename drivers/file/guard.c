@@ -118,7 +118,9 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
         return -1;
     if (!job->writes)
         return 0;
-    if (job->recreate && S_ISREG(file->mode)) {
+    file->empties =
+        job->recreate && S_ISREG(file->mode) && !sbk_claim_other_job_emptied(&file->claim);
+    if (file->empties) {
         file->empties_share = file->ours; /* guard_check_recreate has the last word */
         file->size = 0;
         file->ours = true;
@@ -138,8 +140,13 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
 /* If SBK's file has the planned length, other partitions may have written their shares already. */
 int guard_check_recreate(const file_store *store, data_file *file, sbk_error *error)
 {
-    if (!store->job->writes || !store->job->recreate || !S_ISREG(file->mode))
+    if (!file->empties)
         return 0;
+    if (sbk_claim_other_job_writes(&file->claim))
+        return sbk_fail(error,
+                        "an earlier job writes %s, so it cannot be emptied: give -recreate "
+                        "to the first job that writes it",
+                        file->name);
     file->empties_share &= is_partitioned(store) && file->found_size == file->end;
     if (!file->empties_share && sbk_claim_has_other_writers(&file->claim))
         return sbk_fail(error, "%s is in use: another node is writing it, so it cannot be emptied",
@@ -182,8 +189,10 @@ static int empty_file(data_file *file)
 int guard_mark(const file_store *store, data_file *file, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    if (job->writes && job->recreate && S_ISREG(file->mode) && empty_file(file) != 0)
+    if (file->empties && empty_file(file) != 0)
         return sbk_fail_errno(error, errno, "cannot empty %s", file->name);
+    if (file->empties && job->name)
+        sbk_claim_note_emptied(&file->claim);
     if (write_mark(job, file) != 0)
         return sbk_fail_errno(error, errno, "cannot write to %s", file->name);
     return 0;

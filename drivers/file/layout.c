@@ -34,6 +34,16 @@ static uint32_t nodes_sharing(const file_store *store)
     return is_partitioned(store) ? store->job->partition_count : 1;
 }
 
+/* The part of a node's records that falls to the workers of one file; at least one for each. */
+static uint64_t records_in_file(const file_store *store, uint32_t number, uint64_t records)
+{
+    const uint32_t workers = store->file_each ? store->file_count : dealt_workers(store->job);
+    uint64_t sum = 0;
+    for (uint32_t worker = number; worker < workers; worker += store->file_count)
+        sum += SBK_MAX(sbk_portion(records, workers, worker), 1);
+    return sum;
+}
+
 /* The most that a run with a count limit moves through one file; 0 if it has no such limit. */
 static uint64_t counted_length(const file_store *store, uint32_t number)
 {
@@ -42,40 +52,63 @@ static uint64_t counted_length(const file_store *store, uint32_t number)
         return 0;
     const uint64_t by_bytes = round_up(job->bytes, job->max_size) / job->max_size;
     uint64_t records = job->records > 0 ? job->records : by_bytes;
-    if (store->file_each)
-        records = SBK_MAX(sbk_portion(records, store->file_count, number), 1);
-    else if (nodes_sharing(store) > 1)
-        records = job->cluster_records > 0 ? job->cluster_records
-                                           : product(by_bytes, nodes_sharing(store));
+    const uint32_t nodes = nodes_sharing(store);
+    /* All nodes must give a shared file one length, so they go by the count of the first. */
+    if (nodes > 1 && job->cluster_records > 0)
+        records = sbk_portion(job->cluster_records, nodes, 0);
+    if (deals_files(store))
+        records = product(records_in_file(store, number, records), nodes);
+    else
+        records =
+            nodes > 1 && job->cluster_records > 0 ? job->cluster_records : product(records, nodes);
     return product(records, job->max_size);
 }
 
-/* The free space, and what the run will empty or write over if no file's range is over `longest`.
+/* Whether two files take their room from one file system. */
+static bool are_neighbours(const data_file *a, const data_file *b)
+{
+    return S_ISREG(a->mode) && S_ISREG(b->mode) && a->file_system == b->file_system;
+}
+
+static const data_file *first_neighbour(const file_store *store, const data_file *file)
+{
+    const data_file *first = store->files;
+    while (first != file && !are_neighbours(first, file))
+        first++;
+    return first;
+}
+
+/*
+ * The free space beside a file, and what the run will empty or write over there if no file's range
+ * is over `longest`.
  */
-static uint64_t room_for_files(const file_store *store, uint64_t longest)
+static uint64_t room_beside(const file_store *store, const data_file *first, uint64_t longest)
 {
     uint64_t reusable = 0;
     for (uint32_t i = 0; i < store->file_count && !store->append; i++) {
         const data_file *file = &store->files[i];
         const uint64_t present = file->size - SBK_MIN(store->offset, file->size);
-        reusable += store->job->recreate ? file->allocated
-                                         : SBK_MIN(file->allocated, SBK_MIN(present, longest));
+        if (are_neighbours(first, file))
+            reusable += file->empties ? file->allocated
+                                      : SBK_MIN(file->allocated, SBK_MIN(present, longest));
     }
-    return sbk_place_room(store->files->claim.fd, reusable);
+    return sbk_place_room(first->claim.fd, reusable);
 }
 
 /* The most that one file may take unasked. All nodes may be using the same file system. */
-static uint64_t allowance_of(const file_store *store)
+static uint64_t allowance_beside(const file_store *store, const data_file *first)
 {
     const sbk_job *job = store->job;
-    if (!S_ISREG(store->files->mode))
+    if (!S_ISREG(first->mode))
         return LARGEST_OFFSET;
-    const uint64_t files =
-        (uint64_t)store->file_count * job->partition_count / nodes_sharing(store);
+    uint64_t files = 0;
+    for (uint32_t i = 0; i < store->file_count; i++)
+        files += are_neighbours(first, &store->files[i]);
+    files = files * job->partition_count / nodes_sharing(store);
     /* What one long file holds beyond the allowance makes no room for the others. */
     uint64_t allowance = LARGEST_OFFSET;
     for (uint64_t less;
-         (less = sbk_place_allowance(room_for_files(store, allowance), files)) < allowance;)
+         (less = sbk_place_allowance(room_beside(store, first, allowance), files)) < allowance;)
         allowance = less;
     return SBK_MAX(allowance - allowance % job->max_size,
                    product(job->max_size, nodes_sharing(store)));
@@ -100,7 +133,7 @@ static uint64_t default_length(const file_store *store, uint32_t number, uint64_
     const data_file *file = &store->files[number];
     if (!store->path)
         return temporary_length(store, allowance);
-    if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !store->changes))
+    if (S_ISBLK(file->mode) || (S_ISREG(file->mode) && !file->changes))
         return present;
     if ((needs_data(job) || job->target_percent > 0) && present >= job->max_size)
         return present;
@@ -113,7 +146,7 @@ static uint64_t default_length(const file_store *store, uint32_t number, uint64_
         SBK_MAX(SBK_DEFAULT_FILE_SIZE, product(job->max_size, nodes_sharing(store)));
     const uint64_t wanted = counted > 0 ? counted : SBK_MAX(present, usual);
     /* The first partition has settled how much fits, and has given the file that length. */
-    if (file->found_size > store->offset && sbk_claim_has_other_writers(&file->claim))
+    if (file->found_size > store->offset && sbk_claim_other_partition_writes(&file->claim))
         return SBK_MIN(wanted, file->found_size - store->offset);
     return SBK_MIN(wanted, SBK_MAX(present, allowance));
 }
@@ -140,7 +173,7 @@ static int plan_file(const file_store *store, uint32_t number, uint64_t allowanc
     const uint64_t present = file->size - SBK_MIN(start, file->size);
     uint64_t length =
         store->filesize > 0 ? store->filesize : default_length(store, number, present, allowance);
-    const bool can_grow = S_ISCHR(file->mode) || (S_ISREG(file->mode) && store->changes);
+    const bool can_grow = S_ISCHR(file->mode) || (S_ISREG(file->mode) && file->changes);
     /* Writers with the same -filesize stopped after the last whole record. */
     if (!can_grow && length > present)
         length -= length % job->size_granule;
@@ -167,11 +200,16 @@ static int plan_file(const file_store *store, uint32_t number, uint64_t allowanc
 
 int layout_plan(const file_store *store, sbk_error *error)
 {
-    const uint64_t allowance = allowance_of(store);
-    for (uint32_t i = 0; i < store->file_count; i++)
-        if (plan_file(store, i, allowance, error) != 0)
-            return -1;
-    return 0;
+    uint64_t *allowances = sbk_alloc(store->file_count, sizeof *allowances);
+    int result = 0;
+    for (uint32_t i = 0; i < store->file_count && result == 0; i++) {
+        const data_file *file = &store->files[i], *first = first_neighbour(store, file);
+        allowances[i] =
+            first == file ? allowance_beside(store, file) : allowances[first - store->files];
+        result = plan_file(store, i, allowances[i], error);
+    }
+    free(allowances);
+    return result;
 }
 
 /* How much of a file this node is sure to write, or may write before its time is over. */
@@ -188,31 +226,30 @@ static uint64_t space_needed(const file_store *store, uint32_t number, bool rese
     return SBK_MIN(file->extent.length, least);
 }
 
-/* Links in a directory may lead to devices or other file systems, whose room is not the same. */
-static bool is_beside_first(const file_store *store, const data_file *file)
-{
-    struct stat first, status;
-    return S_ISREG(file->mode) && fstat(store->files->claim.fd, &first) == 0 &&
-           fstat(file->claim.fd, &status) == 0 && status.st_dev == first.st_dev;
-}
-
 int layout_check_room(const file_store *store, bool reserves, sbk_error *error)
 {
-    uint64_t needed = 0;
-    for (uint32_t i = 0; i < store->file_count && store->changes; i++)
-        if (is_beside_first(store, &store->files[i]))
-            needed = SBK_MIN(needed + space_needed(store, i, reserves), LARGEST_OFFSET);
-    return sbk_place_check_room(store->path ? store->path : store->files->name, needed,
-                                room_for_files(store, LARGEST_OFFSET), error);
+    for (const data_file *first = store->files; first < store->files + store->file_count; first++) {
+        if (first_neighbour(store, first) != first)
+            continue;
+        uint64_t needed = 0;
+        for (uint32_t i = 0; i < store->file_count; i++)
+            if (store->files[i].changes && are_neighbours(first, &store->files[i]))
+                needed = SBK_MIN(needed + space_needed(store, i, reserves), LARGEST_OFFSET);
+        if (sbk_place_check_room(store->path ? store->targets.items[first->target] : first->name,
+                                 needed, room_beside(store, first, LARGEST_OFFSET), error) != 0)
+            return -1;
+    }
+    return 0;
 }
 
 sbk_extent layout_for_worker(const file_store *store, const sbk_worker_info *info)
 {
     const uint32_t number = info->number % store->file_count;
     const sbk_extent whole = store->files[number].extent;
-    if (store->job->writes)
+    if (store->job->mixed && !info->writes)
         return whole;
-    const uint32_t sharers = (uint32_t)sbk_portion(store->job->readers, store->file_count, number);
+    const uint32_t sharers =
+        (uint32_t)sbk_portion(dealt_workers(store->job), store->file_count, number);
     const sbk_extent part =
         slice(whole, store->job->max_size, info->number / store->file_count, sharers);
     return part.length > 0 ? part : whole;

@@ -28,7 +28,7 @@ static void start_stripe_locks(void)
 static uint64_t choose_stripe(const file_store *store, const data_file *file)
 {
     const sbk_job *job = store->job;
-    if (job->writers < 2 || store->file_each)
+    if (job->writers < 2 || deals_files(store))
         return 0;
     if (job->min_size != job->max_size)
         return STRIPE;

@@ -40,14 +40,14 @@ static void shorten_to_data(const sbk_job *job, data_file *file)
 static int check_file(const file_store *store, data_file *file, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    if (job->writes && is_partitioned(store) &&
+    if (job->writes && (is_partitioned(store) || job->name) &&
         sbk_claim_for_writing(&file->claim, &file->extent, error) != 0)
         return -1;
     if (guard_check_recreate(store, file, error) != 0)
         return -1;
-    if (!store->changes && is_partitioned(store) && file->ours && S_ISREG(file->mode))
+    if (!file->changes && is_partitioned(store) && file->ours && S_ISREG(file->mode))
         shorten_to_data(job, file);
-    const bool gets_filled = store->changes && S_ISREG(file->mode);
+    const bool gets_filled = file->changes && S_ISREG(file->mode);
     return job->reads && !job->mixed && !gets_filled ? contents_check(job, file, error) : 0;
 }
 
@@ -110,9 +110,9 @@ static int lay_out_for_readers(const file_store *store, data_file *file, sbk_err
 int setup_prepare(const file_store *store, data_file *file, sbk_error *error)
 {
     const sbk_job *job = store->job;
-    if (file->ours && cleanup_removes_files(store))
+    if (file->ours && cleanup_removes(store, file))
         sbk_claim_promise_removal(&file->claim);
-    if (store->changes &&
+    if (file->changes &&
         (job->writes ? prepare_for_writing : lay_out_for_readers)(store, file, error) != 0)
         return -1;
     if (job->host->stopping())

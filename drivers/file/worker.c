@@ -83,7 +83,8 @@ static int open_handle(const file_worker *worker, open_file *handle, sbk_error *
 
 int worker_open(void *opaque, sbk_worker_info *info, void **opened, sbk_error *error)
 {
-    const file_store *store = opaque;
+    file_store *store = opaque;
+    store->open_workers++;
     const bool follows_all = store->job->mixed && !info->writes;
     const uint32_t count = follows_all ? store->file_count : 1;
     file_worker *worker = sbk_alloc_aligned(
@@ -91,7 +92,7 @@ int worker_open(void *opaque, sbk_worker_info *info, void **opened, sbk_error *e
     worker->store = store;
     worker->engine = store->engine;
     worker->writes = info->writes;
-    if (store->file_each)
+    if (deals_files(store))
         info->extent = layout_for_worker(store, info);
 
     int result = 0;
@@ -113,12 +114,14 @@ int worker_open(void *opaque, sbk_worker_info *info, void **opened, sbk_error *e
 void worker_execute(void *opaque, sbk_request *request)
 {
     file_worker *worker = opaque;
+    request->endpoint = worker_handle(worker, request)->file->target;
     worker->engine->execute(worker, request);
 }
 
 void worker_submit(void *opaque, sbk_request *request)
 {
     file_worker *worker = opaque;
+    request->endpoint = worker_handle(worker, request)->file->target;
     worker->engine->submit(worker, request);
 }
 
@@ -132,17 +135,18 @@ void worker_sync(void *opaque, sbk_request *request)
 {
     file_worker *worker = opaque;
     open_file *handle = worker->handles;
+    request->endpoint = handle->file->target;
     if ((worker->engine->flush && worker->engine->flush(handle) != 0) ||
         (!S_ISCHR(handle->file->mode) && fdatasync(handle->fd) != 0))
         worker->store->job->host->fail(request, platform_errno_name(errno), "cannot sync %s: %s",
                                        handle->file->name, strerror(errno));
 }
 
-/* The engine names the offset; with a file each, that alone does not say where. */
+/* The engine names the offset; with several files, that alone does not say where. */
 void worker_describe(void *opaque, const sbk_request *request, sbk_label *label)
 {
     file_worker *worker = opaque;
-    if (worker->store->file_each)
+    if (deals_files(worker->store))
         snprintf(label->key, sizeof label->key, "%s offset %" PRIu64,
                  worker_handle(worker, request)->file->name, request->offset);
 }
@@ -161,6 +165,8 @@ int worker_close(void *opaque, sbk_error *error)
         if (handle->fd >= 0 && close(handle->fd) != 0)
             result = sbk_fail_errno(error, errno, "cannot close %s", handle->file->name);
     }
+    if (--worker->store->open_workers == 0)
+        sharing_end_load(worker->store);
     free(worker);
     return result;
 }

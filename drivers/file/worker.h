@@ -24,11 +24,11 @@ typedef struct open_file {
 } open_file;
 
 typedef struct file_worker {
-    const file_store *store;
+    file_store *store;
     const struct file_engine *engine;
     void *queue; /* an asynchronous engine's */
     bool writes;
-    uint32_t handle_count; /* 1, except for a reader that follows writers with a file each */
+    uint32_t handle_count; /* 1, except for a reader that follows writers to several files */
     open_file handles[];
 } file_worker;
 
@@ -56,7 +56,7 @@ static inline open_file *worker_handle(file_worker *worker, const sbk_request *r
 {
     if (worker->handle_count == 1)
         return worker->handles;
-    return &worker->handles[request->writer];
+    return &worker->handles[request->writer % worker->handle_count];
 }
 
 static inline void handle_note_write(open_file *handle, const sbk_request *request)

@@ -137,6 +137,8 @@ typedef struct sbk_capabilities {
      * it. If that sync fails, the engine counts every write since the one before as rolled back.
      */
     bool transactional;
+    /* If above 1 and the user gave no count, the driver is configured again with that many. */
+    uint32_t default_workers;
 } sbk_capabilities;
 
 /* What the driver found */

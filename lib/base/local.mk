@@ -9,5 +9,6 @@ lib_libbase_la_SOURCES = \
     lib/base/pairs.c lib/base/pairs.h \
     lib/base/portion.h \
     lib/base/random.c lib/base/random.h \
+    lib/base/ranges.c lib/base/ranges.h \
     lib/base/text.c lib/base/text.h \
     lib/base/units.c lib/base/units.h

@@ -2,6 +2,7 @@
 
 #include "base/diag.h"
 #include "base/memory.h"
+#include "base/ranges.h"
 #include "stats/settings.h"
 
 static void note_written(sbk_stages *plan, const char *name, const char *path)
@@ -22,6 +23,12 @@ static void note_used(sbk_stages *plan, const char *name, const char *value)
     if (colon)
         sbk_pairs_add(&plan->used, name, colon + 1);
     free(address);
+    sbk_paths paths;
+    sbk_paths_expand(&paths, value, &(sbk_error){""}); /* the driver names a bad range */
+    for (size_t i = 0; i < paths.count; i++)
+        if (strcmp(paths.items[i], value) != 0)
+            sbk_pairs_add(&plan->used, name, paths.items[i]);
+    sbk_paths_free(&paths);
 }
 
 void sbk_plan_files_note(sbk_stages *plan, const sbk_option *table, const sbk_pairs *options)

@@ -1,19 +1,18 @@
 #include "nodes.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <stdbool.h>
 #include <strings.h>
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/ranges.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "files.h"
 #include "net/address.h"
 
 #define SEPARATORS ", \t\r\n"
-#define DIGITS "0123456789"
 #define MAX_ENTRY 1024
 #define MAX_LIST_FILE (4 * SBK_MIB)
 
@@ -33,8 +32,9 @@ static bool is_name(const char *text, const char *punctuation)
     return *text && *text != '-';
 }
 
-static int add_node(parser *list, const char *entry)
+static int add_node(void *context, const char *entry, sbk_error *error)
 {
+    const parser *list = context;
     char copy[MAX_ENTRY + 1];
     sbk_text_copy(copy, sizeof copy, entry);
     const char *user = list->user;
@@ -46,18 +46,18 @@ static int add_node(parser *list, const char *entry)
         host = copy;
     }
     if (user && !is_name(user, "._-@\\$"))
-        return sbk_fail(list->error, "the user name for '%s' is not valid", host);
+        return sbk_fail(error, "the user name for '%s' is not valid", host);
 
     uint64_t port = list->port;
     const char *port_text = sbk_address_cut_port(&host);
     if (port_text && (!sbk_parse_count(port_text, &port) || port < 1 || port > UINT16_MAX))
-        return sbk_fail(list->error, "the port of '%s' is not a number from 1 to 65535", entry);
+        return sbk_fail(error, "the port of '%s' is not a number from 1 to 65535", entry);
     if (!is_name(host, sbk_address_is_ipv6(host) ? ":.%_-" : "._-/"))
-        return sbk_fail(list->error, "'%s' is not a host name or address", entry);
+        return sbk_fail(error, "'%s' is not a host name or address", entry);
 
     gem_nodes *nodes = list->nodes;
     if (nodes->count == GEM_MAX_NODES)
-        return sbk_fail(list->error, "there are more than %d nodes", GEM_MAX_NODES);
+        return sbk_fail(error, "there are more than %d nodes", GEM_MAX_NODES);
     nodes->items = sbk_grow(nodes->items, &nodes->capacity, nodes->count + 1, sizeof *nodes->items);
     nodes->items[nodes->count++] = (gem_address){.user = user ? sbk_strdup(user) : NULL,
                                                  .host = sbk_strdup(host),
@@ -66,51 +66,9 @@ static int add_node(parser *list, const char *entry)
     return 0;
 }
 
-/* Reads the "7" or "01-16" at *text, and steps past it. */
-static bool read_span(const char **text, uint64_t *low, uint64_t *high, int *width)
+static bool begins_address(const char *entry, const char *open)
 {
-    uint64_t *const bounds[] = {low, high};
-    *width = (int)strspn(*text, DIGITS);
-    for (size_t i = 0; i < SBK_COUNT_OF(bounds); i++) {
-        const size_t digits = strspn(*text, DIGITS);
-        if (digits == 0 || digits > 9)
-            return false;
-        *high = *bounds[i] = strtoull(*text, NULL, 10);
-        *text += digits;
-        if (i == 1 || **text != '-')
-            break;
-        ++*text;
-    }
-    return *low <= *high && (**text == ',' || **text == ']');
-}
-
-/* Adds every node that an entry stands for; the leftmost range changes slowest. */
-static int expand(parser *list, const char *entry)
-{
-    const char *open = strchr(entry, '[');
-    if (open && sbk_address_is_ipv6(open + 1))
-        open = strchr(open + 1, '[');
-    if (!open)
-        return add_node(list, entry);
-
-    const char *close = strchr(open, ']');
-    for (const char *at = open; at != close;) {
-        uint64_t low, high;
-        int width;
-        at += 1 + strspn(at + 1, " ");
-        if (!close || !read_span(&at, &low, &high, &width))
-            return sbk_fail(list->error, "'%s' has no rising range such as [01-16] or [1,3,5-8]",
-                            entry);
-        for (uint64_t number = low; number <= high; number++) {
-            char *one = sbk_format("%.*s%0*" PRIu64 "%s", (int)(open - entry), entry, width, number,
-                                   close + 1);
-            const int result = expand(list, one);
-            free(one);
-            if (result < 0)
-                return -1;
-        }
-    }
-    return 0;
+    return open == strchr(entry, '[') && sbk_address_is_ipv6(open + 1);
 }
 
 /* As sbk_text_next_item, except that nothing separates inside brackets, nor spaces in @FILE. */
@@ -129,7 +87,8 @@ static int add_entry(parser *list, const char *entry)
 {
     if (strlen(entry) > MAX_ENTRY)
         return sbk_fail(list->error, "'%.40s...' is longer than %d bytes", entry, MAX_ENTRY);
-    return expand(list, entry);
+    return sbk_ranges_expand(entry, &(sbk_range_reader){begins_address, add_node, list},
+                             list->error);
 }
 
 static int add_lines(parser *list, const char *path, char *text)

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "merge/counts.h"
 #include "pipeline/filter.h"
 #include "sbk-run/cpus.h"
 #include "sbk-run/host.h"
@@ -148,6 +149,26 @@ static int make_plan(sbk_run *run, sbk_error *error)
     return sbk_plan_check(plan, driver, error);
 }
 
+/* A driver with several targets may want a worker for each. */
+static int take_default_workers(sbk_run *run, sbk_error *error)
+{
+    const sbk_plan *plan = &run->plan;
+    if (plan->can.default_workers <= 1 || plan->options.writers + plan->options.readers > 0 ||
+        plan->job.cleanup_only)
+        return 0;
+    sbk_pairs defaults = {0};
+    if (plan->job.writers > 0)
+        sbk_counts_add(&defaults, "writers", plan->can.default_workers);
+    if (plan->job.readers > 0)
+        sbk_counts_add(&defaults, "readers", plan->can.default_workers);
+    run->configured = false;
+    int result = run->driver.hooks.close ? run->driver.hooks.close(run->store, error) : 0;
+    if (result == 0)
+        result = sbk_command_reconfigure(run, &defaults, error);
+    sbk_pairs_free(&defaults);
+    return result;
+}
+
 static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
 {
     const sbk_run_options *options = &run->plan.options;
@@ -165,7 +186,7 @@ static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
         sbk_timer_start(options->clock, error) != 0)
         return -1;
     sbk_payload_start();
-    return make_plan(run, error);
+    return make_plan(run, error) == 0 ? take_default_workers(run, error) : -1;
 }
 
 int sbk_command_reconfigure(sbk_run *run, const sbk_pairs *defaults, sbk_error *error)
