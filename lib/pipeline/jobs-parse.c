@@ -11,7 +11,7 @@ typedef struct part {
     sbk_loaded_driver driver;
 } part;
 
-static bool is_job_option(const char *word)
+bool sbk_word_begins_job(const char *word)
 {
     const char *name = word + (word[0] == '-') + (strncmp(word, "--", 2) == 0);
     return name > word && strncmp(name, "job", 3) == 0 && (!name[3] || name[3] == '=');
@@ -23,7 +23,7 @@ static size_t cut(part *parts, int argc, char **argv)
     size_t count = 1;
     parts[0] = (part){1, argv};
     for (int i = 1; i < argc; i++) {
-        if (is_job_option(argv[i]))
+        if (sbk_word_begins_job(argv[i]))
             parts[count++] = (part){1, argv + i - 1};
         parts[count - 1].argc++;
     }
@@ -57,8 +57,9 @@ static sbk_option_group *with_drivers(const sbk_option_group *groups, size_t dri
     sbk_option_group *all = sbk_alloc(length + count + 1, sizeof *all);
     memcpy(all, groups, driver_at * sizeof *all);
     for (size_t i = 0; i < count; i++)
-        if (jobs[i].driver.path)
-            all[used++].table = jobs[i].driver.hooks.options;
+        if (jobs[i].driver.path || groups[driver_at].table)
+            all[used++].table =
+                jobs[i].driver.path ? jobs[i].driver.hooks.options : groups[driver_at].table;
     for (size_t i = driver_at + 1; i < length; i++)
         all[used++] = groups[i];
     return all;

@@ -22,9 +22,11 @@ typedef struct sbk_jobs {
     size_t count;
 } sbk_jobs;
 
+/* Whether a word of a command line is the option -job. */
+bool sbk_word_begins_job(const char *word);
 /*
  * As sbk_command_parse and sbk_command_refuse_operands together, for a line with -job on it. Each
- * job's driver takes the place of groups[driver_at]. Free the command even if this fails.
+ * job's driver, if the line names one, takes the place of groups[driver_at]. Free the command even if this fails.
  */
 int sbk_jobs_parse(sbk_command *command, int argc, char **argv, const sbk_option_group *groups,
                    size_t driver_at, sbk_error *error);

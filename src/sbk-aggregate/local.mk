@@ -16,7 +16,8 @@ bin_sbk_aggregate_SOURCES = \
 bin_sbk_aggregate_LDADD = lib/libsbk.la $(OPENSSL_LIBS)
 
 TESTS += \
-    tests/aggregate/barrier.sh tests/aggregate/clock.sh tests/aggregate/key.sh \
+    tests/aggregate/barrier.sh tests/aggregate/clock.sh tests/aggregate/jobs.sh \
+    tests/aggregate/key.sh \
     tests/aggregate/leave.sh tests/aggregate/listen.sh tests/aggregate/merge.sh \
     tests/aggregate/ranks.sh
 LONG_TESTS += tests/aggregate/slurm.sh

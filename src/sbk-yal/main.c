@@ -17,6 +17,7 @@ static const sbk_option option_table[] = {
      "The file, or - for stdin. Unless given: sbk.yml, and sbk-gem.yml for sbk-gem-yal.",
      .flags = SBK_OPT_INPUT},
     {"p", SBK_BOOL, 0, NULL, NULL, "Print the options that the file may hold, with its driver's."},
+    {"run", SBK_TEXTS, 0, "NAME", NULL, "Do only the run of this name, in the order of the file."},
     {"dry-run", SBK_BOOL, 0, NULL, NULL,
      "Check the file and print the command of each run, without secrets. Nothing is run."},
     {0}};
@@ -53,7 +54,8 @@ static int print_commands(const run_list *runs, sbk_error *error)
         return -1;
     for (size_t i = 0; i < runs->count; i++) {
         sbk_text_make_printable(runs->shown[i]);
-        printf("%s%s\n", runs->as_launcher ? "sbk" : runs->plans[i].producer, runs->shown[i]);
+        const bool needs_sbk = runs->as_launcher || sbk_jobs_are_named(&runs->plans[i].jobs);
+        printf("%s%s\n", needs_sbk ? "sbk" : runs->plans[i].producer, runs->shown[i]);
     }
     return SBK_EXIT_OK;
 }
@@ -69,21 +71,20 @@ static int execute(run_list *runs)
 /* Returns an sbk_exit, or -1 with the error. */
 static int follow(const run_source *source, sbk_error *error)
 {
-    sbk_launcher launcher = {0};
-    sbk_command command = {0};
+    run_reader reader;
     run_list runs = {0};
-    int status = runs_open(source, 0, &launcher, &command, error);
-    if (status == 0 && !answer(&launcher, &command)) {
-        status = sbk_options_check(option_table, &command.options, error);
+    const sbk_pairs *typed = &reader.typed.options;
+    int status = reader_open(&reader, source, 0, error);
+    if (status == 0 && !answer(reader.launchers, &reader.typed)) {
+        status = sbk_options_check(option_table, typed, error);
         if (status == 0)
-            status = runs_plan(&runs, source, error);
+            status = runs_plan(&runs, source, typed, error);
         if (status == 0)
-            status = sbk_options_true(&command.options, "dry-run") ? print_commands(&runs, error)
+            status = sbk_options_true(typed, "dry-run") ? print_commands(&runs, error)
                                                                    : execute(&runs);
     }
     runs_free(&runs);
-    sbk_command_free(&command);
-    sbk_launcher_close(&launcher);
+    reader_close(&reader);
     return status;
 }
 

@@ -2,16 +2,7 @@
 #ifndef SBK_YAL_RUNS_H
 #define SBK_YAL_RUNS_H
 
-#include "layout.h"
-#include "pipeline/launcher.h"
-
-typedef struct run_source {
-    const document *file;
-    const layout *layout;
-    int argc;
-    char **argv;
-    const sbk_option_group *own; /* the options of sbk-yal itself */
-} run_source;
+#include "gather.h"
 
 /* A zeroed one is empty. */
 typedef struct run_list {
@@ -22,11 +13,8 @@ typedef struct run_list {
     bool as_launcher;
 } run_list;
 
-/* Opens the launcher for one run's driver, and parses the command line with it. */
-int runs_open(const run_source *source, size_t index, sbk_launcher *launcher, sbk_command *command,
-              sbk_error *error);
-/* Plans and checks every run, before any is started. */
-int runs_plan(run_list *runs, const run_source *source, sbk_error *error);
+/* Plans and checks every run that the `typed` options choose, before any is started. */
+int runs_plan(run_list *runs, const run_source *source, const sbk_pairs *typed, sbk_error *error);
 void runs_free(run_list *runs);
 
 #endif

@@ -124,11 +124,16 @@ static int add_map(const document *file, const sbk_option *option, const yaml_no
     return result == 0 && items.count > 0 ? add_pair(option, text, into, error) : result;
 }
 
+/* No run can do without a class, and one of them is called null. */
+bool values_withdraws(const sbk_option *option, const yaml_node_t *value)
+{
+    return is_null(value) && strcmp(option->name, "class") != 0;
+}
+
 int values_add(const document *file, const sbk_option *option, const yaml_node_t *value,
                sbk_pairs *into, sbk_error *error)
 {
-    /* No run can do without a class, and one of them is called null. */
-    if (is_null(value) && strcmp(option->name, "class") != 0)
+    if (values_withdraws(option, value))
         return 0;
     if (node_is_blank(value))
         return sbk_fail(error, "%s has no value; quote one that begins with #", option->name);

@@ -11,5 +11,7 @@
  */
 int values_add(const document *file, const sbk_option *option, const yaml_node_t *value,
                sbk_pairs *into, sbk_error *error);
+/* Whether the value is a null, which leaves the option out. */
+bool values_withdraws(const sbk_option *option, const yaml_node_t *value);
 
 #endif

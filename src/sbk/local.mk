@@ -22,6 +22,7 @@ TESTS += \
     tests/cli/completion.sh \
     tests/cli/files.sh \
     tests/cli/help.sh \
+    tests/cli/jobs.sh \
     tests/cli/replace.sh \
     tests/cli/routing.sh \
     tests/cli/sbm.sh \

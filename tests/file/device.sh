@@ -30,6 +30,10 @@ run 0 -file "$device" -records 4 -partition-count 2 -partition-index 1
 refused 'another run is writing' -file "$device" -records 4
 stop first
 
+case_of 'so do jobs'
+expect_exit 0 sbk -class file -file "$device" -seconds 0.3 -job db -readers 2 -access random \
+    -job backup -size 1M -async-depth 8 -job log -offset 8M
+
 for depth in 1 4; do
     case_of "trim at depth $depth"
     run 0 -file "$device" -size 1M -bytes 100%
