@@ -127,10 +127,12 @@ static int check_until(const sbk_jobs *jobs, const sbk_job_plan *job, sbk_error 
     return 0;
 }
 
-int sbk_job_try(sbk_job_plan *job, sbk_error *error)
+int sbk_job_try(sbk_job_plan *job, bool is_placed, sbk_error *error)
 {
     sbk_plan *plan = sbk_alloc(1, sizeof *plan);
     int result = sbk_options_apply(sbk_run_option_table, &job->options, &plan->options, error);
+    if (!is_placed && !sbk_pairs_get(&job->options, "partition-count"))
+        plan->options.partition_count = plan->options.partition_index + 1;
     if (result == 0)
         result = sbk_plan_make(plan, &job->driver.hooks, &job->options, error);
     job->roster.writes = plan->job.writes;
@@ -145,7 +147,7 @@ int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error)
     for (sbk_job_plan *job = jobs->items; job < jobs->items + jobs->count; job++) {
         if (sbk_options_check(sbk_run_option_table, &job->options, error) != 0 ||
             sbk_options_check(job->driver.hooks.options, &job->options, error) != 0 ||
-            (*job->roster.name && sbk_job_try(job, error) != 0))
+            (*job->roster.name && sbk_job_try(job, false, error) != 0))
             return sbk_job_blame(job, error);
         if (!sbk_pairs_get(&job->options, "nodes") !=
             !sbk_pairs_get(&jobs->items->options, "nodes"))

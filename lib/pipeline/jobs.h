@@ -26,7 +26,8 @@ typedef struct sbk_jobs {
 bool sbk_word_begins_job(const char *word);
 /*
  * As sbk_command_parse and sbk_command_refuse_operands together, for a line with -job on it. Each
- * job's driver, if the line names one, takes the place of groups[driver_at]. Free the command even if this fails.
+ * job's driver, if the line names one, takes the place of groups[driver_at]. Free the command even
+ * if this fails.
  */
 int sbk_jobs_parse(sbk_command *command, int argc, char **argv, const sbk_option_group *groups,
                    size_t driver_at, sbk_error *error);
@@ -39,8 +40,11 @@ int sbk_jobs_split(sbk_jobs *jobs, const sbk_pairs *options, sbk_pairs *rest, sb
 /* Checks the values of every job. Named jobs are planned too, so that none starts unless all can.
  */
 int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error);
-/* Makes the plan that the job's sbk-run will, and notes whether it writes. */
-int sbk_job_try(sbk_job_plan *job, sbk_error *error);
+/*
+ * Makes the plan that the job's sbk-run will, and notes whether it writes. Unless `is_placed`, a
+ * listener may yet supply the number of partitions.
+ */
+int sbk_job_try(sbk_job_plan *job, bool is_placed, sbk_error *error);
 /* Puts the job's name, if it has one, before the error's text. Returns -1. */
 int sbk_job_blame(const sbk_job_plan *job, sbk_error *error);
 /* As sbk_options_show, knowing the options of the jobs' drivers as well as those of `groups`. */

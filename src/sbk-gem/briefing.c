@@ -107,7 +107,7 @@ static int brief_job(gem_plan *plan, size_t index, const char *command, sbk_erro
         return sbk_fail(error, "-node-name cannot be given: nodes have the names in -nodes");
     sbk_pairs_set(options, "nodes", NULL);
     sbk_pairs_set(options, SBK_CONTROL_COMMAND, command);
-    if (sbk_job_try(job, error) < 0 ||
+    if (sbk_job_try(job, true, error) < 0 ||
         read_partitions(sent, options, count_nodes(plan, index), error) < 0 ||
         export_driver_options(job, error) < 0 || sbk_orders_check(options, error) < 0)
         return -1;

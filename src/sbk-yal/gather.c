@@ -97,8 +97,7 @@ typedef struct layer {
     const sbk_pairs *typed; /* these do too */
 } layer;
 
-static const sbk_option *look_up(const layer *from, size_t index,
-                                 sbk_error *error)
+static const sbk_option *look_up(const layer *from, size_t index, sbk_error *error)
 {
     const entries *map = from->map;
     const entry *item = &map->items[index];
@@ -233,8 +232,8 @@ static int add_shared(const run_reader *reader, const sbk_pairs *typed, sbk_pair
 {
     const run_source *source = reader->source;
     const run_layout *run = reader->run;
-    const layer shared = {&source->layout->shared, reader->launchers, reader->groups,
-                          &run->options, typed},
+    const layer shared = {&source->layout->shared, reader->launchers, reader->groups, &run->options,
+                          typed},
                 own = {&run->options, reader->launchers, reader->groups, NULL, typed};
     if (run->name && !sbk_pairs_get(typed, "run-name"))
         sbk_pairs_add(into, "run-name", run->name);

@@ -47,7 +47,8 @@ static int find_sections(const document *file, sections *found, sbk_error *error
     return result;
 }
 
-/* Takes every entry with this key out of a map, and returns the one that counts, or a zeroed one. */
+/* Takes every entry with this key out of a map, and returns the one that counts, or a zeroed one.
+ */
 static entry take_entry(entries *map, const char *key)
 {
     entry taken = {0};
@@ -129,7 +130,8 @@ static int read_runs(layout *found, const document *file, const yaml_node_t *run
         const yaml_node_t *run = document_node(file, runs->data.sequence.items.start[i]);
         if (node_is_blank(run))
             return refuse(file, run, "an empty run; {} runs the shared options alone", error);
-        if (document_entries(file, run, &found->runs[i].options, error) != 0 || read_name(found, i, file, error) != 0)
+        if (document_entries(file, run, &found->runs[i].options, error) != 0 ||
+            read_name(found, i, file, error) != 0)
             return -1;
     }
     return 0;
@@ -144,13 +146,15 @@ int layout_read(layout *found, const document *file, bool for_gem, sbk_error *er
     found->for_gem = for_gem || (top.gem_args && !top.args);
     const yaml_node_t *shared = found->for_gem && top.gem_args ? top.gem_args : top.args;
     if (shared && (document_entries(file, shared, &found->shared, error) != 0 ||
-                   take_inner(file, &found->shared, "runs", &top.runs, error) != 0 || take_inner(file, &found->shared, "jobs", &top.jobs, error) != 0))
+                   take_inner(file, &found->shared, "runs", &top.runs, error) != 0 ||
+                   take_inner(file, &found->shared, "jobs", &top.jobs, error) != 0))
         return -1;
     if (read_runs(found, file, top.runs, error) != 0)
         return -1;
     for (run_layout *run = found->runs; run < found->runs + found->run_count; run++) {
         const entry own = take_entry(&run->options, "jobs");
-        if ((own.key || top.jobs) && read_jobs(run, file, own.key ? own.value : top.jobs, error) != 0)
+        if ((own.key || top.jobs) &&
+            read_jobs(run, file, own.key ? own.value : top.jobs, error) != 0)
             return -1;
     }
     return 0;

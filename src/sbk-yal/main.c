@@ -80,8 +80,8 @@ static int follow(const run_source *source, sbk_error *error)
         if (status == 0)
             status = runs_plan(&runs, source, typed, error);
         if (status == 0)
-            status = sbk_options_true(typed, "dry-run") ? print_commands(&runs, error)
-                                                                   : execute(&runs);
+            status =
+                sbk_options_true(typed, "dry-run") ? print_commands(&runs, error) : execute(&runs);
     }
     runs_free(&runs);
     reader_close(&reader);

@@ -25,7 +25,8 @@ static int plan_run(planner *work, size_t index, const run_reader *reader, sbk_e
         work->option_bytes += strlen(options->items[i].value) * reader->count;
     if (work->option_bytes > MOST_OPTION_BYTES)
         return sbk_fail(error, "the options of all the runs take more than 64 MiB");
-    if (sbk_launcher_plan(reader->launchers, options, plan, error) != 0) {
+    if (sbk_launcher_plan(reader->launchers, options, plan, error) != 0 ||
+        sbk_job_try(plan->jobs.items, false, error) != 0) {
         if (reader->run->name)
             return sbk_fail(error, "run %s: %s", reader->run->name, error->text);
         return work->source->layout->run_count > 1
@@ -58,7 +59,8 @@ static int check_chosen(const sbk_pairs *typed, const layout *found, sbk_error *
         for (size_t run = 0; run < found->run_count; run++)
             is_good |= names_run(&typed->items[i], &found->runs[run]);
         if (!is_good)
-            return sbk_fail(error, "-run: the file has no run called '%.80s'", typed->items[i].value);
+            return sbk_fail(error, "-run: the file has no run called '%.80s'",
+                            typed->items[i].value);
     }
     return 0;
 }
@@ -74,7 +76,8 @@ int runs_plan(run_list *runs, const run_source *source, const sbk_pairs *typed, 
         if (!is_chosen(typed, &source->layout->runs[i]))
             continue;
         run_reader reader;
-        result = reader_open(&reader, source, i, error) == 0 ? plan_run(&work, i, &reader, error) : -1;
+        result =
+            reader_open(&reader, source, i, error) == 0 ? plan_run(&work, i, &reader, error) : -1;
         reader_close(&reader);
     }
     return result;
