@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "pipeline/files.h"
+#include "sections.h"
 
 static int refuse_any(const sbk_pairs *options, const char *const *names, const char *why,
                       sbk_error *error)
@@ -14,48 +15,48 @@ static int refuse_any(const sbk_pairs *options, const char *const *names, const 
     return 0;
 }
 
-static int check_arguments(const sweep *series, const sbk_pairs *options, sbk_error *error)
+static int check_search(const point *at, sbk_error *error)
 {
+    static const char *const rates[] = {"rate", "throughput", "totalrate", "totalthroughput", NULL};
+    static const char *const counts[] = {"records", "totalrecords", NULL};
+    const sbk_pairs shared = {at->command.options.items, section_of(&at->command.options, "").end};
+    bool searches = false;
+    if (refuse_any(&shared, rates, "-find-rate sets the rate", error) != 0)
+        return -1;
+    for (const sbk_job_plan *job = at->jobs.items; job < at->jobs.items + at->jobs.count; job++) {
+        searches |= job_is_searched(job);
+        if (job_is_searched(job) && sbk_pairs_get(&job->options, "seconds") &&
+            refuse_any(&job->options, counts, "with -seconds it is a rate, which -find-rate sets",
+                       error) != 0)
+            return sbk_job_blame(job, error);
+    }
+    return searches ? 0 : sbk_fail(error, "-find-rate needs a job without a rate of its own");
+}
+
+static int check_arguments(const sweep *series, const point *at, sbk_error *error)
+{
+    const sbk_pairs *options = &at->command.options;
     static const char *const outputs[] = {"csv",  "json",    "csvfile", "jsonfile",
                                           "html", "replace", NULL};
     static const char *const per_run[] = {"save", "hlog", "by", "connect", "sbm", NULL};
-    static const char *const rates[] = {"rate", "throughput", "totalrate", "totalthroughput", NULL};
-    static const char *const counts[] = {"records", "totalrecords", NULL};
     if (refuse_any(options, outputs, "give it to sbk-sweep, before the --", error) != 0 ||
         refuse_any(options, per_run, "each run's stream is kept under -dir, for sbk-perl to read",
                    error) != 0)
         return -1;
-    if (!series->settings.goals)
-        return 0;
-    if (refuse_any(options, rates, "-find-rate sets the rate", error) != 0)
-        return -1;
-    return sbk_pairs_get(options, "seconds")
-               ? refuse_any(options, counts, "with -seconds it is a rate, which -find-rate sets",
-                            error)
-               : 0;
+    return series->settings.goals ? check_search(at, error) : 0;
 }
 
 static char *show(const sbk_pairs *options, const point *at)
 {
-    char *line = sbk_options_show("sbk", options, at->launcher.groups);
+    char *line = sbk_jobs_show("sbk", &at->jobs, options, at->launcher.groups);
     sbk_text_make_printable(line);
     return line;
-}
-
-static void note_command(sweep *series, const point *at)
-{
-    sbk_pairs fixed = {0};
-    sbk_pairs_add_all(&fixed, &at->command.options);
-    for (size_t i = 0; i < at->shown.count; i++)
-        sbk_pairs_set(&fixed, at->shown.items[i].name, NULL);
-    series->command = show(&fixed, at);
-    sbk_pairs_free(&fixed);
 }
 
 static int check_point(const sweep *series, point *at, sbk_error *error)
 {
     sbk_pairs *options = &at->command.options;
-    if (check_arguments(series, options, error) != 0)
+    if (check_arguments(series, at, error) != 0)
         return -1;
     if (series->settings.goals)
         sbk_pairs_add(options, "assert", series->settings.goals);
@@ -98,7 +99,7 @@ int sweep_check(sweep *series, sbk_error *error)
         point at;
         result = point_open(&at, &series->space, index, error);
         if (result == 0 && index == 0)
-            note_command(series, &at);
+            series->command = show(&at.fixed, &at);
         if (result == 0)
             result = check_point(series, &at, error);
         point_close(&at);

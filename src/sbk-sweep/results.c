@@ -83,6 +83,11 @@ static json_t *begin_object(const char *type, size_t point, const sbk_pairs *set
                      values);
 }
 
+static bool is_sum(const json_t *row)
+{
+    return strcmp(row_text(row, "type"), "overall") == 0;
+}
+
 /* Appends the report's totals, and returns its end object or NULL. */
 static json_t *read_report(const char *path, json_t *totals)
 {
@@ -91,7 +96,8 @@ static json_t *read_report(const char *path, json_t *totals)
         return NULL;
     json_t *end = NULL;
     for (json_t *line; !end && (line = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL));) {
-        if (strcmp(row_text(line, "type"), "total") == 0)
+        if (strcmp(row_text(line, "type"), "total") == 0 ||
+            (is_sum(line) && json_is_false(json_object_get(line, "window"))))
             json_array_append(totals, line);
         if (strcmp(row_text(line, "type"), "end") == 0)
             end = json_incref(line);
@@ -103,7 +109,7 @@ static json_t *read_report(const char *path, json_t *totals)
 
 static json_t *make_row(const run_record *run, json_t *total, const json_t *end)
 {
-    json_t *row = begin_object("total", run->point, run->settings);
+    json_t *row = begin_object(is_sum(total) ? "overall" : "total", run->point, run->settings);
     json_object_set_new(row, "run", sbk_json_count(run->run));
     if (run->target_rate > 0)
         json_object_set_new(row, "target_rate", sbk_json_real(run->target_rate));
@@ -121,18 +127,26 @@ static json_t *make_row(const run_record *run, json_t *total, const json_t *end)
     return row;
 }
 
+static bool allows_misses(const sbk_jobs *jobs, const json_t *row)
+{
+    for (size_t i = 0; i < jobs->count; i++)
+        if (strcmp(jobs->items[i].roster.name, row_text(row, "job")) == 0)
+            return sbk_options_true(&jobs->items[i].options, "allow-misses");
+    return false;
+}
+
 /*
  * A loose goal can be met for the length of a run while a queue builds up, or while the storage
  * sheds load. Such a rate is no capacity, so this is stricter than the finding target-missed.
  */
-static bool fell_behind(const json_t *totals, bool misses_allowed)
+static bool fell_behind(const json_t *totals, const sbk_jobs *jobs)
 {
     const double most_unserved = 0.02;
     for (size_t i = 0; i < json_array_size(totals); i++) {
         const json_t *total = json_array_get(totals, i);
         const double allowed = most_unserved * row_number(total, "operations");
-        const double failed =
-            row_number(total, "errors") + (misses_allowed ? 0 : row_number(total, "misses"));
+        const double failed = row_number(total, "errors") +
+                              (allows_misses(jobs, total) ? 0 : row_number(total, "misses"));
         if (failed > allowed ||
             row_number(total, "overdue") > allowed + row_number(total, "max_workers"))
             return true;
@@ -166,7 +180,7 @@ static const char *judge_run(const run_record *run, const json_t *totals, const 
         return "unsteady";
     if (strcmp(run->outcome, "ok") == 0 && json_is_false(json_object_get(end, "whole")))
         return "behind";
-    if (is_trial && strcmp(run->outcome, "met") == 0 && fell_behind(totals, run->misses_allowed))
+    if (is_trial && strcmp(run->outcome, "met") == 0 && fell_behind(totals, run->jobs))
         return "behind";
     return run->outcome;
 }
@@ -186,7 +200,8 @@ void results_add_run(sweep_results *found, run_record *run)
 static double counted_rate(const json_t *row)
 {
     const char *op = row_text(row, "op");
-    return strcmp(op, "sync") == 0 || strcmp(op, "end-to-end") == 0 ? 0 : row_number(row, "rate");
+    const bool repeats = is_sum(row) || strcmp(op, "sync") == 0 || strcmp(op, "end-to-end") == 0;
+    return repeats ? 0 : row_number(row, "rate");
 }
 
 bool results_last_was_short(const sweep_results *found)
@@ -195,18 +210,19 @@ bool results_last_was_short(const sweep_results *found)
     return strcmp(row_text(last, "outcome"), "short") == 0;
 }
 
-double results_last_rate(const sweep_results *found)
+double results_last_rate(const sweep_results *found, const char *job)
 {
     const size_t count = json_array_size(found->rows);
     const json_t *last = json_array_get(found->rows, count - 1);
     double rate = 0;
     for (size_t i = count; i-- > 0 && rows_share_run(json_array_get(found->rows, i), last);)
-        rate += counted_rate(json_array_get(found->rows, i));
+        if (!job || strcmp(row_text(json_array_get(found->rows, i), "job"), job) == 0)
+            rate += counted_rate(json_array_get(found->rows, i));
     return rate;
 }
 
-void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
-                          const char *goals, double rate, double limit)
+json_t *results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
+                             const char *goals, double rate, double limit)
 {
     json_t *capacity = begin_object("capacity", point, settings);
     json_object_set_new(capacity, "outcome", json_string(rate > 0 ? "capacity" : "none"));
@@ -214,6 +230,7 @@ void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *s
     json_object_set_new(capacity, "rate", rate > 0 ? sbk_json_real(rate) : json_null());
     json_object_set_new(capacity, "missed_rate", limit > 0 ? sbk_json_real(limit) : json_null());
     json_array_append_new(found->capacities, capacity);
+    return capacity;
 }
 
 /* A run, as a span of the rows. */

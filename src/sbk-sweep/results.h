@@ -7,10 +7,10 @@
 
 #include <sbk/error.h>
 
-#include "base/pairs.h"
+#include "pipeline/jobs.h"
 
 typedef struct sweep_results {
-    json_t *rows;       /* one per run and operation */
+    json_t *rows;       /* one per run, job and operation, and for the sum of a job's operations */
     json_t *capacities; /* one per search */
 } sweep_results;
 
@@ -20,7 +20,7 @@ typedef struct run_record {
     double target_rate; /* that the search asked for, or 0 */
     const char *outcome;
     const char *stream, *report; /* paths */
-    bool misses_allowed;
+    const sbk_jobs *jobs;
 } run_record;
 
 sweep_results results_new(void);
@@ -34,10 +34,11 @@ void results_free(sweep_results *found);
  */
 void results_add_run(sweep_results *found, run_record *run);
 bool results_last_was_short(const sweep_results *found);
-/* The operations per second of the run just added, without its sync and end-to-end rows. */
-double results_last_rate(const sweep_results *found);
-void results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
-                          const char *goals, double rate, double limit);
+/* The operations per second of one job of the run just added, or with NULL of all of them. */
+double results_last_rate(const sweep_results *found, const char *job);
+/* Returns the object, which the results own. */
+json_t *results_add_capacity(sweep_results *found, size_t point, const sbk_pairs *settings,
+                             const char *goals, double rate, double limit);
 /* Puts the rows in order and, if asked, marks each point's median run by throughput. */
 void results_arrange(sweep_results *found, bool mark_medians);
 

@@ -6,8 +6,8 @@
 
 const sbk_option sweep_option_table[] = {
     {"vary", SBK_TEXTS, AT(vary), "NAME=VALUE,...", NULL,
-     "Give this option of sbk each value in turn. Values that hold commas are separated by "
-     "semicolons instead."},
+     "Give this option of sbk, or as in backup.rate this option of one job, each value in turn. "
+     "Values that hold commas are separated by semicolons instead."},
     {"repeat", SBK_COUNT, AT(repeat), "N", "1", "How often each point of the grid is run.",
      .min = 1, .max = SWEEP_MOST_RUNS},
     {"find-rate", SBK_TEXT, AT(goals), "GOALS", NULL,

@@ -13,6 +13,7 @@
 #include "pipeline/process.h"
 #include "pipeline/signals.h"
 #include "search.h"
+#include "sections.h"
 #include "stats/goals.h"
 
 #define DEFAULT_RUN_NS (10 * SBK_SECOND)
@@ -59,7 +60,7 @@ static void tell_progress(const sweep *series, const run_record *run)
     sbk_diag("point %zu of %zu, run %zu%s%s%s: %s operations/s, %s%s%s", run->point,
              series->space.point_count, run->run, *label ? ", " : "", label,
              run->target_rate > 0 ? asked : "",
-             sbk_show_count(results_last_rate(&series->found)).text, run->outcome,
+             sbk_show_count(results_last_rate(&series->found, NULL)).text, run->outcome,
              reason ? " " : "", reason ? reason : "");
     free(reason);
     free(asked);
@@ -77,36 +78,38 @@ static void add_usual_percentiles(sbk_pairs *options)
     free(list);
 }
 
+static void set_rate(sbk_pairs *options, const sbk_jobs *jobs, double rate)
+{
+    char *text = sbk_format("%.10g", rate);
+    for (const sbk_job_plan *job = jobs->items; job < jobs->items + jobs->count; job++)
+        if (job_is_searched(job))
+            section_set(options, job->roster.name,
+                        sbk_pairs_get(&job->options, "nodes") ? "totalrate" : "rate", text);
+    free(text);
+}
+
 /* A `rate` above 0 makes it a trial of the search. */
 static int run_once(sweep *series, const point *at, size_t index, size_t number, double rate)
 {
     char *stream = sbk_format("%s/%03zu-%02zu.sbk", series->directory, index + 1, number);
     char *report = sbk_format("%s/%03zu-%02zu.json", series->directory, index + 1, number);
-    char *rate_text = sbk_format("%.10g", rate);
     sbk_pairs options = {0};
     sbk_pairs_add_all(&options, &at->command.options);
     sbk_pairs_add(&options, "save", stream);
     sbk_pairs_add(&options, "json", "true");
     add_usual_percentiles(&options);
     if (rate > 0) {
-        sbk_pairs_add(&options, sbk_pairs_get(&options, "nodes") ? "totalrate" : "rate", rate_text);
+        set_rate(&options, &at->jobs, rate);
         sbk_pairs_add(&options, "assert", series->settings.goals);
     }
     const int status = execute(at, &options, report);
-    run_record run = {index + 1,
-                      number,
-                      &at->shown,
-                      rate,
-                      outcome_of(status, &options),
-                      stream,
-                      report,
-                      sbk_options_true(&options, "allow-misses")};
+    run_record run = {index + 1, number, &at->shown, rate, outcome_of(status, &options),
+                      stream,    report, &at->jobs};
     if (status != SBK_EXIT_USAGE) {
         results_add_run(&series->found, &run);
         tell_progress(series, &run);
     }
     sbk_pairs_free(&options);
-    free(rate_text);
     free(report);
     free(stream);
     return rate > 0 && strcmp(run.outcome, "behind") == 0 ? SBK_EXIT_VERDICT : status;
@@ -136,11 +139,24 @@ static search begin_search(const sweep *series, const point *at, double first)
     const sweep_settings *settings = &series->settings;
     search state = {first, settings->min_rate, settings->max_rate > 0 ? settings->max_rate : 1e10,
                     settings->precision_percent / 100};
-    if (state.lowest == 0)
-        state.lowest =
-            fmax(first / 100, rate_for_enough_samples(settings->goals, &at->command.options));
+    for (size_t i = 0; i < at->jobs.count && settings->min_rate == 0; i++)
+        if (job_is_searched(&at->jobs.items[i]))
+            state.lowest =
+                fmax(fmax(state.lowest, first / 100),
+                     rate_for_enough_samples(settings->goals, &at->jobs.items[i].options));
     state.lowest = fmin(state.lowest, state.highest);
     return state;
+}
+
+static void name_searched_jobs(json_t *capacity, const sbk_jobs *jobs)
+{
+    sbk_buffer names = {0};
+    for (const sbk_job_plan *job = jobs->items; job < jobs->items + jobs->count; job++)
+        if (job_is_searched(job))
+            sbk_buffer_printf(&names, "%s%s", names.size ? "," : "", job->roster.name);
+    if (names.size > 0)
+        json_object_set_new(capacity, "job", json_string(sbk_buffer_text(&names)));
+    sbk_buffer_free(&names);
 }
 
 /* A trial may fail from overload, which only counts against its rate. */
@@ -152,7 +168,11 @@ static int find_rate(sweep *series, const point *at, size_t index)
         const int status = run_once(series, at, index, ++runs, 0);
         if (must_stop(status) || status == SBK_EXIT_FAILED)
             return status;
-        first = fmax(results_last_rate(&series->found), 1);
+        first = 1;
+        for (size_t i = 0; i < at->jobs.count; i++)
+            if (job_is_searched(&at->jobs.items[i]))
+                first =
+                    fmax(first, results_last_rate(&series->found, at->jobs.items[i].roster.name));
     }
     search state = begin_search(series, at, first);
     int worst = SBK_EXIT_VERDICT;
@@ -168,8 +188,10 @@ static int find_rate(sweep *series, const point *at, size_t index)
         worst = sbk_exit_combine(worst, status);
         search_record(&state, rate, status == SBK_EXIT_OK);
     }
-    results_add_capacity(&series->found, index + 1, &at->shown, series->settings.goals,
-                         search_result(&state), search_limit(&state));
+    json_t *capacity =
+        results_add_capacity(&series->found, index + 1, &at->shown, series->settings.goals,
+                             search_result(&state), search_limit(&state));
+    name_searched_jobs(capacity, &at->jobs);
     return search_result(&state) > 0 ? SBK_EXIT_OK : worst;
 }
 

@@ -86,6 +86,7 @@ static const column columns[] = {{"Run", "run", "integer", copy_member, "run"},
                                  {"Median", "median", NULL, say_if_true, "median"},
                                  {"Findings", "findings", NULL, list_codes, "findings"},
                                  {NULL, "stream", NULL, copy_member, "stream"},
+                                 {NULL, "type", NULL, copy_member, "type"},
                                  {NULL, "job", NULL, copy_member, "job"},
                                  {NULL, "span", NULL, copy_span, "kind"},
                                  {NULL, "span.from", "seconds", copy_span, "from"},
@@ -152,10 +153,11 @@ bool table_is_paced(const json_t *rows)
 char *table_describe_capacity(const json_t *capacity)
 {
     const double rate = row_number(capacity, "rate"), missed = row_number(capacity, "missed_rate");
+    const char *job = row_text(capacity, "job");
     char *label = row_label(capacity, 0);
     sbk_buffer text = {0};
-    sbk_buffer_printf(&text, "Capacity for %s%s%s: ", row_text(capacity, "goals"),
-                      *label ? " at " : "", label);
+    sbk_buffer_printf(&text, "Capacity%s%s for %s%s%s: ", *job ? " of " : "", job,
+                      row_text(capacity, "goals"), *label ? " at " : "", label);
     free(label);
     if (rate == 0)
         sbk_buffer_printf(&text, "none was confirmed; even %.10g operations/s missed.", missed);
