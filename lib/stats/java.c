@@ -11,6 +11,8 @@ static const char *action_of(const sbk_row *row)
 {
     static const char *const actions[] = {"Writing", "Reading", "Sync", "Write_Reading"};
     const bool background_writers = row->of_job->read_only && row->role == SBK_ROLE_READ;
+    if (row->is_sum)
+        return "All";
     return background_writers ? "Write_OnlyReading" : actions[row->role];
 }
 
@@ -101,15 +103,20 @@ static double megabytes(uint64_t bytes)
     return (double)bytes / SBK_MIB;
 }
 
-static void put_prefix(sbk_buffer *out, const sbk_results *results, const sbk_period *period)
+/* An overall line lacks the word Total, so that scripts which look for it count nothing twice. */
+static void put_prefix(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
+                       bool is_overall)
 {
+    const bool is_total = period->is_total && !is_overall;
     sbk_buffer_append_text(out, sbk_java_date(results, period, "%Y-%m-%d %H:%M:%S").text);
     if (period->max_connections == 0)
-        sbk_buffer_append_text(out, period->is_total ? ", Total " : ", ");
+        sbk_buffer_append_text(out, is_total ? ", Total " : ", ");
     else
         sbk_buffer_printf(out, "%s SBM %" PRIu64 " connections, %" PRIu64 " max connections: ",
-                          period->is_total ? " Total :" : ",", period->connections,
+                          is_total ? " Total :" : ",", period->connections,
                           period->max_connections);
+    if (is_overall)
+        sbk_buffer_append_text(out, period->is_total ? "Overall total " : "Overall ");
 }
 
 static void put_gauges(sbk_buffer *out, const sbk_java_row *java, const sbk_load *loads)
@@ -173,7 +180,7 @@ static void put_additions(sbk_buffer *out, const sbk_span *span, const sbk_perio
                  strcmp(period->by_op.items[i]->job, row->job) == 0;
     if (*row->job)
         sbk_buffer_printf(out, "; Job: %s", row->job);
-    if (alike > 1)
+    if (alike > 1 && !row->is_sum)
         sbk_buffer_printf(out, "; Operation: %s", row->op);
     if (row->endpoint)
         sbk_buffer_printf(out, "; Endpoint: %s", row->endpoint);
@@ -191,12 +198,12 @@ static void put_additions(sbk_buffer *out, const sbk_span *span, const sbk_perio
 }
 
 void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
-                   const sbk_row *row)
+                   const sbk_row *row, bool is_overall)
 {
     const size_t start = out->size;
     sbk_java_row java;
     sbk_java_describe(&java, results, row);
-    put_prefix(out, results, period);
+    put_prefix(out, results, period, is_overall);
     sbk_buffer_printf(out, "%s %s", row->of_job->run.title, java.action);
     put_gauges(out, &java, row->sides);
     sbk_buffer_printf(out,

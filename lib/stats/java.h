@@ -14,9 +14,9 @@ typedef struct sbk_java_row {
 } sbk_java_row;
 
 void sbk_java_describe(sbk_java_row *java, const sbk_results *results, const sbk_row *row);
-/* Appends the SystemLogger line, printable and without a newline. */
+/* Appends the SystemLogger line of a row or an overall one, printable and without a newline. */
 void sbk_java_line(sbk_buffer *out, const sbk_results *results, const sbk_period *period,
-                   const sbk_row *row);
+                   const sbk_row *row, bool is_overall);
 
 /* A latency in the unit of -time, with the decimals that keep its nanoseconds. */
 sbk_shown sbk_java_latency(const sbk_settings *settings, uint64_t ns);

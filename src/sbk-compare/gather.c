@@ -17,7 +17,7 @@ typedef struct gatherer {
 
 static const char *name_of(comparison *self, const sbk_row *row)
 {
-    char *name = sbk_format("%s%s%s", row->job, *row->job ? "." : "", row->op);
+    char *name = sbk_operation_name(row->job, row->op);
     const char *kept = sbk_names_keep(&self->rows, name);
     free(name);
     return kept;
@@ -75,6 +75,8 @@ static void take_row(comparison *self, size_t side, const sbk_row *row)
             self->gate_used[i] = true;
         }
     }
+    if (row->is_sum)
+        return;
     if (row->paced)
         comparison_note(self, "The %s times of %s are response times, since it was paced.",
                         side_names[side], name_of(self, row));
@@ -115,6 +117,16 @@ static void take_settings(comparison *self, size_t side, const char *prefix, con
     }
 }
 
+static void take_job(comparison *self, size_t side, const sbk_run_frame *run, bool clustered)
+{
+    char *of_facts = sbk_format("%s%s", run->job, *run->job ? " " : "");
+    char *of_options = sbk_format("%s-", of_facts);
+    take_settings(self, side, of_options, &run->options, clustered);
+    take_settings(self, side, of_facts, &run->facts, clustered);
+    free(of_options);
+    free(of_facts);
+}
+
 /* Three copies of a run, however they are stored, would pass for three runs without any noise. */
 static bool is_repeat(sbk_names *seen, const sbk_results *results)
 {
@@ -148,10 +160,12 @@ static int take_run(sbk_output *output, const sbk_results *results, sbk_error *e
     self->spans[side][self->runs[side]++] = results->span;
     for (size_t i = 0; i < results->total.by_op.count; i++)
         take_row(self, side, results->total.by_op.items[i]);
+    for (size_t i = 0; i < results->total.overall.count; i++)
+        take_row(self, side, results->total.overall.items[i]);
     char nodes[24];
     snprintf(nodes, sizeof nodes, "%zu", results->node_count);
-    take_settings(self, side, "-", &results->run.options, clustered);
-    take_settings(self, side, "", &results->run.facts, clustered);
+    for (size_t i = 0; i < results->job_count; i++)
+        take_job(self, side, &results->jobs[i]->run, clustered);
     take_settings(self, side, "", &(sbk_pairs){&(sbk_pair){"nodes", nodes}, 1}, clustered);
     for (size_t i = 0; i < findings->count; i++)
         comparison_note(self, "A %s run has the finding %s.", side_names[side],

@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct table_line {
-    char cells[CELLS][80];
+    char cells[CELLS][160];
 } table_line;
 
 /* What the text and the page share. */

@@ -6,10 +6,16 @@
 #include "stats/csv.h"
 #include "stats/java.h"
 
+typedef enum line_kind {
+    HEADER,
+    ROW,
+    OVERALL
+} line_kind;
+
 typedef struct line {
     sbk_buffer *out;
     const sbk_settings *settings;
-    bool is_header;
+    bool is_header, is_overall;
     const char *prefix; /* of the names of the columns that follow */
     bool blank;         /* their values do not apply */
 } line;
@@ -82,13 +88,15 @@ static void put_percentiles(line *csv, const sbk_quantile *quantiles)
 static void put_identity(line *csv, const sbk_results *results, const sbk_period *period,
                          const sbk_row *row, const sbk_java_row *java)
 {
+    /* Whatever adds up the rows of Java SBK's two types must count nothing twice. */
+    static const char *const types[][2] = {{"Regular", "Total"}, {"Overall", "OverallTotal"}};
     static const char *const units[] = {[SBK_TIME_MS] = "MILLISECONDS",
                                         [SBK_TIME_MCS] = "MICROSECONDS",
                                         [SBK_TIME_NS] = "NANOSECONDS"};
     cell(csv, "Date", sbk_java_date(results, period, "%Y-%m-%d").text);
     cell(csv, "Time", sbk_java_date(results, period, "%H:%M:%S").text);
     cell(csv, "Header", period->max_connections ? "SBM" : "sbk");
-    cell(csv, "Type", period->is_total ? "Total" : "Regular");
+    cell(csv, "Type", types[csv->is_overall][period->is_total]);
     count(csv, "Connections", period->connections);
     count(csv, "MaxConnections", period->max_connections);
     text(csv, "Storage", row->of_job->run.title);
@@ -215,10 +223,10 @@ static void put_outcome(line *csv, const sbk_ending *ending, bool applies)
     sbk_buffer_free(&codes);
 }
 
-static void put_line(format *self, bool is_header, const sbk_results *results,
+static void put_line(format *self, line_kind kind, const sbk_results *results,
                      const sbk_period *period, const sbk_row *row)
 {
-    line csv = {&self->out, results->settings, is_header, "", false};
+    line csv = {&self->out, results->settings, kind == HEADER, kind == OVERALL, "", false};
     sbk_java_row java;
     sbk_java_describe(&java, results, row);
     count(&csv, "ID", self->rows);
@@ -243,16 +251,23 @@ static void put_header(format *self, const sbk_results *results)
     static const sbk_job_results no_job;
     const sbk_row row = {.op = "", .of_job = &no_job, .sides = results->window.load};
     if (self->runs == 1)
-        put_line(self, true, results, &results->window, &row);
+        put_line(self, HEADER, results, &results->window, &row);
 }
 
 static void put_row(format *self, const sbk_results *results, const sbk_period *period,
                     const sbk_row *row)
 {
-    put_line(self, false, results, period, row);
+    put_line(self, ROW, results, period, row);
+}
+
+static void put_overall(format *self, const sbk_results *results, const sbk_period *period,
+                        const sbk_row *row)
+{
+    put_line(self, OVERALL, results, period, row);
 }
 
 sbk_output *csv_output(FILE *file)
 {
-    return format_output((format){.file = file, .begin = put_header, .row = put_row});
+    return format_output(
+        (format){.file = file, .begin = put_header, .row = put_row, .overall = put_overall});
 }

@@ -19,5 +19,5 @@ endif
 
 TESTS += tests/report/assert.sh tests/report/damage.sh tests/report/figures.sh \
     tests/report/formats.sh tests/report/live.sh tests/report/redis.sh \
-    tests/report/span.sh tests/report/whole.sh tests/report/windows.sh
+    tests/report/job-outputs.sh tests/report/span.sh tests/report/whole.sh tests/report/windows.sh
 man_MANS += man/sbk-perl.1

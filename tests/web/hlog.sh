@@ -9,6 +9,7 @@ jar=/usr/share/java/hdrhistogram.jar
 
 story 20 | sbk-perl -hlog story.hlog >out
 story 5 2 'far away,é' | sbk-perl -by endpoint,node -hlog split.hlog >out
+two_jobs | sbk-perl -span 0: -hlog jobs.hlog >out
 
 # Latencies from 0 ns to hours, and a pause that leaves empty windows.
 awk 'BEGIN {
@@ -20,7 +21,7 @@ awk 'BEGIN {
     }
 }' | sbk-dump -r | sbk-perl -exact -interval 1000 -json -hlog wide.hlog >wide.json
 
-java -cp "$jar" "$SBK_SRCDIR/tests/web/ReadLog.java" story.hlog split.hlog wide.hlog >read.json
+java -cp "$jar" "$SBK_SRCDIR/tests/web/ReadLog.java" story.hlog split.hlog jobs.hlog wide.hlog >read.json
 
 # expect_tag LOG TAG CONDITION
 expect_tag() {
@@ -35,6 +36,10 @@ expect_tag story.hlog get '.count == 200 and (.p50 | near(550000))'
 expect_tag story.hlog get.response '.count == 200 and (.p50 | near(1550000))'
 expect_tag story.hlog get.ttfb '.max | near(55000)'
 expect_tag split.hlog get@far_away___@node2 '.count == 50'
+expect_tag split.hlog get@overall '.count == 100'
+expect_tag jobs.hlog backup.write '.count == 40'
+expect_tag jobs.hlog db.write '.count == 30'
+expect_tag jobs.hlog db.all.response '.count == 100'
 for figure in min p50 p99 max; do
     expect_tag wide.hlog write ".count == 20001 and
         (.$figure | near($(jq "select(.type == \"total\").latency_ns.$figure" wide.json)))"

@@ -16,6 +16,15 @@ story() {
     "$SBK_BUILDDIR/tests/web/story.helper" "$1" "${2:-1}" "${3:-north}" </dev/null
 }
 
+# two_jobs: the stream of db, a paced mix of 70 reads and 30 writes, and of backup, which has
+# another driver and writes 40 records.
+two_jobs() {
+    sbk-run -job db -class null -delay-us 100 -writers 2 -mix read=7,write=3 -rate 200 \
+        -records 100 -size 1k >db.sbk
+    sbk-run -job backup -class file -file backup.dat -writers 1 -records 40 -size 4k >backup.sbk
+    sbk-aggregate db.sbk backup.sbk
+}
+
 # hold NAME SECONDS NODES TEXT OPTION...: reports a story whose End waits for "release NAME".
 # Sets $pid to that of sbk-perl, which writes NAME.log.
 hold() {

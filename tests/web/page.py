@@ -135,6 +135,27 @@ def check_real_run(page: Browser) -> None:
     check_sound(page)
 
 
+def check_jobs(page: Browser) -> None:
+    page.open("jobs.html")
+    expect(sorted((row["Job"], row["Operation"], row["Records"])
+                  for row in page.table("By operation")),
+           [("backup", "write", "40"), ("db", "all", "100"), ("db", "read", "70"),
+            ("db", "write", "30")])
+    page.click("db.all")
+    assert "100 records" in page.texts(".tile small")
+    assert {"Response time of db.all", "Workers of db"} <= set(page.texts("h2"))
+    assert {"Settings of db", "Settings of backup"} <= set(page.texts("summary"))
+    check_sound(page)
+
+
+def check_span(page: Browser) -> None:
+    page.open("steady.html")
+    page.wait_for(".subtitle", "steady stretch from 0 s to 4 s")
+    expect(page.table("By operation")[0]["Records"], "32")
+    expect(page.value(f"{page.card('Throughput')}.querySelectorAll('.measured').length"), 1)
+    check_sound(page)
+
+
 def check_odd_runs(page: Browser) -> None:
     for name, state in ("single", "completed"), ("stuck", "incomplete"), ("extreme", "completed"):
         page.open(f"{name}.html", ready=".tile")
@@ -155,6 +176,7 @@ def check_document(page: Browser) -> None:
 
 with Browser() as browser:
     for check in (check_figures, check_charts, check_looks, check_cluster, check_day,
-                  check_broken_streams, check_real_run, check_odd_runs, check_document):
+                  check_broken_streams, check_real_run, check_jobs, check_span, check_odd_runs,
+                  check_document):
         print("==", check.__name__, flush=True)
         check(browser)

@@ -20,6 +20,9 @@ head -c $(($(grep -b '"start":9.0' one.html | cut -d: -f1) + 30)) one.html >unfi
 sed '/id="records">/q' one.html >empty.html
 "$SBK_BUILDDIR/tests/web/document.helper" "$awkward" >document.html
 
+two_jobs | sbk-perl -interval 0.1 -html jobs.html >out
+story 20 | sbk-perl -interval 1 -steady rate=5 -steady-seconds 4 -html steady.html >out
+
 sbk -class perlbench -seconds 0.3 -interval 0.1 -html real.html >out
 sbk -class perlbench -records 1 -html single.html >out
 expect_exit 1 sbk -class null -seconds 0.2 -cleanup-seconds 0.1 -html stuck.html

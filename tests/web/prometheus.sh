@@ -105,6 +105,23 @@ wait_until has_counted
 expect_text metrics '^SBK_Writing_RecordsPerSec.* 1$'
 exec 3>&-
 
+case_of 'jobs have a label, sums have names of their own, and the span is told at the end'
+mkfifo jobs.stream
+jobs=$(free_port)
+background jobs.log sbk-perl -span 0: -context "$jobs" jobs.stream
+exec 3>jobs.stream
+two_jobs >&3
+has_ended() {
+    get "http://127.0.0.1:$jobs/metrics" >metrics && grep '^sbk_span_end.*span="chosen"' metrics
+}
+wait_until has_ended
+expect_text metrics '^SBK_Writing_Records_total.*class="File",sbk_job="backup".* 40$'
+expect_text metrics '^SBK_Writing_Records_total.*class="Null",sbk_job="db".* 30$'
+expect_text metrics '^sbk_latency_seconds_count.*sbk_job="db",op="read"} 70$'
+expect_text metrics '^sbk_overall_latency_seconds_count.*sbk_job="db",op="all"} 100$'
+expect_no_text metrics '^sbk_latency.*op="all"'
+exec 3>&-
+
 case_of 'a regular scraper gets the last window'
 mkfifo last.stream
 last=$(free_port)

@@ -32,6 +32,11 @@ for name in Sl4jLogger syslog; do
     expect_text messages 'user.err sbk\[.*: copy.p50<1ms: '
 done
 
+case_of 'jobs, their sums and the span'
+two_jobs | sbk-perl -out syslog -span 0: >out
+wait_until grep 'user.notice .*Overall total Null All .* 100 records, .*; Job: db; Span: chosen' messages
+expect_text messages 'user.notice .* File Writing .* 40 records, .*; Job: backup; Span: chosen, 0 s'
+
 case_of 'a log that is stuck does not hold up the report'
 kill -STOP "$daemon"
 story 3000 | sbk-perl -interval 1 -out GemSl4jLogger >out 2>err

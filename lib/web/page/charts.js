@@ -2,7 +2,7 @@ import { format, MEGABYTE } from './format.js';
 import { heatPicture } from './heatmap.js';
 import { clientChart, deviceChart, networkChart, retransmitChart } from './hosts.js';
 import { colour, linePicture } from './lines.js';
-import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
+import { jobOf, loadOf, nameOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 import { isUsed, overTime, TIME_AXIS } from './timeline.js';
 
 /** @import {Axis, WindowRecord} from './types.js' */
@@ -26,7 +26,6 @@ function rateLines({ run, windows }, amount) {
     style,
     ys: windows.map((window) => (run.isSliver(window) ? NaN : of(window) / unit / window.seconds)),
   });
-  const ops = [...run.ops];
   const extras = [
     rate('write requests', 'muted dashed', (window) => loadOf(window).writes[amount]),
     rate('read requests', 'muted dotted', (window) => loadOf(window).reads[amount]),
@@ -34,10 +33,16 @@ function rateLines({ run, windows }, amount) {
   if (amount === 'records')
     extras.push(
       rate('failed', 'bad dashed', (window) =>
-        ops.reduce((sum, op) => sum + rowOf(window, op).failed, 0),
+        window.rows.reduce((sum, [, , , failed]) => sum + failed, 0),
       ),
     );
-  const completed = ops.map((op, i) => rate(op, colour(i), (window) => rowOf(window, op)[amount]));
+  const completed = [...run.ops].map((op, i) => ({
+    name: op,
+    style: colour(i),
+    ys: windows
+      .map((window) => rowOf(window, op))
+      .map((row) => (run.isSliver(row) ? NaN : row[amount] / unit / row.seconds)),
+  }));
   return [...completed, ...extras.filter(isUsed)];
 }
 
@@ -59,7 +64,7 @@ function bandwidthChart(focus) {
  */
 function percentileChart(focus, measure, label) {
   const spreads = focus.windows.map((window) => rowOf(window, focus.op)[measure]);
-  const slivers = focus.windows.map((window) => focus.run.isSliver(window));
+  const slivers = focus.windows.map((window) => focus.run.isSliver(rowOf(window, focus.op)));
   const lines = SPREAD_NAMES.map((name, i) => ({
     name,
     style: `tail${i}`,
@@ -92,7 +97,8 @@ function heatChart({ windows, op }) {
  */
 function workerChart({ run, windows, op }) {
   const focus = { run, op, windows: windows.filter((window) => !run.isSliver(window)) };
-  const loads = focus.windows.map(loadOf);
+  const loads = focus.windows.map((window) => loadOf(window, op));
+  const job = jobOf(windows.at(-1), op)?.[0];
   const names = /** @type {const} */ (['writers', 'readers', 'connections']);
   const lines = names
     .map((name, i) => ({
@@ -102,7 +108,12 @@ function workerChart({ run, windows, op }) {
     }))
     .filter(isUsed);
   return lines.length
-    ? overTime(focus, 'Workers', { label: 'Running', unit: 'integer' }, lines)
+    ? overTime(
+        focus,
+        job ? `Workers of ${job}` : 'Workers',
+        { label: 'Running', unit: 'integer' },
+        lines,
+      )
     : null;
 }
 
@@ -112,7 +123,9 @@ function workerChart({ run, windows, op }) {
  */
 function distributionChart({ run }) {
   const ops = [...run.ops];
-  const lines = run.totalsBy('op').flatMap(({ op, latency_curve, response_curve }) => {
+  const lines = run.totalsBy('op').flatMap((total) => {
+    const { latency_curve, response_curve } = total;
+    const op = nameOf(total);
     const style = colour(ops.indexOf(op));
     return [
       { name: op, style, ys: latency_curve ?? [] },

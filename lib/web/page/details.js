@@ -1,4 +1,5 @@
 import { card, html } from './dom.js';
+import { nameOf } from './run.js';
 import { tableView, withoutEmptyColumns } from './table.js';
 
 /** @import {Column, Exemplar, Table} from './types.js' */
@@ -21,11 +22,12 @@ function tableCard(title, table) {
  */
 function totalsTable(run, grouping) {
   const all = run.totalsBy(grouping);
-  const totals = [...run.ops].flatMap((op) => all.filter((total) => total.op === op));
+  const totals = [...run.ops].flatMap((op) => all.filter((total) => nameOf(total) === op));
   const bars = grouping !== 'op';
   /** @type {Column[]} */
   const columns = [
     { name: grouping === 'node' ? 'Node' : 'Endpoint' },
+    { name: 'Job' },
     { name: 'Operation' },
     { name: 'Records', unit: 'integer' },
     { name: 'Records/s', unit: 'number', bars },
@@ -40,6 +42,7 @@ function totalsTable(run, grouping) {
   ];
   const rows = totals.map((total) => [
     total.node ?? total.endpoint ?? null,
+    total.job ?? null,
     total.op,
     total.records,
     total.rate,
@@ -75,7 +78,7 @@ function exemplarTable(exemplars, clustered) {
       { name: 'Message' },
     ],
     rows: exemplars.map((one) => [
-      one.op,
+      nameOf(one),
       one.latency_ns,
       one.time,
       one.wall_ms ? new Date(one.wall_ms).toISOString().slice(11, -1) : '',
@@ -127,8 +130,12 @@ function deviceTable(run) {
 function counterTable(run) {
   const causes = run
     .totalsBy('op')
-    .flatMap(({ op, causes: counts }) =>
-      Object.entries(counts).map(([cause, count]) => [`${op} failed: ${cause}`, count]),
+    .filter((total) => total.type === 'total')
+    .flatMap((total) =>
+      Object.entries(total.causes).map(([cause, count]) => [
+        `${nameOf(total)} failed: ${cause}`,
+        count,
+      ]),
     );
   return {
     columns: [{ name: 'Event' }, { name: 'Count', unit: 'integer' }],
@@ -164,5 +171,11 @@ function pairList(title, pairs) {
 
 /** @param {Run} run */
 export function settingLists({ head }) {
-  return [...pairList('System', head.facts), ...pairList('Settings', head.options)];
+  return (head.jobs ?? [head]).flatMap((part) => {
+    const whose = 'job' in part ? ` of ${part.job}` : '';
+    return [
+      ...pairList(`System${whose}`, part.facts),
+      ...pairList(`Settings${whose}`, part.options),
+    ];
+  });
 }

@@ -1,4 +1,4 @@
-/** @import {EndRecord, ReportRecord, RunRecord, State, TotalRecord, WindowRecord} from './types.js' */
+/** @import {EndRecord, ReportRecord, RunRecord, State, TotalRecord, WindowRecord, WindowRow} from './types.js' */
 /** @import {Extent} from './scale.js' */
 
 /** What each place in a Spread holds. */
@@ -9,7 +9,7 @@ export class Run {
   /** @type {WindowRecord[]} */ windows = [];
   /** @type {TotalRecord[]} */ totals = [];
   /** @type {EndRecord|undefined} */ end;
-  /** @type {Set<string>} */ ops = new Set();
+  /** @type {Set<string>} As nameOf gives them, with the sums. */ ops = new Set();
   /** @type {Set<string>} The operations that have a response time. */ paced = new Set();
 
   /**
@@ -24,9 +24,9 @@ export class Run {
   /** @param {ReportRecord} record */
   add(record) {
     if (record.type === 'window') this.#addWindow(record);
-    if (record.type === 'total') {
+    if (record.type === 'total' || record.type === 'overall') {
       this.totals.push(record);
-      this.ops.add(record.op);
+      this.ops.add(nameOf(record));
     }
     if (record.type === 'end') {
       this.end = record;
@@ -38,7 +38,7 @@ export class Run {
   /** @param {WindowRecord} window */
   #addWindow(window) {
     this.windows.push(window);
-    for (const [op, , , , , response] of window.rows) {
+    for (const [op, , , , , response] of [...window.rows, ...(window.overall ?? [])]) {
       this.ops.add(op);
       if (response.length) this.paced.add(op);
     }
@@ -49,7 +49,7 @@ export class Run {
   /**
    * The operations in flight at the end of a timed run make a window too short for a rate or a
    * percentile.
-   * @param {WindowRecord} window
+   * @param {{seconds: number}} window Or a row of one.
    */
   isSliver(window) {
     return window.seconds <= this.windows[0].seconds / 100;
@@ -74,18 +74,40 @@ export class Run {
   }
 }
 
+/** @param {{job?: string, op: string}} row */
+export function nameOf({ job, op }) {
+  return job ? `${job}.${op}` : op;
+}
+
 /**
+ * A row that is not in the window, as before its job has begun, lasts 0 seconds.
  * @param {WindowRecord} window
  * @param {string} op
  */
 export function rowOf(window, op) {
-  const row = window.rows.find(([name]) => name === op) ?? [op, 0, 0, 0, [], [], []];
-  const [, records, bytes, failed, latency, response, heat] = row;
-  return { records, bytes, failed, latency, response, heat };
+  /** @param {WindowRow} row */
+  const matches = ([name]) => name === op;
+  const row = window.rows.find(matches) ?? window.overall?.find(matches);
+  const [, records, bytes, failed, latency, response, heat] = row ?? [op, 0, 0, 0, [], [], []];
+  const seconds = row ? (row[7] ?? window.seconds) : 0;
+  return { records, bytes, failed, latency, response, heat, seconds };
 }
 
-/** @param {WindowRecord} window */
-export function loadOf({ load }) {
+/**
+ * The name and the load of an operation's job, if it has one.
+ * @param {WindowRecord|undefined} window
+ * @param {string} op
+ */
+export function jobOf(window, op) {
+  return window?.jobs?.find(([job]) => op.startsWith(`${job}.`));
+}
+
+/**
+ * @param {WindowRecord} window
+ * @param {string} [op] Narrows it to the job of this operation.
+ */
+export function loadOf(window, op = '') {
+  const load = jobOf(window, op)?.[1] ?? window.load;
   const [writers, readers, connections, pending, timeouts, discarded] = load;
   const writes = { records: load[6], bytes: load[7] };
   const reads = { records: load[8], bytes: load[9] };

@@ -1,8 +1,8 @@
 import { html, notice } from './dom.js';
 import { format, formatDate, MEGABYTE } from './format.js';
-import { loadOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
+import { loadOf, nameOf, rowOf, spanOf, SPREAD_NAMES } from './run.js';
 
-/** @import {Figures, Span, Spread, State, Tone, TotalRecord, WindowRecord} from './types.js' */
+/** @import {Figures, JobRecord, RunRecord, Span, Spread, State, Tone, TotalRecord, WindowRecord} from './types.js' */
 /** @import {Run} from './run.js' */
 
 /**
@@ -41,15 +41,22 @@ const ENDINGS = {
 /** @param {Span} span */
 function describeSpan({ kind, from, to }) {
   if (kind === 'whole') return 'The totals are of the whole run, which never became steady.';
-  const part = kind === 'steady' ? 'steady stretch, shaded in the charts,' : 'span';
+  const part = kind === 'steady' ? 'steady stretch' : 'span';
   return `The totals are of the ${part} from ${format(from, 'seconds')} to ${format(to, 'seconds')}.`;
+}
+
+/** @param {JobRecord|RunRecord} part */
+function describeWrites(part) {
+  const reached = part.facts.acknowledged;
+  const whose = 'job' in part ? ` of ${part.job}` : '';
+  const text = `An acknowledged write${whose} has reached: ${reached}`;
+  return reached ? [html('p', { class: 'subtitle' }, [text])] : [];
 }
 
 /** @param {Run} run */
 export function runHeading(run) {
   const { name, started_ms, command } = run.head;
   const seconds = spanOf(run.windows)[1];
-  const reached = run.head.facts.acknowledged;
   const facts = [
     started_ms ? formatDate(started_ms) : '',
     seconds ? format(seconds < 60 ? seconds : Math.round(seconds), 'seconds') : '',
@@ -60,9 +67,7 @@ export function runHeading(run) {
     html('h1', {}, [name, html('span', { class: `pill ${STATE_TONES[run.state]}` }, [run.state])]),
     html('p', { class: 'subtitle' }, [facts.join('  ·  ')]),
     ...(run.end?.span ? [html('p', { class: 'subtitle' }, [describeSpan(run.end.span)])] : []),
-    ...(reached
-      ? [html('p', { class: 'subtitle' }, [`An acknowledged write has reached: ${reached}`])]
-      : []),
+    ...(run.head.jobs ?? [run.head]).flatMap(describeWrites),
     ...(command ? [html('pre', { class: 'command' }, [command])] : []),
   ];
 }
@@ -100,13 +105,13 @@ function paceOf(total) {
  * @returns {Headline|undefined}
  */
 function headlineOf(run, op) {
-  const total = run.totalsBy('op').find((row) => row.op === op);
+  const total = run.totalsBy('op').find((row) => nameOf(row) === op);
   if (total) return { ...total, failed: total.errors + total.misses, pace: paceOf(total) };
   const window = run.windows.at(-1);
   if (!window) return undefined;
   const row = rowOf(window, op);
   const [latency_ns, response_ns] = [row.latency, row.response].map(spreadFigures);
-  return { ...row, seconds: window.seconds, latency_ns, response_ns };
+  return { ...row, seconds: row.seconds || window.seconds, latency_ns, response_ns };
 }
 
 /**
@@ -125,9 +130,12 @@ function latencyTile({ latency_ns, response_ns, records }, label, name) {
   return tile(`${label} latency`, latency(name), detail);
 }
 
-/** @param {WindowRecord} window */
-function gaugeStrip(window) {
-  const { writers, readers, connections, pending, timeouts, discarded } = loadOf(window);
+/**
+ * @param {WindowRecord} window
+ * @param {string} op
+ */
+function gaugeStrip(window, op) {
+  const { writers, readers, connections, pending, timeouts, discarded } = loadOf(window, op);
   const gauges = { writers, readers, connections, pending, timeouts, discarded };
   const items = Object.entries(gauges).map(([name, value]) =>
     html('span', {}, [html('b', {}, [format(value, 'integer')]), ` ${name}`]),
@@ -158,7 +166,7 @@ export function headlineTiles(run, op) {
     tile('Errors and misses', format(failed, 'integer'), share, failed ? 'bad' : ''),
   ]);
   const latest = run.end ? undefined : run.windows.at(-1);
-  return latest ? [gaugeStrip(latest), tiles] : [tiles];
+  return latest ? [gaugeStrip(latest, op), tiles] : [tiles];
 }
 
 /** @param {Run} run */

@@ -23,6 +23,13 @@
 /** @typedef {{title: string, subtitle?: string, sections: Section[]}} PageDocument */
 
 /**
+ * @typedef {object} JobRecord
+ * @property {string} [job]
+ * @property {string} title
+ * @property {Record<string, string>} options
+ * @property {Record<string, string>} facts
+ */
+/**
  * @typedef {object} RunRecord
  * @property {'run'} type
  * @property {string} name
@@ -30,6 +37,7 @@
  * @property {number} started_ms Since the Unix epoch.
  * @property {Record<string, string>} options
  * @property {Record<string, string>} facts
+ * @property {JobRecord[]} [jobs] Those that started together, if they have names.
  * @property {number} [keep_seconds] How much history a console holds.
  */
 
@@ -42,8 +50,10 @@
  * @typedef {number[]} Heat
  */
 /**
- * @typedef {[op: string, records: number, bytes: number, failed: number, latency: Spread,
- *   response: Spread, heat: Heat]} WindowRow
+ * The name is that of the operation, after its job's if that has one: db.read. The seconds are
+ * given where the job was measured for only a part of the window.
+ * @typedef {[name: string, records: number, bytes: number, failed: number, latency: Spread,
+ *   response: Spread, heat: Heat, seconds?: number]} WindowRow
  */
 /**
  * @typedef {[writers: number, readers: number, connections: number, pending: number,
@@ -65,13 +75,16 @@
  * @property {number} seconds
  * @property {Load} load
  * @property {WindowRow[]} rows
+ * @property {WindowRow[]} [overall] The sum of each job that has several operations.
+ * @property {[job: string, load: Load][]} [jobs]
  * @property {HostFigures} [host]
  */
 
 /** @typedef {Record<string, number>} Figures Nanoseconds by name: min, mean, p50, ... */
 /**
  * @typedef {object} TotalRecord
- * @property {'total'} type
+ * @property {'total'|'overall'} type
+ * @property {string} [job]
  * @property {string} op
  * @property {string} [endpoint]
  * @property {string} [node]
@@ -96,6 +109,7 @@
 
 /**
  * @typedef {object} Exemplar
+ * @property {string} [job]
  * @property {string} op
  * @property {string} node
  * @property {number} worker

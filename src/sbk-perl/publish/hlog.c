@@ -104,7 +104,7 @@ static void print_tag_part(FILE *file, const char *separator, const char *name)
         putc(isgraph(*at) && *at != ',' ? *at : '_', file);
 }
 
-static bool print_interval(FILE *file, const sbk_row *row, const char *measure,
+static bool print_interval(FILE *file, const sbk_row *row, const char *split, const char *measure,
                            const sbk_histogram *histogram)
 {
     sbk_buffer encoded = {0};
@@ -115,6 +115,8 @@ static bool print_interval(FILE *file, const sbk_row *row, const char *measure,
     print_tag_part(file, ".", measure);
     print_tag_part(file, "@", row->endpoint);
     print_tag_part(file, "@", row->node);
+    print_tag_part(file, "@", row->size);
+    print_tag_part(file, "@", split);
     fprintf(file, ",%.3f,%.3f,%.6f,", sbk_seconds(row->start_ns), sbk_seconds(row->span_ns),
             (double)histogram->max / SBK_MILLISECOND);
     print_base64(file, &encoded);
@@ -138,17 +140,29 @@ static int log_begin(sbk_output *output, const sbk_results *results, sbk_error *
     return 0;
 }
 
+static bool print_rows(FILE *file, const sbk_rows *rows, bool are_overall)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const sbk_row *row = rows->items[i];
+        /* The one part of an operation that has no endpoint is tagged with its bare name. */
+        const char *split = are_overall && !row->is_sum ? "overall" : NULL;
+        if (row->absent)
+            continue;
+        if (!print_interval(file, row, split, NULL, sbk_row_ranked(row)) ||
+            (row->paced && !print_interval(file, row, split, "response", &row->done.response)) ||
+            (row->done.ttfb.count && !print_interval(file, row, split, "ttfb", &row->done.ttfb)))
+            return false;
+    }
+    return true;
+}
+
 static int log_window(sbk_output *output, const sbk_results *results, sbk_error *error)
 {
     FILE *file = ((hlog *)output)->file;
-    for (size_t i = 0; i < results->window.rows.count; i++) {
-        const sbk_row *row = results->window.rows.items[i];
-        if (!print_interval(file, row, NULL, sbk_row_ranked(row)) ||
-            (row->paced && !print_interval(file, row, "response", &row->done.response)) ||
-            (row->done.ttfb.count && !print_interval(file, row, "ttfb", &row->done.ttfb)))
-            return sbk_fail_errno(error, ENOMEM, "cannot compress a histogram for -hlog");
-    }
-    return 0;
+    if (print_rows(file, &results->window.rows, false) &&
+        print_rows(file, &results->window.overall, true))
+        return 0;
+    return sbk_fail_errno(error, ENOMEM, "cannot compress a histogram for -hlog");
 }
 
 /* The log has no totals, so it tells readers which intervals to add up. */

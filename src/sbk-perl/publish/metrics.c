@@ -1,5 +1,6 @@
 #include "metrics.h"
 
+#include "base/units.h"
 #include "stats/java.h"
 #include "stats/metric.h"
 
@@ -83,11 +84,13 @@ static void note_load(const target *to, const sbk_java_row *java)
     note(to, "Write_Read_Request_Pending", "Bytes", (double)java->unread_bytes);
 }
 
-static sbk_buffer run_labels(const sbk_results *results, bool clustered)
+/* Prometheus keeps the label "job" for the name of the scrape. */
+static sbk_buffer run_labels(const char *title, const char *job, bool clustered)
 {
     sbk_buffer labels = {0};
     exposition_label(&labels, "component", clustered ? "sbm" : "sbk");
-    exposition_label(&labels, "class", results->run.title);
+    exposition_label(&labels, "class", title);
+    exposition_label(&labels, "sbk_job", *job ? job : NULL);
     return labels;
 }
 
@@ -97,7 +100,7 @@ static void note_java_row(exposition *metrics, const sbk_results *results, const
     const sbk_period *window = &results->window;
     sbk_java_row java;
     sbk_java_describe(&java, results, row);
-    sbk_buffer labels = run_labels(results, clustered);
+    sbk_buffer labels = run_labels(row->of_job->run.title, row->job, clustered);
     exposition_label(&labels, "action", java.action);
     const target to = {metrics, sbk_buffer_text(&labels), row->span_ns};
     note_action(&to, results->settings, &java, row);
@@ -110,42 +113,59 @@ static void note_java_row(exposition *metrics, const sbk_results *results, const
     sbk_buffer_free(&labels);
 }
 
-static void note_own_row(exposition *metrics, const sbk_results *results, const sbk_row *row,
+static sbk_shown name_of(const char *prefix, const char *rest)
+{
+    sbk_shown name;
+    snprintf(name.text, sizeof name.text, "%s_%s", prefix, rest);
+    return name;
+}
+
+static void note_own_row(exposition *metrics, const char *prefix, const sbk_row *row,
                          bool clustered)
 {
-    sbk_buffer text = run_labels(results, clustered);
+    const sbk_tally *done = &row->done;
+    sbk_buffer text = run_labels(row->of_job->run.title, row->job, clustered);
     exposition_label(&text, "op", row->op);
     exposition_label(&text, "endpoint", row->endpoint);
     exposition_label(&text, "node", row->node);
+    exposition_label(&text, "size", row->size);
     const char *labels = sbk_buffer_text(&text);
-    exposition_note(metrics, "sbk_bytes_total", labels, (double)row->done.totals.bytes);
-    exposition_note(metrics, "sbk_errors_total", labels, (double)row->errors);
-    exposition_note(metrics, "sbk_misses_total", labels, (double)row->misses);
-    exposition_observe(metrics, "sbk_latency_seconds", labels, &row->done.latency);
+    exposition_note(metrics, name_of(prefix, "bytes_total").text, labels,
+                    (double)done->totals.bytes);
+    exposition_note(metrics, name_of(prefix, "errors_total").text, labels, (double)row->errors);
+    exposition_note(metrics, name_of(prefix, "misses_total").text, labels, (double)row->misses);
+    exposition_observe(metrics, name_of(prefix, "latency_seconds").text, labels, &done->latency);
     if (row->paced)
-        exposition_observe(metrics, "sbk_response_seconds", labels, &row->done.response);
-    if (row->done.ttfb.count)
-        exposition_observe(metrics, "sbk_ttfb_seconds", labels, &row->done.ttfb);
+        exposition_observe(metrics, name_of(prefix, "response_seconds").text, labels,
+                           &done->response);
+    if (done->ttfb.count)
+        exposition_observe(metrics, name_of(prefix, "ttfb_seconds").text, labels, &done->ttfb);
     sbk_buffer_free(&text);
 }
 
-/* Java SBK has no label for the operation, so those of one action are added together. */
-static void note_role(exposition *metrics, const sbk_results *results, sbk_role role,
-                      bool clustered)
+/* Java SBK has no label for the operation, so those of one job and action are added together. */
+static void note_role(exposition *metrics, const sbk_results *results, const sbk_rows *of_job,
+                      sbk_role role, bool clustered)
 {
-    const sbk_period *window = &results->window;
-    sbk_row sum = {.role = role, .span_ns = window->span_ns};
-    for (size_t i = 0; i < window->by_op.count; i++) {
-        const sbk_row *row = window->by_op.items[i];
+    sbk_row sum = {.role = role};
+    for (size_t i = 0; i < of_job->count; i++) {
+        const sbk_row *row = of_job->items[i];
         if (row->role != role)
             continue;
+        sum.job = row->job;
         sum.op = row->op;
+        sum.of_job = row->of_job;
+        sum.sides = row->sides;
+        sum.span_ns = SBK_MAX(sum.span_ns, row->span_ns);
         sum.bounded = row->bounded;
         sum.lower += row->lower;
         sum.higher += row->higher;
         sbk_tally_merge(&sum.done, &row->done);
         sbk_histogram_merge(&sum.in_range, &row->in_range);
     }
+    /* The gauges of a job that has ended fall to 0 with the next window. */
+    metrics->gauges_held = sum.span_ns > 0 ? sbk_row_is_sliver(results, &results->window, &sum)
+                                           : sbk_is_sliver(results, &results->window);
     if (sum.op)
         note_java_row(metrics, results, &sum, clustered);
     sbk_tally_free(&sum.done);
@@ -154,17 +174,26 @@ static void note_role(exposition *metrics, const sbk_results *results, sbk_role 
 
 void metrics_note_window(exposition *metrics, const sbk_results *results, bool clustered)
 {
-    metrics->gauges_held = sbk_is_sliver(results, &results->window);
-    for (sbk_role role = SBK_ROLE_WRITE; role <= SBK_ROLE_END_TO_END; role++)
-        note_role(metrics, results, role, clustered);
-    for (size_t i = 0; i < results->window.rows.count; i++)
-        note_own_row(metrics, results, results->window.rows.items[i], clustered);
+    const sbk_period *window = &results->window;
+    sbk_row **const rows = window->by_op.items;
+    for (size_t first = 0, end = 0; first < window->by_op.count; first = end) {
+        while (end < window->by_op.count && rows[end]->of_job == rows[first]->of_job)
+            end++;
+        for (sbk_role role = SBK_ROLE_WRITE; role <= SBK_ROLE_END_TO_END; role++)
+            note_role(metrics, results, &(sbk_rows){rows + first, end - first}, role, clustered);
+    }
+    metrics->gauges_held = sbk_is_sliver(results, window);
+    for (size_t i = 0; i < window->rows.count; i++)
+        note_own_row(metrics, "sbk", window->rows.items[i], clustered);
+    /* These have names of their own, so that a sum over the others counts nothing twice. */
+    for (size_t i = 0; i < window->overall.count; i++)
+        note_own_row(metrics, "sbk_overall", window->overall.items[i], clustered);
 }
 
 void metrics_note_span(exposition *metrics, const sbk_results *results, bool clustered)
 {
     const sbk_span *span = &results->span;
-    sbk_buffer labels = run_labels(results, clustered);
+    sbk_buffer labels = run_labels(results->run.title, "", clustered);
     exposition_label(&labels, "span", sbk_span_name(span));
     metrics->gauges_held = false;
     exposition_note(metrics, "sbk_span_start_time_seconds", sbk_buffer_text(&labels),

@@ -73,25 +73,45 @@ static json_t *heat_of(const sbk_histogram *times)
     return list_of(heat, used);
 }
 
-static json_t *window_row(const sbk_row *row)
+/* The eighth member, the row's own length, is left out where it is that of the window. */
+static json_t *window_row(const sbk_period *window, const sbk_row *row)
 {
     const sbk_tally *done = &row->done;
-    return json_pack("[ooooooo]", sbk_json_text(row->op), sbk_json_count(done->totals.records),
-                     sbk_json_count(done->totals.bytes), sbk_json_count(row->errors + row->misses),
-                     spread_of(sbk_row_ranked(row), done->latency.max),
-                     spread_of(&done->response, done->response.max), heat_of(&done->latency));
+    char *name = sbk_operation_name(row->job, row->op);
+    json_t *list =
+        json_pack("[ooooooo]", sbk_json_text(name), sbk_json_count(done->totals.records),
+                  sbk_json_count(done->totals.bytes), sbk_json_count(row->errors + row->misses),
+                  spread_of(sbk_row_ranked(row), done->latency.max),
+                  spread_of(&done->response, done->response.max), heat_of(&done->latency));
+    if (row->span_ns != window->span_ns)
+        json_array_append_new(list, sbk_json_real(sbk_seconds(row->span_ns)));
+    free(name);
+    return list;
 }
 
-static json_t *window_load(const sbk_results *results)
+/* The page's rows are never split, so of the overall ones it needs only the sums. */
+static json_t *window_rows(const sbk_period *window, const sbk_rows *rows, bool sums)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < rows->count; i++)
+        if (!rows->items[i]->absent && rows->items[i]->is_sum == sums)
+            json_array_append_new(list, window_row(window, rows->items[i]));
+    return list;
+}
+
+/* Of one job, or with NULL of all. */
+static json_t *window_load(const sbk_results *results, const sbk_job_results *job)
 {
     const sbk_period *window = &results->window;
-    const sbk_gauges *writes = &window->load[SBK_ROLE_WRITE].gauges;
-    const sbk_gauges *reads = &window->load[SBK_ROLE_READ].gauges;
+    const sbk_load *sides = job ? job->load : window->load;
+    const sbk_gauges *writes = &sides[SBK_ROLE_WRITE].gauges;
+    const sbk_gauges *reads = &sides[SBK_ROLE_READ].gauges;
     const bool wq = results->settings->options.write_requests;
     const bool rq = results->settings->options.read_requests;
     uint64_t discarded = 0;
     for (size_t i = 0; i < window->by_op.count; i++)
-        discarded += window->by_op.items[i]->lower + window->by_op.items[i]->higher;
+        if (!job || window->by_op.items[i]->of_job == job)
+            discarded += window->by_op.items[i]->lower + window->by_op.items[i]->higher;
     const uint64_t load[] = {writes->workers,
                              reads->workers,
                              window->connections,
@@ -105,16 +125,31 @@ static json_t *window_load(const sbk_results *results)
     return list_of(load, SBK_COUNT_OF(load));
 }
 
+static void add_jobs(json_t *record, const sbk_results *results)
+{
+    const sbk_period *window = &results->window;
+    json_t *sums = window_rows(window, &window->overall, true), *loads = json_array();
+    for (size_t i = 0; i < results->job_count; i++)
+        if (*results->jobs[i]->run.job)
+            json_array_append_new(loads, json_pack("[oo]", sbk_json_text(results->jobs[i]->run.job),
+                                                   window_load(results, results->jobs[i])));
+    if (json_array_size(sums) > 0)
+        json_object_set(record, "overall", sums);
+    if (json_array_size(loads) > 0)
+        json_object_set(record, "jobs", loads);
+    json_decref(sums);
+    json_decref(loads);
+}
+
 /* Lists stand in for objects here, which keeps a day of windows small enough to mail. */
 void records_put_window(sbk_buffer *out, const sbk_results *results)
 {
     const sbk_period *window = &results->window;
-    json_t *rows = json_array();
-    for (size_t i = 0; i < window->by_op.count; i++)
-        json_array_append_new(rows, window_row(window->by_op.items[i]));
-    json_t *record = json_pack(
-        "{ss sf sf so so}", "type", "window", "start", sbk_seconds(window->start_ns), "seconds",
-        sbk_seconds(window->span_ns), "load", window_load(results), "rows", rows);
+    json_t *record =
+        json_pack("{ss sf sf so so}", "type", "window", "start", sbk_seconds(window->start_ns),
+                  "seconds", sbk_seconds(window->span_ns), "load", window_load(results, NULL),
+                  "rows", window_rows(window, &window->by_op, false));
+    add_jobs(record, results);
     if (window->hosts.count > 0)
         json_object_set_new(record, "host", records_hosts(&window->hosts));
     records_put(out, record);
@@ -128,16 +163,23 @@ static json_t *curve_of(const sbk_histogram *times)
     return values_at(times, percentiles, CURVE_POINTS);
 }
 
+static void put_with_curves(sbk_buffer *out, json_t *record, const sbk_row *row)
+{
+    json_object_set_new(record, "latency_curve", curve_of(sbk_row_ranked(row)));
+    json_object_set_new(record, "response_curve", curve_of(&row->done.response));
+    records_put(out, record);
+}
+
 static void put_totals(sbk_buffer *out, const sbk_results *results)
 {
     const sbk_period *total = &results->total;
-    for (size_t i = 0; i < total->by_op.count; i++) {
-        const sbk_row *row = total->by_op.items[i];
-        json_t *record = sbk_json_row(results, total, row);
-        json_object_set_new(record, "latency_curve", curve_of(sbk_row_ranked(row)));
-        json_object_set_new(record, "response_curve", curve_of(&row->done.response));
-        records_put(out, record);
-    }
+    for (size_t i = 0; i < total->by_op.count; i++)
+        put_with_curves(out, sbk_json_row(results, total, total->by_op.items[i]),
+                        total->by_op.items[i]);
+    for (size_t i = 0; i < total->overall.count; i++)
+        if (total->overall.items[i]->is_sum)
+            put_with_curves(out, sbk_json_overall(results, total, total->overall.items[i]),
+                            total->overall.items[i]);
     for (size_t i = 0; i < results->by_endpoint.count; i++)
         if (*results->by_endpoint.items[i]->endpoint)
             records_put(out, sbk_json_row(results, total, results->by_endpoint.items[i]));

@@ -37,10 +37,16 @@ static void add_rows(logger *self, int priority, const sbk_results *results,
                      const sbk_period *period)
 {
     sbk_buffer line = {0};
-    for (size_t i = 0; i < period->rows.count; i++) {
-        line.size = 0;
-        sbk_java_line(&line, results, period, period->rows.items[i]);
-        add_line(self, priority, sbk_buffer_text(&line));
+    const sbk_rows *const lists[] = {&period->rows, &period->overall};
+    for (size_t list = 0; list < SBK_COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const sbk_row *row = lists[list]->items[i];
+            if (row->absent)
+                continue;
+            line.size = 0;
+            sbk_java_line(&line, results, period, row, lists[list] == &period->overall);
+            add_line(self, priority, sbk_buffer_text(&line));
+        }
     }
     sbk_buffer_free(&line);
 }
