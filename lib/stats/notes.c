@@ -125,12 +125,14 @@ static void find_lost_messages(sbk_ending *ending)
     free(text);
 }
 
-/* Workers that have run out of data are not late, so no node sees that the rate fell short. */
-static void find_idle_workers(const sbk_notes *notes, sbk_results *results)
+/*
+ * A node judges the rate of its whole run by how late it ends. So it sees neither workers that have
+ * run out of data, which are not late, nor a lag within the span that was made up for later.
+ */
+static void find_missed_rates(const sbk_notes *notes, sbk_results *results)
 {
     sbk_pairs *findings = &results->ending.findings;
-    if (!notes->ran_dry && !sbk_pairs_get(findings, "targets-exhausted"))
-        return;
+    const bool ran_dry = notes->ran_dry || sbk_pairs_get(findings, "targets-exhausted");
     for (size_t i = 0; i < results->total.by_op.count && !sbk_pairs_get(findings, "target-missed");
          i++) {
         const sbk_row *row = results->total.by_op.items[i];
@@ -138,11 +140,15 @@ static void find_idle_workers(const sbk_notes *notes, sbk_results *results)
         const double share = load->offered_rate > 0    ? load->achieved_rate / load->offered_rate
                              : load->offered_bytes > 0 ? load->achieved_bytes / load->offered_bytes
                                                        : 1;
-        if (share >= 1 - TOLERATED_SHORTFALL)
+        /* Random arrivals may be fewer than the rate, but then none of them waits. */
+        const bool lagged = results->span.kind != SBK_SPAN_WHOLE && row->span_ns > 0 &&
+                            (double)load->gauges.backlog >
+                                TOLERATED_SHORTFALL * (double)row->done.totals.operations;
+        if (share >= 1 - TOLERATED_SHORTFALL || !(ran_dry || lagged))
             continue;
-        char *text = sbk_format("%s%ssome workers ran out of data, and the load reached %.0f%% of "
-                                "its rate",
-                                row->job, *row->job ? ": " : "", 100 * share);
+        char *text = sbk_format(
+            "%s%s%s the load reached %.0f%% of its rate", row->job, *row->job ? ": " : "",
+            lagged ? "within the span," : "some workers ran out of data, and", 100 * share);
         sbk_pairs_add(findings, "target-missed", text);
         free(text);
     }
@@ -203,7 +209,7 @@ void sbk_notes_finish(sbk_notes *notes, sbk_results *results, const sbk_books *b
         qsort(results->ending.counters, results->ending.counter_count, sizeof(sbk_counter),
               order_counters);
     find_lost_messages(&results->ending);
-    find_idle_workers(notes, results);
+    find_missed_rates(notes, results);
     find_few_samples(results);
 }
 

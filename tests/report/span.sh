@@ -87,6 +87,21 @@ report '(windows("write") | map(.seconds) | add | within(2.9999; 3.0001))' -span
 expect_exit 2 sbk-perl -span 5.5:6.5 reduced.sbk
 expect_text err 'a fractional -span needs single records'
 
+case_of "a rate that was missed within the span passes no goal, though the run caught up"
+script lag.sbk <<'END'
+n = Node(rate=100.0); w = n.series(paced=1); issued = 0
+for s, count in enumerate([100, 50, 150, 100]):
+    issued += count
+    n.add(w, [s * SECOND + i * SECOND // count for i in range(count)])
+    n.gauges((s + 1) * SECOND, issued=issued, backlog=100 * (s + 1) - issued); tick((s + 1) * SECOND)
+n.end(); end()
+END
+for span in : :1 1:3; do
+    report 'ending.whole' -span $span -assert errors=0 lag.sbk
+done
+expect_exit 3 sbk-perl -span 1:2 -assert errors=0 lag.sbk
+expect_text out 'target-missed: within the span, the load reached 50% of its rate'
+
 case_of "a span after the end passes no goal"
 expect_exit 3 sbk-perl -json -span 30:40 -assert errors=0 cliff.sbk
 expect_json out 'windows("write") == [] and ending.shortfalls[0].code == "empty-span"'
@@ -115,7 +130,13 @@ for order in 'live.sbk plain.sbk' 'plain.sbk live.sbk'; do
     report 'ending | has("span") | not' merged.sbk
 done
 
-case_of "so does the stream that sbm saves"
+case_of "the stretch waits for every job"
+expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady rate=60 \
+    -steady-seconds 1 -json -job early -job late -start-delay 2
+expect_json out '(ending.span | .kind == "steady" and .from > 1.79) and
+    (map(select(.type == "total") | [.job, .seconds > 0.79]) == [["early", true], ["late", true]])'
+
+case_of "the stream that sbm saves carries its bands"
 port=$(free_port)
 background sbm.log sbm -listen "127.0.0.1:$port" -clients 1 -context no -steady rate=90 \
     -steady-seconds 3 -save sbm.sbk
