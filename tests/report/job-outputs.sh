@@ -35,7 +35,7 @@ expect_equal "$(rows OverallTotal)" 'backup.write=20 db.all=100 db.read=70 db.wr
 
 expect_exit 0 sbk-perl -out SystemLogger base-1.sbk
 expect_equal "$(grep -c Total out)" 3
-expect_text out 'Total .* Null Writing +1 writers, .* 20 records, .*; Job: backup$'
+expect_text out 'Total .* Null Writing .* 1 max writers, .* 20 records, .*; Job: backup$'
 expect_text out 'Overall total Null All .* 100 records, .*; Job: db$'
 
 case_of "sbk-compare pairs rows by job, and takes figures of one"

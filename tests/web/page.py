@@ -32,7 +32,7 @@ def check_figures(page: Browser) -> None:
     expect([(row["Operation"], row["Records"], row["Errors"], row["max"])
             for row in page.table("By operation")],
            [("put", "160", "0", "900 ms"), ("copy", "40", "0", "44 ms"),
-            ("get", "200", "1", "1.1 ms")])
+            ("get", "200", "1", "1.1 ms"), ("all", "400", "1", "900 ms")])
     expect([(row["Latency"], row["Ended at"]) for row in page.table("Slowest operations")],
            [("900 ms", "11 s")])
     assert "By node" not in page.texts("h2")
@@ -47,7 +47,7 @@ def check_charts(page: Browser) -> None:
     page.open("one.html")
     expect(len(page.texts(".plot text.label")), 2 * len(page.texts(".plot")))
     expect(page.hover("Throughput", 0.52, 0.5),
-           ["10 s to 11 s", "put", "8", "copy", "2", "get", "10", "failed", "1"])
+           ["10 s to 11 s", "put", "8", "copy", "2", "get", "10", "all", "20", "failed", "1"])
     expect(page.hover("Latency of put", 0.52, 0.5)[-2:], ["max", "900 ms"])
     expect(page.hover("Latency of put", 0.12, 0.5)[:3], ["2 s to 3 s", "p50", "4.4 ms"])
     expect(page.hover("Latency heat map of put", 0.52, 0.99),

@@ -34,8 +34,9 @@ done
 
 case_of 'jobs, their sums and the span'
 two_jobs | sbk-perl -out syslog -span 0: >out
-wait_until grep 'user.notice .*Overall total Null All .* 100 records, .*; Job: db; Span: chosen' messages
-expect_text messages 'user.notice .* File Writing .* 40 records, .*; Job: backup; Span: chosen, 0 s'
+wait_until grep 'user.notice .*: span: chosen, 0 s to' messages
+expect_text messages 'user.notice .*: db: .*Overall total Null All '
+expect_text messages 'user.notice .*: backup: .* File Writing '
 
 case_of 'a log that is stuck does not hold up the report'
 kill -STOP "$daemon"

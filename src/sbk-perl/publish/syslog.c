@@ -22,7 +22,7 @@ static bool deliver(int fd, const char *line, size_t size)
     return true;
 }
 
-/* Without its padding a line fits the 1024 bytes that some C libraries and relays allow. */
+/* Some C libraries and relays cut a line at 1024 bytes, so padding is dropped. */
 static void add_line(logger *self, int priority, char *text)
 {
     sbk_text_make_printable(text);
@@ -44,6 +44,8 @@ static void add_rows(logger *self, int priority, const sbk_results *results,
             if (row->absent)
                 continue;
             line.size = 0;
+            if (*row->job) /* the line names it too, but at the end, which may be cut off */
+                sbk_buffer_printf(&line, "%s: ", row->job);
             sbk_java_line(&line, results, period, row, lists[list] == &period->overall);
             add_line(self, priority, sbk_buffer_text(&line));
         }
@@ -64,6 +66,15 @@ static void add_notes(logger *self, int priority, const sbk_pairs *notes)
         add_note(self, priority, notes->items[i].name, notes->items[i].value);
 }
 
+static void add_span(logger *self, const sbk_span *span)
+{
+    sbk_buffer text = {0};
+    sbk_span_show(&text, span);
+    if (sbk_span_was_asked(span))
+        add_note(self, LOG_NOTICE, "span", sbk_buffer_text(&text));
+    sbk_buffer_free(&text);
+}
+
 static int log_window(sbk_output *output, const sbk_results *results, sbk_error *error)
 {
     logger *self = (logger *)output;
@@ -79,6 +90,7 @@ static int log_end(sbk_output *output, const sbk_results *results, sbk_error *er
     const sbk_ending *ending = &results->ending;
     (void)error;
     add_rows(self, LOG_NOTICE, results, &results->total);
+    add_span(self, &results->span);
     add_notes(self, LOG_WARNING, &ending->findings);
     add_notes(self, LOG_WARNING, &ending->shortfalls);
     add_notes(self, LOG_ERR, &ending->failures);
