@@ -48,6 +48,7 @@ void sbk_hosts_take(sbk_hosts *hosts, const sbk_books *books, const sbk_node *no
             continue;
         sbk_host_part *part = part_of(hosts, machine, (size_t)(node - books->nodes), &reading);
         sbk_meter_take(&part->meter, frame, &reading.amounts, books->origin_ns);
+        hosts->pending = true;
         if (part->scope == SBK_SCOPE_DEVICE)
             sbk_names_number(&part->jobs, node->run.job);
     }
@@ -55,9 +56,12 @@ void sbk_hosts_take(sbk_hosts *hosts, const sbk_books *books, const sbk_node *no
 
 void sbk_hosts_advance(sbk_hosts *hosts, const sbk_span *span, uint64_t time_ns)
 {
+    if (!hosts->pending)
+        return;
     const bool measured = sbk_span_holds(span, time_ns);
+    hosts->pending = false;
     for (size_t i = 0; i < hosts->keys.count; i++)
-        sbk_meter_advance(&hosts->parts[i]->meter, time_ns, measured);
+        hosts->pending |= sbk_meter_advance(&hosts->parts[i]->meter, time_ns, measured);
 }
 
 void sbk_hosts_finish(sbk_hosts *hosts, const sbk_span *span)

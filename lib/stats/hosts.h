@@ -23,6 +23,7 @@ typedef struct sbk_hosts {
     sbk_host_part **parts, **in_order; /* by the number of the key; and as they are shown */
     size_t capacity;
     bool ordered;
+    bool pending;   /* some part has samples that are not counted yet */
     uint64_t edges; /* of the samples of -steady, so far */
     sbk_host_row *rows, *device_rows;
 } sbk_hosts;

@@ -21,9 +21,9 @@ static sbk_amounts cut(piece *whole, uint64_t time_ns)
     sbk_amounts part = whole->amounts;
     const double share =
         (double)(time_ns - whole->from_ns) / (double)(whole->to_ns - whole->from_ns);
-    for (size_t i = 0; i < SBK_HOST_COUNTERS; i++) {
+    for (size_t i = 0; time_ns < whole->to_ns && i < SBK_HOST_COUNTERS; i++) {
         const double amount = (double)part.of[i] * share + 0.5;
-        if (share < 1 && amount < (double)part.of[i])
+        if (amount < (double)part.of[i])
             part.of[i] = (uint64_t)amount;
         whole->amounts.of[i] -= part.of[i];
     }
@@ -75,11 +75,11 @@ static void count(sbk_metered *sum, const sbk_metered *more)
     sbk_amounts_add(&sum->amounts, &more->amounts);
 }
 
-void sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured)
+bool sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured)
 {
-    for (piece *next; meter->counted_ns < time_ns && (next = next_piece(meter));) {
-        if (next->from_ns >= time_ns)
-            break;
+    for (piece *next; (next = next_piece(meter));) {
+        if (SBK_MAX(next->from_ns, meter->counted_ns) >= time_ns)
+            return true;
         if (next->from_ns < meter->counted_ns)
             cut(next, meter->counted_ns);
         meter->counted_ns = SBK_MIN(next->to_ns, time_ns);
@@ -89,6 +89,7 @@ void sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured)
         if (measured)
             count(&meter->total, &part);
     }
+    return false;
 }
 
 void sbk_meter_mark(sbk_host_meter *meter, uint64_t edge)

@@ -24,8 +24,11 @@ typedef struct sbk_host_meter {
 
 void sbk_meter_take(sbk_host_meter *meter, const sbk_host_frame *frame, const sbk_amounts *amounts,
                     uint64_t origin_ns);
-/* Counts what was sampled before `time_ns` in the window and, if it is `measured`, in the total. */
-void sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured);
+/*
+ * Counts what was sampled before `time_ns` in the window and, if it is `measured`, in the total.
+ * Returns whether samples are left.
+ */
+bool sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured);
 /* At the edge of this number, counted from 1. */
 void sbk_meter_mark(sbk_host_meter *meter, uint64_t edge);
 /* Leaves in the total only what came after that edge, at most SBK_MAX_SAMPLES ago. */

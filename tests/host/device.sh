@@ -36,6 +36,13 @@ expect_json out '(finding("device-bypassed") | not) and (ending.devices[0].reads
 sbk -class file -file "$mounted/data" -readers 1 -warmup 1 -seconds 1 -rate 200 -json >out
 expect_json out 'ending.devices[0].reads | .seen.operations / .asked.operations | within(0.5; 1.5)'
 
+case_of 'jobs that share the device count it once, and one without a device is left out'
+sbk -json -readers 1 -records 500 -job a -class file -file "$mounted/data" \
+    -job b -class file -file "$mounted/data" -job c -class null -delay-us 100 >out
+expect_host out '(host_totals | length == 1 and (.[0].devices | length == 1)) and
+    (ending.devices | length == 1 and .[0].jobs == "a, b" and
+        (.[0].reads | .asked.operations == 1000 and (.seen.operations | within(700; 1020))))'
+
 case_of 'reads that never reach it are a finding'
 cat "$mounted/data" >/dev/null
 sbk -class file -file "$mounted/data" -readers 1 -records 1000 -direct false >out
