@@ -5,6 +5,7 @@
 #include "stats/devices.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 
 typedef struct components {
     sbk_names jobs;
@@ -39,21 +40,33 @@ static void add_row(struct sbk_traffic *asked, const sbk_row *row)
                           (double)operations / (double)asked->operations;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+    return sbk_text_order(*(char *const *)left, *(char *const *)right);
+}
+
+/* In order, with commas. Afterwards the set can only be freed. */
+static char *listed(sbk_names *names)
+{
+    sbk_buffer list = {0};
+    if (names->count > 1)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    for (size_t i = 0; i < names->count; i++)
+        sbk_buffer_printf(&list, "%s%s", list.size ? ", " : "", names->items[i]);
+    return sbk_buffer_text(&list);
+}
+
 static void add_jobs(sbk_device_total *total, components *all, size_t root, const sbk_rows *rows)
 {
     sbk_names named = {0};
-    sbk_buffer jobs = {0};
     for (size_t i = 0; i < rows->count; i++) {
         const sbk_row *row = rows->items[i];
         if (row->role != sbk_direction_of(row->role) || root_of(all, row->job) != root)
             continue;
         add_row(&total->asked[row->role], row);
-        const size_t known = named.count;
-        if (sbk_names_number(&named, row->job) == known)
-            sbk_buffer_printf(&jobs, "%s%s", jobs.size ? ", " : "", row->job);
+        sbk_names_number(&named, row->job);
     }
-    total->jobs = sbk_strdup(sbk_buffer_text(&jobs));
-    sbk_buffer_free(&jobs);
+    total->jobs = listed(&named);
     sbk_names_free(&named);
 }
 

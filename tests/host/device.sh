@@ -46,8 +46,18 @@ expect_host out '(host_totals | length == 1 and (.[0].devices | length == 1)) an
 case_of 'reads that never reach it are a finding'
 cat "$mounted/data" >/dev/null
 sbk -class file -file "$mounted/data" -readers 1 -records 1000 -direct false >out
-expect_text out "device-bypassed: SBK read 3.91 MiB and ${lower#/dev/} read only"
+expect_text out "device-bypassed: SBK read 3.91 MiB and ${lower#/dev/} supplied only"
 expect_text out 'reads +1000 +3.91 MiB .* asked by SBK'
+
+case_of 'even if another job keeps the device busy, and never for direct reads by any engine'
+sbk -class file -file "$mounted/data" -readers 1 -seconds 0.3 -json \
+    -job cached -direct false -rate 200 -job direct -size 1M >out
+expect_json out 'finding("device-bypassed")'
+for engine in aio auto; do
+    sbk -class file -file "$mounted/data" -readers 2 -records 500 -engine $engine -async-depth 4 \
+        -json >out
+    expect_json out 'finding("device-bypassed") | not'
+done
 
 case_of 'a frozen file system is the kernel'
 start_run -class file -file "$mounted/data" -filesize 4M

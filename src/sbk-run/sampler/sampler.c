@@ -33,7 +33,8 @@ static struct {
     uint64_t looked_ns;      /* when the counters were last read, a little after the frame's time */
     uint64_t warm_ns;        /* the last look within the warm-up */
     sbk_totals warmup_reads; /* SBK's, by then */
-    sbk_amounts measured;    /* since then */
+    uint64_t warmup_fetched_bytes;
+    sbk_amounts measured; /* since then */
 } sampler;
 
 void sbk_sampler_watch_worker(uint32_t number, uint32_t count)
@@ -83,6 +84,7 @@ void sbk_sampler_start(void)
     if (sampler.sampling) {
         sampler.stalls.cpus = sbk_cpus_available();
         sampler.stalls.measure_ns = sampler.run->plan.options.warmup_ns;
+        sampler.warmup_fetched_bytes = sbk_system_fetched_bytes(&sampler.probes.system);
         look(sbk_cpus_used_ns(), &(sbk_interval){0});
     }
     pthread_mutex_unlock(&lock);
@@ -134,6 +136,7 @@ void sbk_sampler_tick(uint64_t time_ns, const sbk_counts *tally)
         if (time_ns <= sampler.stalls.measure_ns) {
             sampler.warm_ns = sampler.looked_ns;
             sampler.warmup_reads = tally->succeeded[SBK_ROLE_READ];
+            sampler.warmup_fetched_bytes = sbk_system_fetched_bytes(&sampler.probes.system);
             sampler.measured = (sbk_amounts){0};
         }
     }
@@ -171,21 +174,34 @@ static bool check_quota(uint64_t span_ns)
     return true;
 }
 
-/* Other programs can only add to what the device saw, so they never cause this finding. */
+/*
+ * The device also counts the reads of other jobs and programs, which the process's own count leaves
+ * out. Under FUSE that one is of no use, since a daemon does the reading.
+ */
+static uint64_t most_bytes_from_device(void)
+{
+    const uint64_t seen = sampler.measured.of[SBK_HOST_READ_BYTES];
+    const uint64_t fetched = sbk_system_fetched_bytes(&sampler.probes.system);
+    const char *file_system = sbk_pairs_get(&sampler.probes.devices.facts, "file-system");
+    if (fetched == UINT64_MAX || (file_system && strstr(file_system, "fuse")))
+        return seen;
+    return SBK_MIN(seen, fetched - sampler.warmup_fetched_bytes);
+}
+
 static void check_reads(const sbk_totals *reads)
 {
     const uint64_t asked = reads->bytes - sampler.warmup_reads.bytes;
-    const uint64_t seen = sampler.measured.of[SBK_HOST_READ_BYTES];
+    const uint64_t seen = most_bytes_from_device();
     if (!sbk_amounts_has(&sampler.measured, SBK_HOST_READ_BYTES) ||
         sampler.probes.devices.partial ||
         reads->operations - sampler.warmup_reads.operations < FEWEST_READS_TO_JUDGE ||
         (double)seen >= LEAST_SHARE_FROM_DEVICE * (double)asked)
         return;
-    sbk_journal_finding("device-bypassed",
-                        "SBK read %s and %s read only %s, so most reads never reached the device",
-                        sbk_show_size((double)asked).text,
-                        sbk_pairs_get(&sampler.probes.devices.facts, "device"),
-                        sbk_show_size((double)seen).text);
+    sbk_journal_finding(
+        "device-bypassed",
+        "SBK read %s and %s supplied only %s, so most reads never reached the device",
+        sbk_show_size((double)asked).text, sbk_pairs_get(&sampler.probes.devices.facts, "device"),
+        sbk_show_size((double)seen).text);
 }
 
 bool sbk_sampler_end_load(const sbk_counts *tally)

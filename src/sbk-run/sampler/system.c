@@ -97,6 +97,7 @@ void sbk_system_open(sbk_system *system, const char *root, const char *host_name
                            .snmp_fd = sbk_kernel_open("%s/proc/net/snmp", root),
                            .snmp6_fd = sbk_kernel_open("%s/proc/net/snmp6", root),
                            .netstat_fd = sbk_kernel_open("%s/proc/net/netstat", root),
+                           .io_fd = sbk_kernel_open("%s/proc/self/io", root),
                            .cgroup.scope = SBK_SCOPE_CGROUP,
                            .network.scope = SBK_SCOPE_NETWORK};
     open_cgroup(system, root);
@@ -144,6 +145,14 @@ sbk_reading sbk_system_cgroup(const sbk_system *system)
     else if (sbk_kernel_field(text, "throttled_time", &time))
         sbk_amounts_set(&reading.amounts, SBK_HOST_THROTTLED, time);
     return reading;
+}
+
+uint64_t sbk_system_fetched_bytes(const sbk_system *system)
+{
+    char text[512];
+    uint64_t bytes;
+    sbk_kernel_read(system->io_fd, text, sizeof text);
+    return sbk_kernel_field(text, "read_bytes:", &bytes) ? bytes : UINT64_MAX;
 }
 
 static void add(sbk_reading *reading, sbk_host_counter counter, uint64_t number)
