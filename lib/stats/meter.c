@@ -1,10 +1,11 @@
 /*
- * Of the nodes that sampled a moment, the one of lowest rank speaks for it. So the order of the
- * inputs does not matter, and the sum is exact for as long as that node runs. A sample is divided
- * in proportion to time only where an edge falls inside it, or another node has to take over.
+ * Of the nodes that sampled a moment, the one of lowest rank speaks for it, so the order of the
+ * inputs does not matter. A sample is divided in proportion to time only where nothing better is
+ * known, as when the edge of a window falls inside it.
  */
 #include "stats/meter.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 
 #define MAX_PENDING 4096
@@ -29,6 +30,24 @@ static sbk_amounts cut(piece *whole, uint64_t time_ns)
     }
     whole->from_ns = time_ns;
     return part;
+}
+
+/*
+ * Takes off what another node has spoken for. A node that ends does so in the midst of the others'
+ * samples, which began at the last tick or second, so what it has counted since then is known.
+ */
+static void take_over(const sbk_host_meter *meter, piece *next)
+{
+    const uint64_t overlap_ns = meter->counted_ns - next->from_ns;
+    const sbk_metered *counted =
+        meter->since_tick.span_ns == overlap_ns ? &meter->since_tick : &meter->since_second;
+    if (counted->span_ns != overlap_ns) {
+        cut(next, meter->counted_ns);
+        return;
+    }
+    for (size_t i = 0; i < SBK_HOST_COUNTERS; i++)
+        next->amounts.of[i] -= SBK_MIN(next->amounts.of[i], counted->amounts.of[i]);
+    next->from_ns = meter->counted_ns;
 }
 
 void sbk_meter_take(sbk_host_meter *meter, const sbk_host_frame *frame, const sbk_amounts *amounts,
@@ -75,17 +94,27 @@ static void count(sbk_metered *sum, const sbk_metered *more)
     sbk_amounts_add(&sum->amounts, &more->amounts);
 }
 
+static void count_since(sbk_metered *sum, const sbk_metered *more, bool at_edge)
+{
+    if (at_edge)
+        *sum = (sbk_metered){0};
+    else
+        count(sum, more);
+}
+
 bool sbk_meter_advance(sbk_host_meter *meter, uint64_t time_ns, bool measured)
 {
     for (piece *next; (next = next_piece(meter));) {
         if (SBK_MAX(next->from_ns, meter->counted_ns) >= time_ns)
             return true;
         if (next->from_ns < meter->counted_ns)
-            cut(next, meter->counted_ns);
+            take_over(meter, next);
         meter->counted_ns = SBK_MIN(next->to_ns, time_ns);
         sbk_metered part = {meter->counted_ns - next->from_ns};
         part.amounts = cut(next, meter->counted_ns);
         count(&meter->window, &part);
+        count_since(&meter->since_tick, &part, meter->counted_ns % SBK_TICK_NS == 0);
+        count_since(&meter->since_second, &part, meter->counted_ns % SBK_SECOND == 0);
         if (measured)
             count(&meter->total, &part);
     }

@@ -19,6 +19,7 @@ typedef struct sbk_host_meter {
     size_t count, capacity;
     uint64_t counted_ns; /* all before this is */
     sbk_metered window, total;
+    sbk_metered since_tick, since_second; /* the latest of each that counting has stopped at */
     sbk_metered *marks; /* under -steady: the total at the latest edges of samples */
 } sbk_host_meter;
 

@@ -41,7 +41,7 @@ sbk -json -readers 1 -records 500 -job a -class file -file "$mounted/data" \
     -job b -class file -file "$mounted/data" -job c -class null -delay-us 100 >out
 expect_host out '(host_totals | length == 1 and (.[0].devices | length == 1)) and
     (ending.devices | length == 1 and .[0].jobs == "a, b" and
-        (.[0].reads | .asked.operations == 1000 and (.seen.operations | within(700; 1020))))'
+        (.[0].reads | .asked.operations == 1000 and (.seen.operations | within(990; 1050))))'
 
 case_of 'reads that never reach it are a finding'
 cat "$mounted/data" >/dev/null
@@ -50,8 +50,9 @@ expect_text out "device-bypassed: SBK read 3.91 MiB and ${lower#/dev/} supplied 
 expect_text out 'reads +1000 +3.91 MiB .* asked by SBK'
 
 case_of 'even if another job keeps the device busy, and never for direct reads by any engine'
-sbk -class file -file "$mounted/data" -readers 1 -seconds 0.3 -json \
-    -job cached -direct false -rate 200 -job direct -size 1M >out
+cp "$mounted/data" "$mounted/copy"
+sbk -class file -readers 1 -seconds 0.5 -json -job direct -file "$mounted/data" -size 1M \
+    -job cached -file "$mounted/copy" -direct false -rate 200 >out
 expect_json out 'finding("device-bypassed")'
 for engine in aio auto; do
     sbk -class file -file "$mounted/data" -readers 2 -records 500 -engine $engine -async-depth 4 \

@@ -68,6 +68,22 @@ while at < len(data):
 print(count)' <reduced.sbk)
 expect_equal "$frames" 14 'the number of Host frames, one for each second of a node'
 
+case_of 'a burst that two nodes saw counts once, though the first ends between ticks'
+script burst.sbk <<'END'
+first, second = Node(1, "first"), Node(2, "second")
+for node in first, second:
+    node.host(100 * MS, 100 * MS, reading(4, "sda", {10: 1}), rank=node.number)
+first.host(110 * MS, 10 * MS, reading(4, "sda", {10: 1000}), rank=1)
+first.host(111 * MS, MS, reading(4, "sda", {10: 0}), rank=1)
+first.end()
+second.host(200 * MS, 100 * MS, reading(4, "sda", {10: 1005}), rank=2)
+second.end()
+end()
+END
+hosts 'host_totals[0].devices[0].reads == 1006' burst.sbk
+sbk-aggregate -reduce true burst.sbk >reduced.sbk
+hosts 'host_totals[0].devices[0].reads == 1006' reduced.sbk
+
 case_of 'only the measured span counts'
 node warm one 1 1 4 'n // 10 + 1' sda 1
 hosts 'host_totals[0] | .seconds == 3 and .devices[0].reads == 90' warm.sbk
