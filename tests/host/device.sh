@@ -36,11 +36,29 @@ expect_json out '(finding("device-bypassed") | not) and (ending.devices[0].reads
 sbk -class file -file "$mounted/data" -readers 1 -warmup 1 -seconds 1 -rate 200 -json >out
 expect_json out 'ending.devices[0].reads | .seen.operations / .asked.operations | within(0.5; 1.5)'
 
+case_of 'jobs that share the device count it once, and one without a device is left out'
+sbk -json -readers 1 -records 500 -job a -class file -file "$mounted/data" \
+    -job b -class file -file "$mounted/data" -job c -class null -delay-us 100 >out
+expect_host out '(host_totals | length == 1 and (.[0].devices | length == 1)) and
+    (ending.devices | length == 1 and .[0].jobs == "a, b" and
+        (.[0].reads | .asked.operations == 1000 and (.seen.operations | within(990; 1050))))'
+
 case_of 'reads that never reach it are a finding'
 cat "$mounted/data" >/dev/null
 sbk -class file -file "$mounted/data" -readers 1 -records 1000 -direct false >out
-expect_text out "device-bypassed: SBK read 3.91 MiB and ${lower#/dev/} read only"
+expect_text out "device-bypassed: SBK read 3.91 MiB and ${lower#/dev/} supplied only"
 expect_text out 'reads +1000 +3.91 MiB .* asked by SBK'
+
+case_of 'even if another job keeps the device busy, and never for direct reads by any engine'
+cp "$mounted/data" "$mounted/copy"
+sbk -class file -readers 1 -seconds 0.5 -json -job direct -file "$mounted/data" -size 1M \
+    -job cached -file "$mounted/copy" -direct false -rate 200 >out
+expect_json out 'finding("device-bypassed")'
+for engine in aio auto; do
+    sbk -class file -file "$mounted/data" -readers 2 -records 500 -engine $engine -async-depth 4 \
+        -json >out
+    expect_json out 'finding("device-bypassed") | not'
+done
 
 case_of 'a frozen file system is the kernel'
 start_run -class file -file "$mounted/data" -filesize 4M
