@@ -43,23 +43,18 @@ void section_set(sbk_pairs *options, const char *job, const char *name, const ch
     *options = changed;
 }
 
-/* The name of the job that this word begins, or NULL. */
-static const char *job_at(int argc, char *const *argv, int at)
-{
-    const char *word = argv[at] + (strncmp(argv[at], "--", 2) == 0);
-    if (strcmp(word, "-job") == 0)
-        return at + 1 < argc ? argv[at + 1] : "";
-    return strncmp(word, "-job=", strlen("-job=")) == 0 ? word + strlen("-job=") : NULL;
-}
-
 int section_end_in_words(int argc, char *const *argv, const char *job)
 {
     bool inside = !*job;
     for (int i = 1; i < argc; i++) {
-        const char *name = job_at(argc, argv, i);
-        if (name && inside)
+        const char *word = argv[i] + (strncmp(argv[i], "--", 2) == 0);
+        const bool is_apart = strcmp(word, "-job") == 0;
+        if (!is_apart && strncmp(word, "-job=", strlen("-job=")) != 0)
+            continue;
+        if (inside)
             return i;
-        inside |= name && strcmp(name, job) == 0;
+        inside = is_apart ? i + 1 < argc && strcmp(argv[i + 1], job) == 0
+                          : strcmp(word + strlen("-job="), job) == 0;
     }
     return inside ? argc : -1;
 }

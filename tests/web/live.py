@@ -59,6 +59,22 @@ with Browser() as page:
     expect([url for url in page.requests if not url.startswith((SITE, "data:"))], [])
     expect([url for url in page.requests if url.startswith(SITE) and "token=abc" not in url], [])
 
+    page.open(SITE, ready="h1")
+    with subprocess.Popen(
+            ["sbk", "-class", "null", "-delay-us", "1000", "-seconds", "0", "-interval", "0.2",
+             "-out", "WebLogger", "-webport", PORT, "-job", "db", "-readers", "3",
+             "-job", "backup", "-writers", "5"], stdout=subprocess.DEVNULL) as jobs:
+        try:
+            page.wait_for(".tabs", "db.read")
+            page.wait_for(".tabs", "backup.write")
+            page.click("db.read")
+            page.wait_for(".gauges", "0 writers3 readers")
+            page.click("backup.write")
+            page.wait_for(".gauges", "5 writers0 readers")
+        finally:
+            jobs.terminate()
+    page.open(first.url)
+
     os.kill(CONSOLE, signal.SIGTERM)
     page.wait_for(".notice", "does not answer")
     expect(page.texts("h1"), ["firstcompleted"])
