@@ -2,6 +2,7 @@
  * The claim on the unnamed data set, whose keys are the same for every run. It keeps two runs from
  * writing or removing those keys at the same time. Each node claims its own place, partition_index
  * of partition_count, so two claims conflict if their counts differ or their indexes are equal.
+ * The jobs of one run share their claims.
  */
 #ifndef SBK_COMMON_CLAIM_H
 #define SBK_COMMON_CLAIM_H

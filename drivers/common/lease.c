@@ -7,6 +7,12 @@
 
 #define MARK "SBK lease "
 
+/* The value of the key that all nodes share. No count is as large as that of a run with jobs. */
+static uint64_t common_value(const sbk_job *job)
+{
+    return job->name ? job->claim_id | UINT64_C(1) << 63 : job->partition_count;
+}
+
 static char *node_key(const sbk_lease *lease, const sbk_job *job, uint32_t index)
 {
     return sbk_format("%s:%" PRIu32 "/%" PRIu32, lease->name, index, job->partition_count);
@@ -46,15 +52,15 @@ sbk_status sbk_lease_take(sbk_lease *lease, sbk_session *session, bool full)
 {
     const sbk_job *const job = session->store->job;
     if (!lease->token)
-        lease->token = sbk_random_id();
+        lease->token = job->name ? common_value(job) : sbk_random_id();
     if (full) {
-        const sbk_status found = compare(lease, session, lease->name, 0);
+        const sbk_status found = compare(lease, session, lease->name, job->name ? lease->token : 0);
         return found == SBK_MISSING ? SBK_OK : found;
     }
     char *const key = node_key(lease, job, job->partition_index);
     sbk_status status = hold(lease, session, key, lease->token);
     if (status == SBK_OK) {
-        status = hold(lease, session, lease->name, job->partition_count);
+        status = hold(lease, session, lease->name, common_value(job));
         if (status == SBK_EMPTY)
             drop(lease, session, key, lease->token);
     }
@@ -78,7 +84,7 @@ sbk_status sbk_lease_release(const sbk_lease *lease, sbk_session *session)
         if (status != SBK_MISSING)
             return status;
     }
-    return drop(lease, session, lease->name, job->partition_count);
+    return drop(lease, session, lease->name, common_value(job));
 }
 
 typedef sbk_status key_step(const sbk_lease *lease, sbk_session *session, const char *key,

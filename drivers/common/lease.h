@@ -1,6 +1,7 @@
 /*
  * The claim of claim.h, as keys that expire. A node holds NAME:INDEX/COUNT, whose value no other
  * process has, and shares NAME, whose value is the count, with the other nodes of its run.
+ * In a run with jobs, both values are the run's id instead.
  * A partition also shows that it is running, with NAME:DATASET#INDEX, which excludes nobody.
  */
 #ifndef SBK_COMMON_LEASE_H

@@ -6,9 +6,10 @@
  * - Two for each bit of the partition count, one for either value. A run takes those that spell
  *   its own count, and is refused if anyone holds one of the others.
  * - Seats, of which each run that writes takes one, so that nobody drops the table under it.
+ * - One for each run with jobs, which a job that has its place takes for the others to find.
  * - For each data set, one for each partition index, which shows that the partition is running.
  *
- * A run that finds a lock of the last three kinds taken is covered by its holder, and tries again
+ * A run that finds a lock of the last four kinds taken is covered by its holder, and tries again
  * at each renewal in case that holder has gone.
  */
 #include "common/sql-locks.h"
@@ -23,6 +24,7 @@
 enum {
     FIRST_SEAT = 2 * COUNT_BITS,
     PRESENCE = FIRST_SEAT + SEATS,
+    RUN,
     PLACE
 };
 #define ANY_SEAT (((UINT64_C(1) << SEATS) - 1) << FIRST_SEAT)
@@ -47,10 +49,13 @@ static sbk_status act(sbk_session *session, sbk_lock_action action, unsigned loc
     if (action != SBK_LOCK_GIVE_BACK && holds(session, lock))
         return SBK_OK;
     const uint32_t index = sql->store.job->partition_index;
+    const uint32_t run_space =
+        (uint32_t)(sbk_mix(sql->rows.hash ^ sbk_mix(sql->store.job->claim_id)) >> 33) | 1;
     const sbk_status status =
         lock == PRESENCE ? sql->dialect->lock(session, action, dataset_space(session), index)
+        : lock == RUN    ? sql->dialect->lock(session, action, run_space, 0)
                          : sql->dialect->lock(session, action, sql->rows.hash,
-                                              lock == PLACE ? PLACE + index : lock);
+                                           lock == PLACE ? PLACE + index : lock);
     if (action == SBK_LOCK_GIVE_BACK)
         atomic_fetch_and(&sql->locks_held, ~(UINT64_C(1) << lock));
     else if (action == SBK_LOCK_TAKE && status == SBK_OK)
@@ -83,6 +88,18 @@ static sbk_status take_place(sbk_session *session)
     return status;
 }
 
+/* A job whose place another job of its run has is covered by that job. */
+static sbk_status take_place_of_job(sbk_session *session)
+{
+    const sbk_status place = take_place(session);
+    if (place == SBK_FAILED)
+        return place;
+    const sbk_status run = act(session, place == SBK_OK ? SBK_LOCK_TAKE : SBK_LOCK_TEST, RUN);
+    if (run == SBK_FAILED)
+        return run;
+    return run == SBK_MISSING ? SBK_OK : place;
+}
+
 sbk_status sbk_sql_release(sbk_session *session)
 {
     /* The place goes last, so that the next run to get it finds the rest free. */
@@ -99,7 +116,7 @@ sbk_status sbk_sql_claim(sbk_session *session)
     /* The locks end with the connection. Using it finds that out, and keeps it from idling. */
     sbk_status status = sbk_sql_run(session, NULL, "SELECT 1");
     if (status == SBK_OK && needed)
-        status = take_place(session);
+        status = job->name ? take_place_of_job(session) : take_place(session);
     if (status == SBK_OK && (job->writes || job->cleanup_only))
         status = take_seat(session);
     if (status == SBK_OK && sbk_store_is_partition(session->store) &&

@@ -5,7 +5,8 @@
  *   _id         the collection's name and the partition index, or else the owner
  *   sbk_claims  the collection's name
  *   owner       the node that holds it
- *   count       the partition count, or 0 where the lease only shows the collection in use
+ *   count       the partition count, a number for the run if it has jobs, or 0 where the lease only
+ *               shows the collection in use
  *   part_of     the first key of the data set if the node is one of several, or else empty
  *   renewed     by the server's clock
  */
@@ -51,6 +52,12 @@ static sbk_status remove_own(mongo_session *self, mongoc_collection_t *claims)
     return mongo_remove(self, claims, BCON_NEW("owner", BCON_OID(&mongo_store_of(self)->owner)));
 }
 
+/* Claims conflict unless this is the same. No count is as large as the value of a run with jobs. */
+static int64_t count_of(const sbk_job *job)
+{
+    return job->name ? (int64_t)(job->claim_id >> 1 | UINT64_C(1) << 62) : job->partition_count;
+}
+
 /* SBK_OK if the lease was renewed, SBK_MISSING if it is new, and SBK_EMPTY if it is another's. */
 static sbk_status write_lease(mongo_session *self, mongoc_collection_t *claims)
 {
@@ -58,13 +65,13 @@ static sbk_status write_lease(mongo_session *self, mongoc_collection_t *claims)
     const sbk_job *const job = store->store.job;
     char owner[25];
     bson_oid_to_string(&store->owner, owner);
-    char *const id = !sbk_store_needs_claim(&store->store)
+    char *const id = !sbk_store_needs_claim(&store->store) || job->name
                          ? sbk_strdup(owner)
                          : sbk_format("%s %" PRIu32, store->collection, job->partition_index);
     bson_t *const filter = BCON_NEW("_id", BCON_UTF8(id), "owner", BCON_OID(&store->owner));
     bson_t *const update = BCON_NEW(
         "$set", "{", ON, BCON_UTF8(store->collection), "count",
-        BCON_INT64(!sbk_store_needs_claim(&store->store) ? 0 : job->partition_count), "part_of",
+        BCON_INT64(!sbk_store_needs_claim(&store->store) ? 0 : count_of(job)), "part_of",
         BCON_UTF8(sbk_store_is_partition(&store->store) ? store->store.first_key.text : ""), "}",
         "$currentDate", "{", "renewed", BCON_BOOL(true), "}");
     bson_t reply;
@@ -97,7 +104,7 @@ static sbk_status take_lease(mongo_session *self, mongoc_collection_t *claims)
         return status == SBK_MISSING ? SBK_OK : status;
     status = mongo_find_any(self, claims,
                             BCON_NEW(ON, BCON_UTF8(store->collection), "count", "{", "$nin", "[",
-                                     BCON_INT64(0), BCON_INT64(job->partition_count), "]", "}"));
+                                     BCON_INT64(0), BCON_INT64(count_of(job)), "]", "}"));
     if (status == SBK_MISSING)
         return SBK_OK;
     return remove_own(self, claims) == SBK_FAILED || status == SBK_FAILED ? SBK_FAILED : SBK_EMPTY;

@@ -56,8 +56,11 @@ void redis_name_claim(redis_store *store, const sbk_job *job)
     channels[0] = store->mode == MODE_PUBSUB
                       ? sbk_format("%s:channel", store->lease_name)
                       : sbk_format("%s:%" PRIu64, store->lease_name, store->database);
-    channels[1] = sbk_format("%s/%" PRIu32, channels[0], job->partition_count);
-    channels[2] = sbk_format("%s/%" PRIu32, channels[1], job->partition_index);
+    /* The jobs of a run have its id in the place of a count, and each its own partitions. */
+    channels[1] = job->name ? sbk_format("%s/run%" PRIu64, channels[0], job->claim_id)
+                            : sbk_format("%s/%" PRIu32, channels[0], job->partition_count);
+    channels[2] = sbk_format("%s/%" PRIu32 "%s%s", channels[1], job->partition_index,
+                             job->name ? "/" : "", job->name ? job->name : "");
     channels[RUNNING] = sbk_format("%s:%s#", channels[0], job->dataset ? job->dataset : "");
 }
 

@@ -49,6 +49,7 @@ typedef struct sbk_run_options {
     uint64_t slowest;
     const char *cpus, *node_name, *job, *until, *run_name;
     uint64_t start_delay_ns;
+    bool own_keys;
     int clock;
     uint64_t run_id, control_fd;
     const char *until_steady;

@@ -142,6 +142,20 @@ int sbk_job_try(sbk_job_plan *job, bool is_placed, sbk_error *error)
     return result;
 }
 
+static bool writes_unnamed(const sbk_job_plan *job)
+{
+    return job->roster.writes && !sbk_pairs_get(&job->options, "dataset");
+}
+
+/* Every job numbers its new keys from 0, so only one may put them in the unnamed data set. */
+static void keep_keys_apart(const sbk_jobs *jobs, sbk_job_plan *job)
+{
+    for (const sbk_job_plan *earlier = jobs->items; earlier < job; earlier++)
+        if (writes_unnamed(job) && writes_unnamed(earlier) &&
+            strcmp(job->driver.path, earlier->driver.path) == 0)
+            sbk_pairs_set(&job->options, "own-keys", "true");
+}
+
 int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error)
 {
     for (sbk_job_plan *job = jobs->items; job < jobs->items + jobs->count; job++) {
@@ -155,6 +169,7 @@ int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error)
                                    "names this host");
         if (check_until(jobs, job, error) != 0)
             return -1;
+        keep_keys_apart(jobs, job);
     }
     return 0;
 }

@@ -13,6 +13,7 @@
 static const char *const plumbing[] = {"control-fd",
                                        "child-control-fd",
                                        "child-job",
+                                       "own-keys",
                                        "stop-fd",
                                        "quiet",
                                        "locked",

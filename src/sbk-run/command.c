@@ -149,18 +149,32 @@ static int make_plan(sbk_run *run, sbk_error *error)
     return sbk_plan_check(plan, driver, error);
 }
 
-/* A driver with several targets may want a worker for each. */
-static int take_default_workers(sbk_run *run, sbk_error *error)
+static bool needs_own_dataset(const sbk_plan *plan)
+{
+    const sbk_job *job = &plan->job;
+    return plan->options.own_keys && job->name && plan->can.addressing == SBK_KEYS &&
+           !job->dataset && !job->keys && job->access == SBK_SEQUENTIAL &&
+           !(plan->groups[SBK_WRITERS].effects & SBK_EFFECTS_ON_ITEMS);
+}
+
+/* Some defaults depend on what the driver has answered, and it must then be asked again. */
+static int take_late_defaults(sbk_run *run, sbk_error *error)
 {
     const sbk_plan *plan = &run->plan;
-    if (plan->can.default_workers <= 1 || plan->options.writers + plan->options.readers > 0 ||
-        plan->job.cleanup_only)
-        return 0;
+    const bool counts_workers = plan->can.default_workers > 1 && !plan->job.cleanup_only &&
+                                plan->options.writers + plan->options.readers == 0;
     sbk_pairs defaults = {0};
-    if (plan->job.writers > 0)
+    if (counts_workers && plan->job.writers > 0)
         sbk_counts_add(&defaults, "writers", plan->can.default_workers);
-    if (plan->job.readers > 0)
+    if (counts_workers && plan->job.readers > 0)
         sbk_counts_add(&defaults, "readers", plan->can.default_workers);
+    if (needs_own_dataset(plan)) {
+        char *name = sbk_format("job.%s", plan->job.name);
+        sbk_pairs_add(&defaults, "dataset", name);
+        free(name);
+    }
+    if (defaults.count == 0)
+        return 0;
     run->configured = false;
     int result = run->driver.hooks.close ? run->driver.hooks.close(run->store, error) : 0;
     if (result == 0)
@@ -186,7 +200,7 @@ static int configure(sbk_run *run, const sbk_pairs *more, sbk_error *error)
         sbk_timer_start(options->clock, error) != 0)
         return -1;
     sbk_payload_start();
-    return make_plan(run, error) == 0 ? take_default_workers(run, error) : -1;
+    return make_plan(run, error) == 0 ? take_late_defaults(run, error) : -1;
 }
 
 int sbk_command_reconfigure(sbk_run *run, const sbk_pairs *defaults, sbk_error *error)

@@ -23,6 +23,7 @@ TESTS += \
     tests/cli/files.sh \
     tests/cli/help.sh \
     tests/cli/jobs.sh \
+    tests/cli/jobs-stores.sh \
     tests/cli/replace.sh \
     tests/cli/routing.sh \
     tests/cli/sbm.sh \

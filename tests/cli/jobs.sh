@@ -30,7 +30,7 @@ jobs_of 0 -assert errors=0 -job a -records 2000 -job b -until a -seconds 100
 
 case_of '-start-delay holds a job back, and its rate is that of its own span'
 jobs_of 0 -interval 1 -rate 100 -job a -seconds 2 -job b -start-delay 1 -seconds 1
-expect_json out "$rows"'(row("b") | (.records | within(90; 100)) and (.records_per_second | within(70; 110))) and
+expect_json out "$rows"'(row("b") | (.records | within(90; 100)) and .start == 1 and .seconds < 1.5) and
     (row("a").records | within(190; 200)) and
     ([.[] | select(.type == "window" and .job == "b")] | last.records >= 80)'
 

@@ -9,6 +9,10 @@ together() {
     expect_exit "$expected" sbk -class file -json "$@"
 }
 
+has_five_windows() {
+    [ "$(grep -c '"type":"window","job":"slow"' log)" -ge 5 ]
+}
+
 case_of 'a job reads what another lays out, whichever is named first'
 together 0 -file f -seconds 0.5 -assert 'db.read.p99<60s' \
     -job db -readers 4 -access random -rate 1000 -verify true \
@@ -29,9 +33,10 @@ expect_text err 'job b: an earlier job writes f'
 expect_size f 2097152
 
 case_of 'nothing is removed while a job runs, and other runs are refused'
-background log sbk -class file -file f -filesize 1M -interval 0.1 -job quick -records 1 -cleanup true \
+background log sbk -class file -file f -filesize 1M -interval 0.1 -json \
+    -job quick -records 1 -cleanup true \
     -job slow -seconds 0 -rate 100 -job reader -readers 1 -until slow -rate 100
-wait_until grep -Eq '^ *0\.500 s' log
+wait_until has_five_windows
 [ -e f ] || fail 'the file was removed under a job'
 refused 'another run is writing' -file f -records 1
 together 1 -file f -records 1 -job slow
