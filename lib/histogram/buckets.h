@@ -14,19 +14,43 @@ static inline uint32_t sbk_bucket_index(uint64_t value)
     return (shift << SBK_OCTAVE_BITS) + (uint32_t)(value >> shift);
 }
 
-/* The counter of a bucket; those of the rest of its octave follow it. */
+#define SBK_GROUP_BUCKETS (SBK_OCTAVE_BUCKETS / 64)
+
+/* The place of a bucket's group among the bits of `used`. */
+static inline uint32_t sbk_bucket_group(uint32_t index)
+{
+    return index / SBK_GROUP_BUCKETS % 64;
+}
+
+/* Brings groups of an octave into use, a bit for each. */
+void sbk_histogram_use_groups(sbk_histogram *histogram, uint32_t octave, uint64_t groups);
+
+/* The counters of `count` buckets from this one on, all in its octave. */
+static inline uint64_t *sbk_bucket_counters(sbk_histogram *histogram, uint32_t index,
+                                            uint32_t count)
+{
+    const uint32_t octave = index >> SBK_OCTAVE_BITS;
+    const uint64_t groups = (UINT64_C(2) << sbk_bucket_group(index + count - 1)) -
+                            (UINT64_C(1) << sbk_bucket_group(index));
+    if (groups & ~histogram->used[octave])
+        sbk_histogram_use_groups(histogram, octave, groups);
+    return histogram->octaves[octave] + index % SBK_OCTAVE_BUCKETS;
+}
+
 static inline uint64_t *sbk_bucket_counter(sbk_histogram *histogram, uint32_t index)
 {
-    uint64_t **octave = &histogram->octaves[index >> SBK_OCTAVE_BITS];
-    if (!*octave)
-        *octave = sbk_alloc(SBK_OCTAVE_BUCKETS, sizeof **octave);
-    return *octave + index % SBK_OCTAVE_BUCKETS;
+    const uint32_t octave = index >> SBK_OCTAVE_BITS;
+    if (!(histogram->used[octave] >> sbk_bucket_group(index) & 1))
+        sbk_histogram_use_groups(histogram, octave, UINT64_C(1) << sbk_bucket_group(index));
+    return histogram->octaves[octave] + index % SBK_OCTAVE_BUCKETS;
 }
 
 static inline uint64_t sbk_bucket_count(const sbk_histogram *histogram, uint32_t index)
 {
-    const uint64_t *octave = histogram->octaves[index >> SBK_OCTAVE_BITS];
-    return octave ? octave[index % SBK_OCTAVE_BUCKETS] : 0;
+    const uint32_t octave = index >> SBK_OCTAVE_BITS;
+    return histogram->used[octave] >> sbk_bucket_group(index) & 1
+               ? histogram->octaves[octave][index % SBK_OCTAVE_BUCKETS]
+               : 0;
 }
 
 /* Takes in the exact figures of at least one more value. */

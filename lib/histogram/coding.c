@@ -4,7 +4,10 @@
  */
 #include "histogram/buckets.h"
 
-/* A longer stretch of empty buckets costs more than starting another run. */
+/*
+ * A longer stretch of empty buckets costs more than starting another run. It is shorter than a
+ * group, so a run lies in groups that are in use.
+ */
 #define LONGEST_GAP 2
 
 static uint64_t zigzag(uint64_t difference)
@@ -17,11 +20,12 @@ static uint64_t unzigzag(uint64_t code)
     return code >> 1 ^ -(code & 1);
 }
 
-static uint32_t run_length(const uint64_t *counts, uint32_t available)
+static uint32_t run_length(const sbk_histogram *histogram, uint32_t first)
 {
+    const uint32_t available = SBK_OCTAVE_BUCKETS - first % SBK_OCTAVE_BUCKETS;
     uint32_t length = 1;
     for (uint32_t i = 1; i < available && i - length <= LONGEST_GAP; i++)
-        if (counts[i])
+        if (sbk_bucket_count(histogram, first + i))
             length = i + 1;
     return length;
 }
@@ -40,7 +44,7 @@ void sbk_histogram_encode(const sbk_histogram *histogram, sbk_buffer *out)
     for (sbk_bucket bucket = {0}; sbk_histogram_next(histogram, &bucket); bucket.next = position) {
         const uint32_t first = bucket.next - 1, within = first % SBK_OCTAVE_BUCKETS;
         const uint64_t *counts = histogram->octaves[first >> SBK_OCTAVE_BITS] + within;
-        const uint32_t length = run_length(counts, SBK_OCTAVE_BUCKETS - within);
+        const uint32_t length = run_length(histogram, first);
         sbk_put_varint(out, first - position);
         sbk_put_varint(out, length);
         uint8_t *at = sbk_buffer_reserve(out, length * SBK_VARINT_MAX);
@@ -64,7 +68,7 @@ static void merge_runs(sbk_histogram *into, sbk_cursor *from, uint64_t left, uin
             length > SBK_OCTAVE_BUCKETS - position % SBK_OCTAVE_BUCKETS ||
             position + length - 1 > last)
             break;
-        uint64_t *counts = sbk_bucket_counter(into, (uint32_t)position);
+        uint64_t *counts = sbk_bucket_counters(into, (uint32_t)position, (uint32_t)length);
         for (size_t i = 0; i < length; i++) {
             const bool one_byte = cursor.at < cursor.end && *cursor.at < 0x80;
             count += unzigzag(one_byte ? *cursor.at++ : sbk_get_varint(&cursor));

@@ -11,6 +11,21 @@ void sbk_histogram_keep_values(sbk_histogram *histogram)
         histogram->exact = sbk_alloc(1, sizeof *histogram->exact);
 }
 
+static size_t first_bucket_of(uint64_t groups)
+{
+    return (size_t)__builtin_ctzll(groups) * SBK_GROUP_BUCKETS;
+}
+
+void sbk_histogram_use_groups(sbk_histogram *histogram, uint32_t octave, uint64_t groups)
+{
+    uint64_t **counters = &histogram->octaves[octave];
+    if (!*counters)
+        *counters = sbk_resize(NULL, SBK_OCTAVE_BUCKETS, sizeof **counters);
+    for (uint64_t fresh = groups & ~histogram->used[octave]; fresh; fresh &= fresh - 1)
+        memset(*counters + first_bucket_of(fresh), 0, SBK_GROUP_BUCKETS * sizeof **counters);
+    histogram->used[octave] |= groups;
+}
+
 void sbk_histogram_add(sbk_histogram *histogram, uint64_t value, uint64_t times)
 {
     sbk_histogram_put(histogram, value, times);
@@ -73,10 +88,13 @@ void sbk_histogram_add_each(sbk_histogram *histogram, const uint64_t *values, si
             sbk_histogram_add(histogram, values[i], times);
 }
 
-static void add_octave(uint64_t *restrict into, const uint64_t *restrict from)
+static void add_groups(uint64_t *restrict into, const uint64_t *restrict from, uint64_t groups)
 {
-    for (size_t i = 0; i < SBK_OCTAVE_BUCKETS; i++)
-        into[i] += from[i];
+    for (; groups; groups &= groups - 1) {
+        const size_t first = first_bucket_of(groups);
+        for (size_t i = 0; i < SBK_GROUP_BUCKETS; i++)
+            into[first + i] += from[first + i];
+    }
 }
 
 void sbk_histogram_merge(sbk_histogram *into, const sbk_histogram *from)
@@ -88,9 +106,12 @@ void sbk_histogram_merge(sbk_histogram *into, const sbk_histogram *from)
     if (from->exact && into->exact)
         sbk_exact_merge(into->exact, from->exact);
     sbk_histogram_account(into, from->count, from->min, from->max, from->sum_low, from->sum_high);
-    for (uint32_t i = 0; i < SBK_OCTAVES; i++)
-        if (from->octaves[i])
-            add_octave(sbk_bucket_counter(into, i << SBK_OCTAVE_BITS), from->octaves[i]);
+    for (uint32_t i = 0; i < SBK_OCTAVES; i++) {
+        if (!from->used[i])
+            continue;
+        sbk_histogram_use_groups(into, i, from->used[i]);
+        add_groups(into->octaves[i], from->octaves[i], from->used[i]);
+    }
 }
 
 void sbk_histogram_free(sbk_histogram *histogram)

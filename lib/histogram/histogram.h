@@ -23,6 +23,11 @@ typedef struct sbk_histogram {
     uint64_t count, min, max; /* all 0 when empty */
     uint64_t sum_low, sum_high;
     uint64_t *octaves[SBK_OCTAVES];
+    /*
+     * A bit for each group of eight counters that is in use. The others are never read or even
+     * cleared, so that many thin histograms cost what they hold and stay in the cache.
+     */
+    uint64_t used[SBK_OCTAVES];
     struct sbk_exact *exact; /* every distinct value, if they are kept */
 } sbk_histogram;
 

@@ -19,10 +19,14 @@ bool sbk_histogram_next(const sbk_histogram *histogram, sbk_bucket *bucket)
 {
     const uint32_t last = sbk_bucket_index(histogram->max);
     for (uint32_t index = bucket->next; index <= last; index++) {
-        const uint64_t *octave = histogram->octaves[index >> SBK_OCTAVE_BITS];
-        if (!octave) {
+        const uint32_t octave = index >> SBK_OCTAVE_BITS;
+        const uint64_t ahead = histogram->used[octave] >> sbk_bucket_group(index);
+        if (!ahead) {
             index |= SBK_OCTAVE_BUCKETS - 1;
-        } else if (octave[index % SBK_OCTAVE_BUCKETS]) {
+        } else if (!(ahead & 1)) {
+            index += ((uint32_t)__builtin_ctzll(ahead) - 1) * SBK_GROUP_BUCKETS;
+            index |= SBK_GROUP_BUCKETS - 1;
+        } else if (histogram->octaves[octave][index % SBK_OCTAVE_BUCKETS]) {
             describe(histogram, index, bucket);
             return true;
         }

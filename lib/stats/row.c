@@ -83,6 +83,21 @@ void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share)
     }
 }
 
+void sbk_row_consume(sbk_row *row, const sbk_series *series, sbk_share *share)
+{
+    sbk_histogram *const into[] = {&row->done.latency, &row->done.response, &row->done.ttfb};
+    sbk_histogram *const from[] = {&share->tally.latency, &share->tally.response,
+                                   &share->tally.ttfb};
+    for (size_t i = 0; series->outcome == SBK_OUTCOME_OK && i < SBK_COUNT_OF(into); i++) {
+        if (into[i]->count == 0 && from[i]->count > 0) {
+            const sbk_histogram empty = *into[i];
+            *into[i] = *from[i];
+            *from[i] = empty;
+        }
+    }
+    sbk_row_add(row, series, share);
+}
+
 void sbk_row_merge(sbk_row *into, const sbk_row *from)
 {
     sbk_tally_merge(&into->done, &from->done);

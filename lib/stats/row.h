@@ -16,6 +16,8 @@ void sbk_share_free(sbk_share *share);
 /* The number of values that -exact is holding for it, if there is one. */
 size_t sbk_share_distinct(const sbk_share *share);
 void sbk_row_add(sbk_row *row, const sbk_series *series, const sbk_share *share);
+/* The same for a share that is then only freed: an empty row takes over its histograms. */
+void sbk_row_consume(sbk_row *row, const sbk_series *series, sbk_share *share);
 /* Adds the figures of another row, but not its span or load. */
 void sbk_row_merge(sbk_row *into, const sbk_row *from);
 void sbk_row_order_causes(sbk_row *row);

@@ -92,10 +92,14 @@ static void empty_oldest(sbk_windows *windows)
         if (!oldest->shares[i])
             continue;
         sbk_cell *cell = windows->table.cells[i];
+        const size_t finest =
+            cell->rows[SBK_VIEW_SPLIT_WINDOW] ? SBK_VIEW_SPLIT_WINDOW : SBK_VIEW_WINDOW;
         for (size_t view = 0; view < SBK_VIEWS; view++)
-            if (cell->rows[view] && (sbk_view_is_total(view) ? measured : shown))
+            if (view != finest && cell->rows[view] && (sbk_view_is_total(view) ? measured : shown))
                 sbk_row_add(cell->rows[view], &cell->series, oldest->shares[i]);
         sbk_stretch_keep(&windows->stretch, span, cell, oldest->shares[i]);
+        if (shown)
+            sbk_row_consume(cell->rows[finest], &cell->series, oldest->shares[i]);
         if (cell->share == oldest->shares[i])
             cell->until_ns = 0;
         sbk_share_free(oldest->shares[i]); /* at once, so that the next cell's rows can reuse it */
