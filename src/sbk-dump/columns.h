@@ -18,6 +18,7 @@ typedef enum column {
     NODE,
     ROLE,
     RUN,
+    JOB,
     COLUMNS
 } column;
 
@@ -25,8 +26,8 @@ typedef enum column {
 #define NO_VALUE "-"
 
 static const char *const column_names[COLUMNS] = {
-    "start_ns", "latency_ns", "bytes", "op",       "records", "worker", "outcome",
-    "wait_ns",  "ttfb_ns",    "cause", "endpoint", "node",    "role",   "run"};
+    "start_ns", "latency_ns", "bytes",    "op",   "records", "worker", "outcome", "wait_ns",
+    "ttfb_ns",  "cause",      "endpoint", "node", "role",    "run",    "job"};
 /* By sbk_outcome and sbk_role. */
 static const char *const outcome_names[] = {"ok", "error", "miss", "overdue"};
 static const char *const role_names[] = {"write", "read", "sync", "end-to-end"};

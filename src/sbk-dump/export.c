@@ -79,7 +79,9 @@ static void take_series(exporter *state, const sbk_node *node)
     append_cell(&cells, series->cause);
     append_cell(&cells, series->endpoint);
     append_cell(&cells, node->name);
-    sbk_buffer_printf(&cells, "%s\t%" PRIu64 "\n", role_names[series->role], state->run + 1);
+    sbk_buffer_printf(&cells, "%s\t%" PRIu64 "\t", role_names[series->role], state->run + 1);
+    append_cell(&cells, series->job);
+    cells.data[cells.size - 1] = '\n';
     series->data = (void *)sbk_names_keep(&state->visitor.books.names, sbk_buffer_text(&cells));
     sbk_buffer_free(&cells);
 }

@@ -43,6 +43,7 @@ int parse_fio_line(parser *state, char *line, operation *into, sbk_error *error)
                                    .records = 1},
                         .worker = state->file_number,
                         .node = "",
+                        .job = "",
                         .series = {.role = values[FIO_DIRECTION] ? SBK_ROLE_WRITE : SBK_ROLE_READ,
                                    .op = ops[values[FIO_DIRECTION]],
                                    .endpoint = "",

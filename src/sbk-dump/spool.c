@@ -51,7 +51,8 @@ struct spool {
     const char *class_name;
     bool live, started;
     uint64_t origin_ns, first_ns, last_ns, added;
-    sbk_names node_names, series_keys;
+    sbk_names node_names; /* each is a job, a newline and a node */
+    sbk_names series_keys;
     node_books *nodes;
     series_place *series;
     size_t node_capacity, series_capacity, nodes_sent, latest_series;
@@ -73,7 +74,9 @@ spool *spool_new(const char *class_name, bool live)
 
 static int declare(spool *self, const operation *given, series_place *place, sbk_error *error)
 {
-    const size_t index = sbk_names_number(&self->node_names, given->node);
+    char *name = sbk_format("%s\n%s", given->job, given->node);
+    const size_t index = sbk_names_number(&self->node_names, name);
+    free(name);
     if (index >= SBK_MAX_NODES)
         return sbk_fail(error, "there are more than %d nodes", SBK_MAX_NODES);
     self->nodes = sbk_grow(self->nodes, &self->node_capacity, index + 1, sizeof *self->nodes);
@@ -96,7 +99,8 @@ static char kind_of(const sbk_series_frame *series)
 static const char *key_of(spool *self, const operation *given)
 {
     const sbk_series_frame *series = &given->series;
-    const char *const texts[] = {series->op, given->node, series->endpoint, series->cause};
+    const char *const texts[] = {series->op, given->node, series->endpoint, series->cause,
+                                 given->job};
     char *at = self->key;
     for (size_t i = 0; i < SBK_COUNT_OF(texts); i++) {
         for (const char *from = texts[i]; *from; *at++ = *from++)
@@ -123,7 +127,7 @@ static bool has_key(const operation *given, const char *key)
     const sbk_series_frame *series = &given->series;
     return skip_text(&key, series->op) && skip_text(&key, given->node) &&
            skip_text(&key, series->endpoint) && skip_text(&key, series->cause) &&
-           *key == kind_of(series);
+           skip_text(&key, given->job) && *key == kind_of(series);
 }
 
 static const series_place *place_of(spool *self, const operation *given, sbk_error *error)
@@ -133,7 +137,8 @@ static const series_place *place_of(spool *self, const operation *given, sbk_err
         return &self->series[self->latest_series];
     const char *key = key_of(self, given);
     if (!key) {
-        sbk_fail(error, "op, node, endpoint and cause are longer than %d bytes", MAX_NAMES_SIZE);
+        sbk_fail(error, "op, job, node, endpoint and cause are longer than %d bytes",
+                 MAX_NAMES_SIZE);
         return NULL;
     }
     const size_t number = self->latest_series = sbk_names_number(&self->series_keys, key);
@@ -211,12 +216,17 @@ static void put_declarations(spool *self)
         self->started = true;
     }
     while (self->nodes_sent < self->node_names.count) {
-        const sbk_run_frame run = {.node_name = self->node_names.items[self->nodes_sent++],
+        char *job = sbk_strdup(self->node_names.items[self->nodes_sent++]);
+        char *node = strchr(job, '\n');
+        *node++ = '\0';
+        const sbk_run_frame run = {.node_name = node,
+                                   .job = job,
                                    .class_name = self->class_name,
                                    .title = self->class_name,
                                    .wall_start_ns =
                                        self->origin_ns >= EARLIEST_DATE_NS ? self->origin_ns : 0};
         sbk_put_message(&self->out, SBK_FRAME_RUN, (uint32_t)self->nodes_sent, &run);
+        free(job);
     }
     sbk_buffer_append(&self->out, self->declarations.data, self->declarations.size);
     self->declarations.size = 0;

@@ -10,7 +10,7 @@
 typedef struct operation {
     sbk_record record; /* its series is set by the spool */
     uint64_t worker;
-    const char *node;
+    const char *node, *job;
     sbk_series_frame series; /* its id is not used */
 } operation;
 

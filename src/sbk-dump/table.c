@@ -180,6 +180,7 @@ static int read_operation(parser *state, operation *into, sbk_error *error)
     into->series = (sbk_series_frame){0};
     into->worker = state->file_number;
     into->node = name_in(state, NODE);
+    into->job = name_in(state, JOB);
     if (read_times(state, record, error) || number_in(state, BYTES, &record->bytes, error) ||
         number_in(state, RECORDS, &record->records, error) ||
         number_in(state, WORKER, &into->worker, error) ||

@@ -17,6 +17,7 @@ if HAVE_JANSSON
 bin_sbk_perl_SOURCES += src/sbk-perl/json.c
 endif
 
+TESTS += tests/report/loads.sh tests/report/model.sh
 TESTS += tests/report/assert.sh tests/report/damage.sh tests/report/figures.sh \
     tests/report/formats.sh tests/report/live.sh tests/report/redis.sh \
     tests/report/job-outputs.sh tests/report/span.sh tests/report/whole.sh tests/report/windows.sh

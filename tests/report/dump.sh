@@ -13,7 +13,7 @@ end()
 END
 sbk-dump rich.sbk rich.sbk >first
 expect_equal "$(sed -n 2p first | tr '\t' '|')" \
-    "-1000000|1000000|1024|\"'=a,\"\"b\"\"\"|3|0|ok|7|9|-|'-|node 1|read|1" 'the first line'
+    "-1000000|1000000|1024|\"'=a,\"\"b\"\"\"|3|0|ok|7|9|-|'-|node 1|read|1|-" 'the first line'
 sbk-dump -r first >again.sbk
 sbk-dump again.sbk | sort >second
 sort first | cmp - second

@@ -7,6 +7,7 @@ MS = 10**6
 SECOND = 10**9
 WRITE, READ, SYNC, END_TO_END = range(4)
 OK, ERROR, MISS, OVERDUE = range(4)
+WRITERS, READERS, FOLLOWERS, MIX = range(1, 5)
 FULL_LOAD, DRAIN = 2, 3
 END_OF_DATA, SECONDS, STOP = 0, 2, 4
 
@@ -55,14 +56,21 @@ def end() -> None:
 class Node:
     def __init__(self, number: int = 1, name: str = "one", warmup: int = 0, rate: float = 0.0,
                  clock_error: int = 0, options: dict | None = None, title: str = "Test",
-                 facts: dict | None = None) -> None:
+                 facts: dict | None = None, job: str | None = None, delay: int = 0,
+                 kinds: tuple = (WRITERS, READERS), misses_allowed: int = 0) -> None:
+        """Without a job, even an empty one, its frames are of format 1.0."""
         self.number, self.series_count, self.totals = number, 0, [0, 0, 0]
-        frame(1, number, name, "test", title, "sbk -class test", 1800000000 * SECOND, warmup, 0, 1,
-              rate, 0.0, 0.0, 0.0, clock_error, options or {}, facts or {"engine": "scripted"})
+        self.kinds = None if job is None else kinds
+        loads = [field for kind in kinds for field in (kind, int(kind > 0), 0, misses_allowed)]
+        frame(1, number, name, "test", title, "sbk -class test", 1800000000 * SECOND,
+              delay + warmup, 0, 1, rate, 0.0, 0.0, 0.0, clock_error, options or {},
+              facts or {"engine": "scripted"},
+              *([job, delay, 10, 1, 0, *loads, "", 0] if self.kinds else []))
 
     def series(self, op: str = "write", role: int = WRITE, outcome: int = OK, paced: int = 0,
                endpoint: str = "", cause: str = "") -> int:
-        frame(2, self.number, self.series_count, role, outcome, paced, op, endpoint, cause)
+        load = [int(role % 2 == 1 and self.kinds[0] != MIX)] if self.kinds else []
+        frame(2, self.number, self.series_count, role, outcome, paced, op, endpoint, cause, *load)
         self.series_count += 1
         return self.series_count - 1
 
