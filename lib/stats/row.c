@@ -6,6 +6,12 @@
 /* A server may invent causes without end, so later ones are counted together. */
 #define MAX_CAUSES 64
 
+void sbk_share_settle(sbk_share *share)
+{
+    sbk_histogram_add_each(&share->tally.latency, share->waiting, share->waiting_count, 1);
+    share->waiting_count = 0;
+}
+
 void sbk_share_free(sbk_share *share)
 {
     sbk_tally_free(&share->tally);

@@ -140,6 +140,9 @@ static int take_records(engine *state, sbk_node *node, sbk_block *block, sbk_err
     const uint64_t limit_ns = cell->until_ns + state->visitor.books.origin_ns;
     if (settings->bounded)
         add_bounded(cell->share, settings, block, series->paced, limit_ns);
+    else if (!series->paced && block->last.records == 1 && block->last.ttfb_ns == 0 &&
+             !sbk_block_may_repeat(block))
+        sbk_share_add_later(cell->share, &block->last);
     else
         sbk_tally_add_run(&cell->share->tally, block, series->paced, limit_ns);
     note_completion(state, node, series, block->last.end_ns);

@@ -92,6 +92,7 @@ static void empty_oldest(sbk_windows *windows)
         if (!oldest->shares[i])
             continue;
         sbk_cell *cell = windows->table.cells[i];
+        sbk_share_settle(oldest->shares[i]);
         const size_t finest =
             cell->rows[SBK_VIEW_SPLIT_WINDOW] ? SBK_VIEW_SPLIT_WINDOW : SBK_VIEW_WINDOW;
         for (size_t view = 0; view < SBK_VIEWS; view++)
