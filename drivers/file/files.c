@@ -119,7 +119,7 @@ char *files_name(const file_store *store, const char *directory, uint64_t number
 
 static uint32_t target_of(const file_store *store, uint32_t worker)
 {
-    return (uint32_t)(worker % store->targets.count);
+    return (uint32_t)(worker % SBK_MAX(store->targets.count, 1));
 }
 
 static char *name_for_worker(const file_store *store, uint32_t number)

@@ -158,6 +158,9 @@ sbk_shortfall sbk_findings_shortfall(const sbk_run *run, sbk_reason reason)
     const sbk_plan *plan = &run->plan;
     const bool limited =
         plan->duration_ns != SBK_UNLIMITED || sbk_limits_count(sbk_run_first_group(run)->limits);
+    /* Ending with another job is whole, unless none of the load had been measured by then. */
+    if (plan->options.until && run->stopped_ns < run->measure_ns)
+        return SBK_SHORTFALL_STOPPED;
     if (limited && any_ran_dry(run))
         return SBK_SHORTFALL_RAN_DRY;
     if (reason >= SBK_REASON_STOP &&

@@ -97,7 +97,8 @@ static int read_jobs(run_layout *run, const document *file, const yaml_node_t *j
     }
     run->jobs = sbk_alloc(named.count, sizeof *run->jobs);
     while (result == 0 && named.count > 0) {
-        const entry item = take_entry(&named, node_text(named.items->key));
+        const entry item = named.items[0];
+        take_entry(&named, node_text(item.key)); /* with any that a merge key brought in */
         result = read_job(&run->jobs[run->job_count++], file, &item, error);
     }
     free(named.items);

@@ -27,6 +27,7 @@ case_of 'a job that -until ends is whole, and outlasts the default time only by 
 jobs_of 0 -assert errors=0 -job a -seconds 1 -job b -until a -rate 100 -job c -until b -readers 1
 expect_json out "$rows"'ending.complete and (row("b").records | within(90; 300))'
 jobs_of 0 -assert errors=0 -job a -records 2000 -job b -until a -seconds 100
+jobs_of 3 -assert errors=0 -job a -records 10 -job b -until a -start-delay 100
 
 case_of '-start-delay holds a job back, and its rate is that of its own span'
 jobs_of 0 -interval 1 -rate 100 -job a -seconds 2 -job b -start-delay 1 -seconds 1

@@ -58,7 +58,7 @@ bad '10,000 nodes' "x-wide: [$(repeat 1, 400000)]"
 bad '10,000 nodes' "x-a: &a [$(repeat 1, 99)]" "x-b: &b [$(repeat '*a,' 99)]" \
     "x-c: [$(repeat '*b,' 99)]"
 bad '1 MiB of text' "x-a: &a $(repeat x 100000)" "x-b: [$(repeat '*a,' 99)]"
-bad '64 MiB' "  dataset: $(repeat x 900000)" "runs: [$(repeat '{},' 9000)]"
+bad '64 MiB' "  node-name: $(repeat x 900000)" "runs: [$(repeat '{},' 9000)]"
 printf 'sbkArgs: {class: perlbench}\nx-deep: %s%s\nx-wide: [%s]\n' "$(repeat '[' 31)" \
     "$(repeat ']' 31)" "$(repeat 1, 9900)" >sbk.yml
 expect_exit 0 sbk-yal -dry-run

@@ -52,8 +52,9 @@ expect_text err "within SBK's mark"
 
 case_of 'a run that is refused has changed nothing'
 cp original precious
-refused 'multiples of 512' -file precious -recreate true -mix read=1,write=1 -records 9 \
+run 2 -file precious -recreate true -mix read=1,write=1 -records 9 \
     -verify true -size-distribution uniform:40:900
+expect_text err 'multiples of 512'
 refused 'no record to trim' -file precious -recreate true -write-operation trim -filesize 4k
 refused 'async-max-memory-mb' -file precious -recreate true -records 9 -size 8M -async-depth 4 \
     -async-max-memory-mb 1
