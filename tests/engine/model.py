@@ -23,6 +23,8 @@ MIXES = {
 }
 SIZES = {"fixed": {1024: 1}, "weighted:512=9,2048=1": {512: 9, 2048: 1},
          "weighted:512=1,1024=1": {512: 1, 1024: 1}, "uniform:600:900": None, "sweep:700:709": None}
+NEIGHBOUR = ["-job", "neighbour", "-class", "null", "-delay-us", "1", "-records", "20",
+             "-size", "100", "-rate", "1000", "-start-delay", "0.01"]
 
 
 def expect(condition, *why):
@@ -60,6 +62,8 @@ class Case:
         self.verify = ("get" in self.mix or self.follows) and draw.random() < 0.5
         self.named = self.addressing == "keys" and draw.random() < 0.7
         self.seed = seed + 1 if draw.random() < 0.3 else 0
+        self.has_neighbour = draw.random() < 0.3
+        self.span = sorted(draw.sample(range(0, 60), 2)) if draw.random() < 0.4 else None
         self.options = ["-writers", self.workers, "-async-depth", self.depth,
                         "-access", self.access, "-" + self.limit, self.amount,
                         "-size", 1024, "-size-distribution", self.sizes,
@@ -73,26 +77,38 @@ class Case:
                  "-length", self.items * 2048, *(["-dataset", "d"] if self.named else []), *options]
         return [str(word) for word in words]
 
-    def run(self, options, nodes=1):
-        """Returns the totals by operation, and the log of each worker."""
-        shutil.rmtree("logs", ignore_errors=True)
-        os.mkdir("logs")
+    def run_nodes(self, options, nodes, neighbour):
+        """Leaves the stream in all.sbk. One node is launched; several are merged by hand."""
+        if nodes == 1 and neighbour:
+            subprocess.run(["sbk", "-save", "all.sbk", "-replace", "true", *NEIGHBOUR,
+                            "-job", "main", *self.command(options)[1:]],
+                           stdout=subprocess.DEVNULL, check=True)
+            return
+        options = options + (["-job", "main"] if neighbour else [])
         streams, runs = [f"node{node}.sbk" for node in range(nodes)], []
         for node, name in enumerate(streams):
             with open(name, "wb") as stream:
                 place = ["-partition-count", nodes, "-partition-index", node]
                 runs.append(subprocess.Popen(self.command(options + place), stdout=stream))
         expect([run.wait(120) for run in runs] == [0] * nodes, "sbk-run failed")
+        if neighbour:
+            streams.insert(nodes // 2, "neighbour.sbk")
+            with open("neighbour.sbk", "wb") as stream:
+                subprocess.run(["sbk-run", *NEIGHBOUR], stdout=stream, check=True)
         with open("all.sbk", "wb") as merged:
             subprocess.run(["sbk-aggregate", *streams], stdout=merged, check=True)
-        report = subprocess.check_output(["sbk-perl", "-json", "all.sbk"])
-        lines = [json.loads(line) for line in report.splitlines()]
+
+    def run(self, options, nodes=1, neighbour=False):
+        """Returns the totals by operation, and the log of each worker."""
+        shutil.rmtree("logs", ignore_errors=True)
+        os.mkdir("logs")
+        self.run_nodes(options, nodes, neighbour)
         logs = {}
         for name in os.listdir("logs"):
             with open("logs/" + name) as log:
                 logs[name[0], int(name[2:])] = [
                     Op(op, place, *map(int, rest)) for op, place, *rest in map(str.split, log)]
-        return {line["op"]: line for line in lines if line["type"] == "total"}, logs
+        return reported(), logs
 
     def fill(self):
         os.mkdir("items")
@@ -103,10 +119,36 @@ class Case:
         return {"items/" + name for name in os.listdir("items")}
 
 
+def reported(*options, job="main"):
+    report = subprocess.check_output(["sbk-perl", "-json", *options, "all.sbk"])
+    return {line["op"]: line for line in map(json.loads, report.splitlines())
+            if line["type"] == "total" and (line.get("job") or "main") == job}
+
+
 def dumped():
     text = subprocess.run(["sbk-dump", "-warmup", "true", "all.sbk"], stdout=subprocess.PIPE,
                           check=True, text=True).stdout.splitlines()
-    return [dict(zip(text[0].split("\t"), line.split("\t"))) for line in text[1:]]
+    records = [dict(zip(text[0].split("\t"), line.split("\t"))) for line in text[1:]]
+    return [each for each in records if each["op"] != "write"]  # that one is the neighbour's
+
+
+def check_neighbour(case):
+    """Another job, with its own driver, rate and start, keeps its own row and span."""
+    row = reported(job="neighbour")["write"]
+    expect((row["records"], row["bytes"]) == (20, 20 * 100), "the neighbour did", row["records"])
+    expect(row["seconds"] >= 0.0195, "the neighbour took", row["seconds"])
+
+
+def check_span(case):
+    """A part of the run has the operations that completed in it."""
+    start, end = (1e6 * milliseconds + 1e9 * case.warmup for milliseconds in case.span)
+    totals = reported("-span", "{}ms:{}ms".format(*case.span))
+    inside = collections.Counter(
+        each["op"] for each in dumped() if each["outcome"] == "ok"
+        and start <= int(each["start_ns"]) + int(each["latency_ns"]) < end)
+    for name in set(inside) | set(totals):
+        count = totals[name]["records"] if name in totals else 0
+        expect(count == inside[name], "the span has", count, name, "instead of", inside[name])
 
 
 def check_report(case, totals, logs):
@@ -230,8 +272,12 @@ def check(seed):
     case = Case(seed)
     try:
         before = case.fill()
-        totals, logs = case.run(case.options + ["-run-id", seed + 1], case.nodes)
+        totals, logs = case.run(case.options, case.nodes, case.has_neighbour)
         check_report(case, totals, logs)
+        if case.has_neighbour:
+            check_neighbour(case)
+        if case.span and not (case.has_neighbour and case.warmup):
+            check_span(case)
         side = "w" if set(case.mix) & set(WRITES) else "r"
         loads = [[op for op in logs[side, worker] if op.name != "sync"]
                  for worker in range(case.nodes * case.workers)]
