@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # starting a server sets $port
 # Jobs of one run share the claim on a store's unnamed keys, and keep their new keys apart.
 # shellcheck source=tests/cli/lib.sh
 . "$SBK_SRCDIR/tests/cli/lib.sh"

@@ -56,8 +56,9 @@ run 2 -file precious -recreate true -mix read=1,write=1 -records 9 \
     -verify true -size-distribution uniform:40:900
 expect_text err 'multiples of 512'
 refused 'no record to trim' -file precious -recreate true -write-operation trim -filesize 4k
-refused 'async-max-memory-mb' -file precious -recreate true -records 9 -size 8M -async-depth 4 \
+run 2 -file precious -recreate true -records 9 -size 8M -async-depth 4 \
     -async-max-memory-mb 1
+expect_text err 'async-max-memory-mb'
 cmp original precious || fail 'a refused run changed the file'
 
 case_of '-recreate empties'
