@@ -87,10 +87,10 @@ static void hold_node_tick(sbk_loads *loads, uint32_t node, const sbk_tick_frame
     loads->held[loads->held_count++] = (held_tick){node, *tick};
 }
 
-/* That of all nodes, then the others, then NULL. */
+/* That of all nodes, and from 1 on the others. */
 static sbk_cohort *cohort_at(sbk_loads *loads, size_t i)
 {
-    return i == 0 ? &loads->all : i <= loads->cohort_keys.count ? loads->cohorts[i - 1] : NULL;
+    return i == 0 ? &loads->all : loads->cohorts[i - 1];
 }
 
 static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick)
@@ -99,7 +99,7 @@ static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick)
     /* Ticks are never exactly on time: the one nearest to a moment is taken for it. */
     sbk_loads_reach(loads, tick->time_ns + SBK_TICK_NS / 2);
     if (origin_ns > 0 && tick->time_ns < origin_ns + SBK_TICK_NS / 2) {
-        for (size_t i = 0; cohort_at(loads, i); i++)
+        for (size_t i = 0; i <= loads->cohort_keys.count; i++)
             sbk_cohort_mark_origin(cohort_at(loads, i));
         for (sbk_lap lap = 0; lap < SBK_LAPS; lap++)
             loads->cpu_at_start_ns[lap] = loads->cpu_ns;
@@ -107,7 +107,7 @@ static void take_stream_tick(sbk_loads *loads, const sbk_tick_frame *tick)
     loads->connections = tick->connections;
     loads->max_connections = SBK_MAX(loads->max_connections, tick->max_connections);
     if (tick->time_ns >= origin_ns)
-        for (size_t i = 0; cohort_at(loads, i); i++)
+        for (size_t i = 0; i <= loads->cohort_keys.count; i++)
             sbk_cohort_note_peaks(cohort_at(loads, i));
 }
 
@@ -178,7 +178,7 @@ bool sbk_loads_settling(const sbk_loads *loads, const sbk_period *period)
 
 void sbk_loads_end_lap(sbk_loads *loads, sbk_period *period, sbk_lap lap)
 {
-    for (size_t i = 0; cohort_at(loads, i); i++)
+    for (size_t i = 0; i <= loads->cohort_keys.count; i++)
         sbk_cohort_end_lap(cohort_at(loads, i), lap);
     period->connections = loads->connections;
     period->max_connections = loads->max_connections;
@@ -188,25 +188,25 @@ void sbk_loads_end_lap(sbk_loads *loads, sbk_period *period, sbk_lap lap)
 
 void sbk_loads_keep_sample(sbk_loads *loads, size_t place)
 {
-    for (size_t i = 0; cohort_at(loads, i); i++)
+    for (size_t i = 0; i <= loads->cohort_keys.count; i++)
         sbk_cohort_keep_sample(cohort_at(loads, i), place);
 }
 
 void sbk_loads_add_to_span(sbk_loads *loads, size_t place)
 {
-    for (size_t i = 0; cohort_at(loads, i); i++)
+    for (size_t i = 0; i <= loads->cohort_keys.count; i++)
         sbk_cohort_add_to_span(cohort_at(loads, i), place);
 }
 
 void sbk_loads_show_span(sbk_loads *loads)
 {
-    for (size_t i = 0; cohort_at(loads, i); i++)
+    for (size_t i = 0; i <= loads->cohort_keys.count; i++)
         cohort_at(loads, i)->shown = cohort_at(loads, i)->of_span;
 }
 
 void sbk_loads_free(sbk_loads *loads)
 {
-    for (size_t i = 0; cohort_at(loads, i); i++)
+    for (size_t i = 0; i <= loads->cohort_keys.count; i++)
         sbk_cohort_free(cohort_at(loads, i));
     for (size_t i = 0; i < loads->cohort_keys.count; i++)
         free(loads->cohorts[i]);
