@@ -89,14 +89,19 @@ static int probe(void *state, uint64_t index, uint64_t *size, sbk_error *error)
 
 static int list(void *state, sbk_listing *listing, sbk_error *error)
 {
+    const store *self = state;
     struct dirent **entries;
     const int count = scandir("items", &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
         struct stat status;
-        if (*name != '.' && stat(path_of(state, name, 0).text, &status) == 0)
-            listing->add(listing, &(sbk_item){sizeof(sbk_item), strtoull(name, NULL, 10), name,
-                                              .size = (uint64_t)status.st_size});
+        const char *number = strchr(name, '-');
+        const uint64_t index = strtoull(number ? number + 1 : name, NULL, 10);
+        if (*name != '.' && stat(path_of(self, name, 0).text, &status) == 0)
+            listing->add(listing,
+                         &(sbk_item){sizeof(sbk_item), index, name,
+                                     .size = (uint64_t)status.st_size,
+                                     .maker = 1 + (uint32_t)(index % self->job->partition_count)});
         free(entries[i]);
     }
     if (count < 0)
