@@ -54,7 +54,8 @@ run 2 -file tiny.csv -size 0
 
 case_of 'a run that is refused keeps the rows'
 run 0 -file kept.csv -size 100 -records 3
-refused 'has no size' -file kept.csv -bytes 100%
+expect_exit 2 sbk-run -class csv -file kept.csv -bytes 100%
+expect_text err 'has no size'
 expect_size kept.csv $((3 * 203))
 
 case_of 'a failed write leaves whole rows only'

@@ -52,11 +52,13 @@ expect_text err "within SBK's mark"
 
 case_of 'a run that is refused has changed nothing'
 cp original precious
-refused 'multiples of 512' -file precious -recreate true -mix read=1,write=1 -records 9 \
+expect_exit 2 sbk-run -class file -file precious -recreate true -mix read=1,write=1 -records 9 \
     -verify true -size-distribution uniform:40:900
+expect_text err 'multiples of 512'
 refused 'no record to trim' -file precious -recreate true -write-operation trim -filesize 4k
-refused 'async-max-memory-mb' -file precious -recreate true -records 9 -size 8M -async-depth 4 \
-    -async-max-memory-mb 1
+expect_exit 2 sbk-run -class file -file precious -recreate true -records 9 -size 8M \
+    -async-depth 4 -async-max-memory-mb 1
+expect_text err 'async-max-memory-mb'
 cmp original precious || fail 'a refused run changed the file'
 
 case_of '-recreate empties'
