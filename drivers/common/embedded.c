@@ -55,7 +55,8 @@ typedef struct survey {
     enum {
         FIND_FOREIGN, /* stops at a foreign value under a key of the data set */
         FIND_OTHER,   /* stops at any entry that is not SBK's, or is of another data set */
-        REMOVE_OURS
+        REMOVE_OURS,
+        REMOVE_ALL /* every key of the data set, whatever its value */
     } aim;
     uint64_t ours, others, removed;
     sbk_key foreign; /* what FIND_FOREIGN found, if it has a size */
@@ -81,9 +82,10 @@ static bool visit_entry(void *context, const char *key, size_t key_size, const c
             return false;
     }
     const bool has_our_key = key_size <= SBK_KEY_MAX && sbk_key_matches(first, key, key_size);
-    if (has_our_key && host->is_ours(value, SBK_MIN(value_size, SBK_MARK_BYTES))) {
+    if (has_our_key &&
+        (walk->aim == REMOVE_ALL || host->is_ours(value, SBK_MIN(value_size, SBK_MARK_BYTES)))) {
         walk->ours++;
-        if (walk->aim == REMOVE_OURS && !walk->problem) {
+        if ((walk->aim == REMOVE_OURS || walk->aim == REMOVE_ALL) && !walk->problem) {
             walk->problem = walk->store->library->remove(walk->store, key, key_size);
             walk->removed += !walk->problem;
         }
@@ -115,6 +117,14 @@ static int check_entries(sbk_embedded_store *self, sbk_error *error)
     sbk_session session = {.store = &self->store};
     sbk_session_foreign(&session, walk.foreign.text, walk.foreign.size);
     return sbk_session_explain(&session, error);
+}
+
+static int empty_dataset(sbk_embedded_store *self, sbk_error *error)
+{
+    survey walk = {self, REMOVE_ALL};
+    sbk_embedded_forget(self, self->store.job->dataset);
+    const int result = take_survey(&walk, error);
+    return check(self, walk.problem, error) | result;
 }
 
 /* A look at one key, or a listing of all. Both use a walk, which leaves the block cache cold. */
@@ -174,11 +184,12 @@ static int enter(sbk_embedded_store *self, sbk_directory_state *state, sbk_error
     const sbk_job *const job = self->store.job;
     if (sbk_directory_enter(&self->home, job->writes, state, error) != 0)
         return -1;
-    if (*state != SBK_DIRECTORY_FOREIGN || job->overwrite || job->recreate)
+    if (*state != SBK_DIRECTORY_FOREIGN || job->overwrite || sbk_store_recreates_all(&self->store))
         return 0;
     return sbk_fail(error,
                     "%s holds files that SBK did not write; name another directory, or give "
-                    "-overwrite true to use the database in it or -recreate true to replace it",
+                    "-overwrite true to use the database in it or -recreate true without -dataset "
+                    "to replace it",
                     self->directory);
 }
 
@@ -220,16 +231,18 @@ int sbk_embedded_open(void *store, sbk_target *target, sbk_error *error)
         return -1;
     if (state == SBK_DIRECTORY_VACANT && !job->writes)
         return sbk_fail(error, "%s: there is no database to read", self->directory);
-    if (state == SBK_DIRECTORY_VACANT || job->recreate) {
+    const bool destroys = sbk_store_recreates_all(store);
+    if (state == SBK_DIRECTORY_VACANT || destroys) {
         /* The mark also keeps the library from removing the directory along with a database. */
         self->store.created = state == SBK_DIRECTORY_VACANT;
         if (sbk_directory_mark(&self->home, error) != 0 ||
-            (job->recreate && check(self, self->library->destroy(self), error) != 0))
+            (destroys && check(self, self->library->destroy(self), error) != 0))
             return -1;
         sbk_embedded_forget(self, NULL);
         self->store.created = true;
     }
     if (open_database(self, error) != 0 ||
+        (job->recreate && job->dataset && empty_dataset(self, error) != 0) ||
         (job->writes && !job->overwrite && check_entries(self, error) != 0))
         return -1;
     if (job->reads && !self->direct_reads)

@@ -5,7 +5,7 @@
  * - A place for each partition index. It is the claim of claim.h on that share of the keys.
  * - Two for each bit of the partition count, one for either value. A run takes those that spell
  *   its own count, and is refused if anyone holds one of the others.
- * - Seats, of which each run that writes takes one, so that nobody drops the table under it.
+ * - Seats, of which each run takes one, so that nobody drops the table under it.
  * - For each data set, one for each partition index, which shows that the partition is running.
  *
  * A run that finds a lock of the last three kinds taken is covered by its holder, and tries again
@@ -94,13 +94,12 @@ sbk_status sbk_sql_release(sbk_session *session)
 
 sbk_status sbk_sql_claim(sbk_session *session)
 {
-    const sbk_job *const job = session->store->job;
     const bool needed = sbk_store_needs_claim(session->store);
     /* The locks end with the connection. Using it finds that out, and keeps it from idling. */
     sbk_status status = sbk_sql_run(session, NULL, "SELECT 1");
     if (status == SBK_OK && needed)
         status = take_place(session);
-    if (status == SBK_OK && (job->writes || job->cleanup_only))
+    if (status == SBK_OK)
         status = take_seat(session);
     if (status == SBK_OK && sbk_store_is_partition(session->store) &&
         act(session, SBK_LOCK_TAKE, PRESENCE) == SBK_FAILED)

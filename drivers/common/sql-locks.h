@@ -11,7 +11,7 @@ sbk_status sbk_sql_find_partitions(sbk_session *session);
 
 /* Runs a step while no other run creates or drops a table in this database. */
 sbk_status sbk_sql_exclusively(sbk_session *session, sbk_step *step);
-/* SBK_OK if no other run is writing to the table, and SBK_MISSING if one is. */
+/* SBK_OK if no other run is using the table, and SBK_MISSING if one is. */
 sbk_status sbk_sql_is_alone(sbk_session *session);
 
 #endif

@@ -18,6 +18,7 @@
 typedef struct row_walk {
     sbk_session *session;
     bool lists;       /* it reports the keys to the engine, and fetches no values */
+    bool takes_all;   /* any value under a key of the data set counts as SBK's */
     sbk_key last;     /* the latest such key */
     uint64_t skipped; /* rows with other keys that follow it */
     uint64_t ours, others;
@@ -41,7 +42,7 @@ static void visit_row(void *context, const sbk_sql_row *row)
     walk->skipped = 0;
     if (walk->lists)
         sbk_session_found(walk->session, key, size);
-    if (value && walk->session->host->is_ours(value, row->columns[1].size)) {
+    if (walk->takes_all || (value && walk->session->host->is_ours(value, row->columns[1].size))) {
         walk->ours++;
         sbk_buffer_printf(&walk->page_keys, ",'%s'", walk->last.text);
         return;
@@ -112,11 +113,25 @@ static sbk_status find_table(sbk_session *session, bool *made_by_sbk)
     return sbk_sql_find_table(session, &sbk_sql_of(session)->rows, made_by_sbk);
 }
 
+/* For -recreate without -dataset. */
+static sbk_status drop_unless_used(sbk_session *session)
+{
+    bool made_by_sbk;
+    sbk_status status = find_table(session, &made_by_sbk);
+    if (status != SBK_OK)
+        return status;
+    status = sbk_sql_is_alone(session);
+    if (status == SBK_MISSING)
+        return sbk_session_refuse_recreate(session, "table");
+    return status == SBK_FAILED
+               ? status
+               : sbk_sql_run(session, NULL, "DROP TABLE %s", sbk_sql_of(session)->rows.quoted);
+}
+
 static sbk_status provide_table(sbk_session *session)
 {
     sbk_sql_store *const sql = sbk_sql_of(session);
-    if (sql->store.job->recreate &&
-        sbk_sql_run(session, NULL, "DROP TABLE IF EXISTS %s", sql->rows.quoted) == SBK_FAILED)
+    if (sbk_store_recreates_all(&sql->store) && drop_unless_used(session) == SBK_FAILED)
         return SBK_FAILED;
     bool made_by_sbk;
     sbk_status status = find_table(session, &made_by_sbk);
@@ -142,25 +157,18 @@ static sbk_status check_columns(sbk_session *session)
         return SBK_FAILED;
     return sbk_session_fail(session, "foreign",
                             "the table %s was not made by SBK; name another with -table, or "
-                            "replace it by writing with -recreate true",
+                            "replace it by writing with -recreate true and no -dataset",
                             table);
 }
 
-sbk_status sbk_sql_prepare(sbk_session *session)
-{
-    const sbk_job *const job = session->store->job;
-    if (job->writes && sbk_sql_exclusively(session, provide_table) == SBK_FAILED)
-        return SBK_FAILED;
-    if (check_columns(session) == SBK_FAILED)
-        return SBK_FAILED;
-    return job->writes && !job->overwrite ? check_rows(session) : SBK_OK;
-}
-
-static sbk_status delete_rows(sbk_session *session)
+/* Under -recreate foreign values go too, and nothing counts as cleaned up. */
+static sbk_status delete_rows(sbk_session *session, bool recreating)
 {
     sbk_store *const store = session->store;
     const sbk_key end = sbk_key_end(&store->first_key);
     row_walk walk = start_walk(session);
+    walk.takes_all = recreating;
+    uint64_t deleted = 0;
     sbk_status status;
     while ((status = next_page(&walk, &end)) == SBK_OK) {
         sbk_sql_reply reply = {0};
@@ -171,7 +179,10 @@ static sbk_status delete_rows(sbk_session *session)
         if (status == SBK_FAILED)
             break;
         walk.ours -= SBK_MIN(reply.changed, walk.ours);
-        sbk_session_removed(session, reply.changed);
+        if (recreating)
+            sbk_session_progress(session, "emptying the data set", deleted += reply.changed);
+        else
+            sbk_session_removed(session, reply.changed);
     }
     sbk_buffer_free(&walk.page_keys);
     store->left = walk.others + walk.ours;
@@ -179,12 +190,27 @@ static sbk_status delete_rows(sbk_session *session)
         return status;
     /* Another run may have removed them first. If not, a trigger or a policy keeps them. */
     walk = start_walk(session);
+    walk.takes_all = recreating;
     if (examine_rows(&walk, &end) == SBK_FAILED)
         return SBK_FAILED;
     store->left = walk.others + walk.ours;
     return walk.ours == 0 ? SBK_OK
                           : sbk_session_fail(session, "kept",
                                              "DELETE left %" PRIu64 " of SBK's rows", walk.ours);
+}
+
+sbk_status sbk_sql_prepare(sbk_session *session)
+{
+    const sbk_job *const job = session->store->job;
+    if (job->writes && sbk_sql_exclusively(session, provide_table) == SBK_FAILED)
+        return SBK_FAILED;
+    if (check_columns(session) == SBK_FAILED)
+        return SBK_FAILED;
+    if (job->recreate && job->dataset)
+        return delete_rows(session, true) == SBK_FAILED
+                   ? SBK_FAILED
+                   : sbk_sql_exclusively(session, sbk_sql_forget_dataset);
+    return job->writes && !job->overwrite ? check_rows(session) : SBK_OK;
 }
 
 /* SBK_OK if the table has a row that does not sort among the data set's keys. */
@@ -270,7 +296,7 @@ sbk_status sbk_sql_remove_keys(sbk_session *session)
         return strcmp(session->cause, "foreign") == 0 ? SBK_OK : SBK_FAILED;
     if (made_by_sbk && (status = drop_with_rows(session)) != SBK_MISSING)
         return status;
-    if (delete_rows(session) == SBK_FAILED)
+    if (delete_rows(session, false) == SBK_FAILED)
         return SBK_FAILED;
     status = SBK_MISSING;
     if (made_by_sbk && session->store->left == 0) {

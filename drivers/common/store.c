@@ -100,6 +100,14 @@ sbk_status sbk_session_foreign(sbk_session *session, const char *key, size_t key
         (int)key_size, key);
 }
 
+sbk_status sbk_session_refuse_recreate(sbk_session *session, const char *place)
+{
+    return sbk_session_fail(session, "claimed",
+                            "another run is using the %s that -recreate would drop; wait for it to "
+                            "end, or name a -dataset to empty that alone",
+                            place);
+}
+
 void sbk_session_progress(sbk_session *session, const char *step, uint64_t done)
 {
     session->progressed_ns = sbk_monotonic_ns();

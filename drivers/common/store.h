@@ -71,7 +71,7 @@ typedef struct sbk_backend {
     sbk_step *claim;
     sbk_step *release; /* must leave another run's claim alone */
     bool leases;       /* the claim ends after SBK_CLAIM_LEASE_SECONDS, not with its connection */
-    /* `claim` runs under -dataset too, only to show others that the table or the like is in use. */
+    /* `claim` runs in every run, if only to show others that the table or the like is in use. */
     bool shows_use;
     /*
      * SBK_OK if a partition of the data set is running, SBK_MISSING if none is, and SBK_EMPTY if
@@ -136,6 +136,11 @@ int sbk_store_keep(sbk_store *store, const char *why, sbk_error *error);
 #define SBK_STORE_ONLY_READS "a run that only reads removes only a -dataset that it names"
 /* Whether the clean-ups of other partitions should leave the data set alone for this run. */
 bool sbk_store_is_partition(const sbk_store *store);
+/* Whether -recreate replaces the whole table or the like. With -dataset it empties that alone. */
+static inline bool sbk_store_recreates_all(const sbk_store *store)
+{
+    return store->job->recreate && !store->job->dataset;
+}
 /* Whether the run needs the claim of claim.h. */
 bool sbk_store_needs_claim(const sbk_store *store);
 /* A text that sorts after every key that this run can write. */
@@ -169,6 +174,8 @@ sbk_status sbk_session_lose(sbk_session *session, const char *cause, const char 
 sbk_status sbk_session_stalled(sbk_session *session);
 /* Fails set-up, which has found a value that is not SBK's under `key`. Returns SBK_FAILED. */
 sbk_status sbk_session_foreign(sbk_session *session, const char *key, size_t key_size);
+/* Fails set-up, since -recreate would drop a `place`, such as "table", that is in use. */
+sbk_status sbk_session_refuse_recreate(sbk_session *session, const char *place);
 /* Hands over the value that a read found, and returns SBK_OK. */
 sbk_status sbk_session_deliver(sbk_session *session, sbk_request *request, const void *value,
                                size_t size);

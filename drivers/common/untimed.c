@@ -108,9 +108,9 @@ bool sbk_store_needs_claim(const sbk_store *store)
 static int take_claim(sbk_store *store, sbk_error *error)
 {
     const sbk_job *const job = store->job;
-    const bool shows_use = store->backend->shows_use && (job->writes || job->cleanup_only);
     if (store->claim || !store->backend->claim ||
-        !(sbk_store_needs_claim(store) || shows_use || sbk_store_is_partition(store)))
+        !(sbk_store_needs_claim(store) || store->backend->shows_use ||
+          sbk_store_is_partition(store)))
         return 0;
     sbk_session *const session =
         sbk_session_new(store, store->leaving ? NULL : job->host->stopping);

@@ -109,6 +109,10 @@ sbk_status mongo_claim(sbk_session *session)
     mongoc_collection_t *const claims = open_claims(self);
     const sbk_status status = take_lease(self, claims);
     mongoc_collection_destroy(claims);
+    /* A run that only reads may be on a member that takes no writes. */
+    const sbk_job *const job = session->store->job;
+    if (status == SBK_FAILED && !session->lost && !job->writes && !job->cleanup)
+        return SBK_OK;
     if (status != SBK_FAILED || !mongo_is_forbidden(session))
         return status;
     if (!sbk_store_needs_claim(session->store))
@@ -155,7 +159,8 @@ sbk_status mongo_find_partitions(sbk_session *session)
 
 sbk_status mongo_is_unused(mongo_session *self)
 {
-    const sbk_status status = find_lease(self, bson_new());
+    const bson_oid_t *const owner = &mongo_store_of(self)->owner;
+    const sbk_status status = find_lease(self, BCON_NEW("owner", "{", "$ne", BCON_OID(owner), "}"));
     if (status == SBK_FAILED)
         return status;
     return status == SBK_MISSING ? SBK_OK : SBK_MISSING;

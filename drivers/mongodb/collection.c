@@ -46,7 +46,7 @@ static sbk_status check_collection(mongo_session *self)
             return sbk_session_fail(&self->session, "foreign",
                                     "the collection '%s' holds documents that SBK did not write; "
                                     "name another with -collection, or give -overwrite true or "
-                                    "-recreate true",
+                                    "-recreate true without -dataset",
                                     store->collection);
     }
     return SBK_OK;
@@ -55,8 +55,9 @@ static sbk_status check_collection(mongo_session *self)
 /* A walk through the documents that sort among the data set's keys. */
 typedef struct document_walk {
     mongo_session *session;
-    bool lists;   /* it only reports the keys to the engine */
-    bool removes; /* if not, it ends at the first foreign document with a key of the data set */
+    bool lists;     /* it only reports the keys to the engine */
+    bool removes;   /* if not, it ends at the first foreign document with a key of the data set */
+    bool recreates; /* it removes foreign documents with such keys too, and is no clean-up */
     uint64_t others;
     sbk_key foreign; /* that key, if it has a size */
     bson_t batch;    /* the keys of SBK's documents that are yet to be removed, as an array */
@@ -87,7 +88,7 @@ static void visit_document(document_walk *walk, const bson_t *document)
         key && size <= SBK_KEY_MAX && sbk_key_matches(&session->store->first_key, key, size);
     if (walk->lists) {
         sbk_session_found(session, key, key ? size : 0);
-    } else if (!has_our_key || !holds_our_value(session->host, document)) {
+    } else if (!has_our_key || !(walk->recreates || holds_our_value(session->host, document))) {
         walk->others++;
         if (has_our_key && !walk->removes)
             memcpy(walk->foreign.text, key, walk->foreign.size = size);
@@ -109,7 +110,8 @@ static sbk_status remove_batch(document_walk *walk)
     bson_t *const filter = BCON_NEW("_id", "{", "$in", BCON_ARRAY(&walk->batch), "}");
     const bool removed =
         mongoc_collection_delete_many(self->collection, filter, NULL, &reply, &error);
-    if (mongo_field(&reply, "deletedCount", &count) && bson_iter_as_int64(&count) > 0)
+    if (!walk->recreates && mongo_field(&reply, "deletedCount", &count) &&
+        bson_iter_as_int64(&count) > 0)
         sbk_session_removed(&self->session, (uint64_t)bson_iter_as_int64(&count));
     bson_destroy(&reply);
     bson_destroy(filter);
@@ -168,15 +170,38 @@ sbk_status mongo_list(sbk_session *session)
     return take_walk(&(document_walk){.session = (mongo_session *)session, .lists = true}, &end);
 }
 
+static sbk_status drop_unless_used(mongo_session *self)
+{
+    bool made_by_sbk;
+    sbk_status status = mongo_find_collection(self, mongo_store_of(self)->collection, &made_by_sbk);
+    if (status != SBK_OK)
+        return status;
+    status = mongo_is_unused(self);
+    if (status == SBK_MISSING)
+        return sbk_session_refuse_recreate(&self->session, "collection");
+    return status == SBK_FAILED ? status : mongo_drop(self, self->collection);
+}
+
+static sbk_status empty_dataset(mongo_session *self)
+{
+    const sbk_store *const store = self->session.store;
+    const sbk_key end = sbk_key_end(&store->first_key);
+    document_walk walk = {.session = self, .removes = true, .recreates = true};
+    return take_walk(&walk, &end) == SBK_FAILED ? SBK_FAILED
+                                                : mongo_forget(self, store->job->dataset);
+}
+
 sbk_status mongo_prepare(sbk_session *session)
 {
     mongo_session *const self = (mongo_session *)session;
     const sbk_job *const job = session->store->job;
-    if (job->recreate && mongo_drop(self, self->collection) == SBK_FAILED)
+    if (sbk_store_recreates_all(session->store) && drop_unless_used(self) == SBK_FAILED)
         return SBK_FAILED;
     sbk_status status = check_collection(self);
     if (status == SBK_FAILED || !job->writes)
         return status;
+    if (job->recreate && job->dataset && empty_dataset(self) == SBK_FAILED)
+        return SBK_FAILED;
     if (status == SBK_OK)
         return job->overwrite ? SBK_OK : check_documents(self);
     bool made_by_sbk;

@@ -62,7 +62,7 @@ bool mongo_is_forbidden(const sbk_session *session);
 sbk_status mongo_find_partitions(sbk_session *session);
 sbk_status mongo_claim(sbk_session *session);
 sbk_status mongo_release(sbk_session *session);
-/* SBK_OK if no run, this one included, has a claim on the collection; SBK_MISSING if one has. */
+/* SBK_OK if no other run has a claim on the collection; SBK_MISSING if one has. */
 sbk_status mongo_is_unused(mongo_session *self);
 
 /* collection.c */

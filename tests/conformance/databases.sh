@@ -83,6 +83,22 @@ conform_leavings() {
     exists given || fail "what the user made is gone"
 }
 
+# With -dataset, -recreate empties that data set and nothing else.
+conform_recreated() {
+    run 0 recreated -records 12
+    run 0 recreated -records 12 -dataset a
+    run 0 recreated -records 12 -dataset z
+    forge recreated sbk:000000000007x
+    forge recreated sbk.z:000000000005
+    run 0 recreated -records 2 -dataset z -recreate true
+    expect_stored recreated 27
+    forged recreated sbk:000000000007x || fail "a foreign key was removed"
+
+    plant unshared
+    run 1 unshared -records 2 -dataset z -recreate true
+    planted unshared || fail "what the user made was replaced"
+}
+
 # For servers, and files that several runs can use at once.
 conform_claims() {
     keep_writing claimed
@@ -94,9 +110,20 @@ conform_claims() {
     done
     run 0 claimed -readers 1 -records 1
     run 0 claimed -records 12 -dataset other -cleanup true
+    run 0 claimed -records 12 -dataset other -recreate true -cleanup true
     run 0 unclaimed -records 12
     end_writer TERM
     expect_stored claimed "$(written)"
+
+    for work in '-dataset other' '-readers 1 -access random'; do
+        # shellcheck disable=SC2086 # a list of words
+        keep_writing unclaimed $work
+        run 1 unclaimed -records 12 -recreate true
+        expect_text err 'another run is using the .* that -recreate would drop'
+        end_writer TERM
+    done
+    run 0 unclaimed -records 12 -recreate true
+    expect_stored unclaimed 12
 
     keep_writing claimed -partition-count 2
     run 0 claimed -records 12 -partition-count 2 -partition-index 1

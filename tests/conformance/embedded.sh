@@ -76,5 +76,5 @@ conform_usage() {
 # conform_embedded CASE...: the cases of every such driver, then those given.
 conform_embedded() {
     conform count verify access missing sizes datasets sync mixed paced rerun cleanup foreign \
-        quotes directory ownership leavings exclusion usage known_size ragged unnamed "$@"
+        quotes directory ownership leavings exclusion usage known_size ragged unnamed recreated "$@"
 }

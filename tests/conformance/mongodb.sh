@@ -124,4 +124,4 @@ conform_settings() {
 
 conform side_collection known_size ragged unnamed partitions \
     count verify access missing sizes datasets sync mixed paced rerun cleanup foreign quotes \
-    ownership leavings claims nodes retries journal refusal settings password drip outage
+    ownership leavings recreated claims nodes retries journal refusal settings password drip outage

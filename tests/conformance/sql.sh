@@ -126,5 +126,5 @@ conform_terminated() {
 conform_sql() {
     conform known_size side_table ragged count verify access missing sizes datasets sync mixed \
         paced rerun cleanup foreign quotes transactions refusal replacement ownership leavings \
-        renamed unnamed partitions claims "$@"
+        renamed recreated unnamed partitions claims "$@"
 }
