@@ -129,7 +129,9 @@ int sheet_remove(csv_sheet *sheet, sbk_error *error)
         }
         if (open_regular(sheet, O_RDONLY, error) != 0)
             return -1;
-        examine_first_rows(sheet, &ours, error);
+        /* Nothing shows that an empty file is SBK's. */
+        if (examine_first_rows(sheet, &ours, error) == 0)
+            ours = false;
     }
     const int result = ours ? sbk_claim_remove(&sheet->claim, error) : 0;
     host->cleaned("files", result > 0, result < 0 || !ours);

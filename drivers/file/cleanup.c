@@ -31,7 +31,8 @@ static void remove_unopened(const file_store *store, const char *name, tally *fi
     }
     data_file file = {.name = sbk_strdup(name), .claim.fd = -1, .mode = status.st_mode};
     file.size = (uint64_t)status.st_size;
-    if (!S_ISREG(file.mode))
+    /* Nothing shows that an empty file is SBK's. */
+    if (!S_ISREG(file.mode) || file.size == 0)
         files->foreign++;
     else if (sbk_claim_open(&file.claim, store->job, name, O_RDONLY, &files->failure) != 0 ||
              guard_examine(store->job, &file, &files->failure) != 0)

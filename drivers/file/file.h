@@ -28,7 +28,7 @@ typedef struct data_file {
     uint64_t size;      /* found_size, or 0 if -recreate empties it; a completed fill raises it */
     sbk_extent extent;  /* this node's range */
     uint64_t end;       /* of the ranges of all nodes */
-    bool ours;          /* it carried SBK's mark, or nothing at all */
+    bool ours;          /* it held only SBK's data, or nothing at all */
     const char *format; /* what else it was found to hold, such as "a swap area"; or NULL */
     bool empties_share; /* -recreate empties this node's range and no more */
     bool admitted;      /* set-up has let other runs and nodes at it */
@@ -113,8 +113,14 @@ int guard_examine(const sbk_job *job, data_file *file, sbk_error *error);
 int guard_check(const sbk_job *job, data_file *file, sbk_error *error);
 /* Once the range is known: refuses a -recreate that would empty what another run is using. */
 int guard_check_recreate(const file_store *store, data_file *file, sbk_error *error);
+/* Likewise: refuses records that would leave a file's own data and SBK's impossible to tell apart.
+ */
+int guard_check_tiny_records(const sbk_job *job, const data_file *file, sbk_error *error);
 /* The first change to a file: empties it under -recreate, and marks it. */
 int guard_mark(const file_store *store, data_file *file, sbk_error *error);
+
+/* proof.c: whether a file that starts with SBK's mark also holds what SBK did not write. */
+bool proof_finds_foreign_data(const sbk_host *host, const data_file *file);
 
 /* contents.c: makes sure that reads meet real data. */
 /* Writes a range, untimed. If it is `stoppable`, it returns early, with 0, once the run is stopped.

@@ -96,7 +96,8 @@ int guard_examine(const sbk_job *job, data_file *file, sbk_error *error)
     if (got < 0)
         return sbk_fail_errno(error, errno, "cannot read %s", file->name);
     file->format = find_signature(file);
-    file->ours = got == 0 || (!file->format && job->host->is_ours(start, (size_t)got));
+    file->ours = got == 0 || (!file->format && job->host->is_ours(start, (size_t)got) &&
+                              !proof_finds_foreign_data(job->host, file));
     return 0;
 }
 
@@ -135,6 +136,17 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
                     file->name, file->format ? file->format : "data");
 }
 
+int guard_check_tiny_records(const sbk_job *job, const data_file *file, sbk_error *error)
+{
+    if (!job->uses[FILE_WRITE] || file->ours || S_ISCHR(file->mode) || file->extent.offset > 0 ||
+        job->min_size >= SBK_MARK_BYTES)
+        return 0;
+    return sbk_fail(error,
+                    "records under 32 bytes at the start of %s would make the rest of it pass for "
+                    "SBK's; give an -offset, or -recreate true for a file",
+                    file->name);
+}
+
 /* If SBK's file has the planned length, other partitions may have written their shares already. */
 int guard_check_recreate(const file_store *store, data_file *file, sbk_error *error)
 {
@@ -148,15 +160,14 @@ int guard_check_recreate(const file_store *store, data_file *file, sbk_error *er
 }
 
 /*
- * The mark lies within the first record, which will replace it, or the first few. A range that
- * starts further into someone else's data leaves the start alone: -overwrite was given for that
- * range only.
+ * The mark lies within the first record, which will replace it, or the first few. Someone else's
+ * data gets no mark: -overwrite was given for this run only.
  */
 static int write_mark(const sbk_job *job, const data_file *file)
 {
     const bool empty = S_ISREG(file->mode) && file->size == 0 &&
                        (!file->empties_share || file->extent.offset == 0);
-    if (S_ISCHR(file->mode) || !(empty || (!file->ours && file->extent.offset == 0)))
+    if (!empty)
         return 0;
     uint8_t mark[SECTOR];
     const size_t size =

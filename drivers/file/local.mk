@@ -11,8 +11,8 @@ modules_file_la_SOURCES = \
     drivers/file/aio.c drivers/file/cleanup.c drivers/file/contents.c drivers/file/direct.c \
     drivers/file/driver.c drivers/file/file.h drivers/file/files.c drivers/file/gaps.c \
     drivers/file/guard.c drivers/file/layout.c drivers/file/mmap.c drivers/file/platform.c \
-    drivers/file/platform.h drivers/file/setup.c drivers/file/stream.c drivers/file/uring.c \
-    drivers/file/worker.c drivers/file/worker.h
+    drivers/file/platform.h drivers/file/proof.c drivers/file/setup.c drivers/file/stream.c \
+    drivers/file/uring.c drivers/file/worker.c drivers/file/worker.h
 modules_file_la_CPPFLAGS = $(DRIVER_CPPFLAGS) $(URING_CFLAGS)
 modules_file_la_LDFLAGS = $(DRIVER_LDFLAGS)
 modules_file_la_LIBADD = drivers/common/libfiles.la $(URING_LIBS)

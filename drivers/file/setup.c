@@ -43,7 +43,8 @@ static int check_file(const file_store *store, data_file *file, sbk_error *error
     if (job->writes && is_partitioned(store) &&
         sbk_claim_for_writing(&file->claim, &file->extent, error) != 0)
         return -1;
-    if (guard_check_recreate(store, file, error) != 0)
+    if (guard_check_recreate(store, file, error) != 0 ||
+        guard_check_tiny_records(job, file, error) != 0)
         return -1;
     if (!store->changes && is_partitioned(store) && file->ours && S_ISREG(file->mode))
         shorten_to_data(job, file);

@@ -25,6 +25,8 @@ for class in file csv; do
     echo mine >$class/notes
     run 0 -file $class/notes -cleanup only
     expect_cleaned 0 1
+    run 0 -file $class/twin -cleanup only
+    expect_cleaned 0 1
     expect_equal "$(cd $class && echo *)" 'link notes twin'
 done
 class='file'
@@ -37,12 +39,13 @@ rm sets/sbk-a-1.dat
 mv sets/sbk-a-2.dat elsewhere
 ln -s ../elsewhere sets/sbk-a-2.dat
 echo mine >sets/sbk-a-3.dat
+: >sets/sbk-3.dat
 run 0 -file sets -dataset a -cleanup only
 expect_cleaned 3 1
 [ ! -e elsewhere ] || fail 'the data behind a link was left'
 run 0 -file sets -cleanup only
-expect_cleaned 2 0
-expect_equal "$(cd sets && echo *)" 'sbk-a-1-0.dat sbk-a-2.dat sbk-a-3.dat'
+expect_cleaned 2 1
+expect_equal "$(cd sets && echo *)" 'sbk-3.dat sbk-a-1-0.dat sbk-a-2.dat sbk-a-3.dat'
 
 case_of 'readers remove a file that was laid out for them, and no other'
 run 0 -file laid -readers 1 -records 4 -cleanup true

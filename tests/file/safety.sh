@@ -34,9 +34,24 @@ run 0 -file precious -overwrite true -offset 8k -records 1 -cleanup true
 expect_equal "$(cmp -l original precious | awk '$1 <= 8192 || $1 > 12288' | wc -l)" 0 'bytes outside'
 refused 'SBK did not write' -file precious -records 1
 
-case_of 'the mark precedes writes that never reach the start'
-run 0 -file precious -overwrite true -filesize 100k -access random -records 1
+case_of 'records at the start do not vouch for the rest'
+for options in '-records 2' '-records 3 -size 100' '-filesize 100k -access random -records 1' \
+    '-records 3 -size-distribution uniform:40:900'; do
+    cp original precious
+    # shellcheck disable=SC2086 # a list of words
+    run 0 -file precious -overwrite true $options
+    refused 'SBK did not write' -file precious -records 2 -cleanup true
+    run 0 -file precious -cleanup only
+    expect_cleaned 0 1
+done
+refused 'would make the rest of it pass' -file precious -overwrite true -size 8 -records 9
+
+case_of "a file that is overwritten whole is SBK's, until something is added"
+run 0 -file precious -overwrite true -records 30
+run 0 -file precious -records 77 -size 1001
 run 0 -file precious -records 1
+cat original >>precious
+refused 'SBK did not write' -file precious -records 1
 
 case_of 'the mark survives records that are smaller than it'
 for options in '-size 1 -offset 100' '-size 7 -access random -writers 3' \
@@ -44,7 +59,7 @@ for options in '-size 1 -offset 100' '-size 7 -access random -writers 3' \
     rm -f tiny
     for _ in first second; do
         # shellcheck disable=SC2086 # a list of words
-        run 0 -file tiny -records 50 $options
+        run 0 -file tiny -records 5000 $options
     done
 done
 expect_exit 2 sbk-run -class file -file tiny -offset 31
