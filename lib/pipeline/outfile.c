@@ -1,7 +1,9 @@
 #include "pipeline/outfile.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -172,10 +174,55 @@ int sbk_outfile_claim(sbk_outfile **claim, const char *option, const char *path,
     return status;
 }
 
-int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error)
+/* Refuses a claimed file that is at `path`, which this frees. */
+static int exclude_path(const char *option, char *path, sbk_error *error)
 {
     struct stat status;
-    return stat(path, &status) == 0 ? refuse_claimed(option, &status, error) : 0;
+    const int result = stat(path, &status) == 0 ? refuse_claimed(option, &status, error) : 0;
+    free(path);
+    return result;
+}
+
+/* Whether the file driver, RocksDB or LevelDB takes this name in its directory for its own. */
+static bool is_name_of_data(const char *name)
+{
+    static const char *const patterns[] = {
+        "sbk-*.dat", "MADE-BY-SBK", "SBK-DATASET-*", "CURRENT",         "IDENTITY",
+        "LOCK",      "LOG",         "LOG.old*",      "MANIFEST-[0-9]*", "OPTIONS-[0-9]*"};
+    static const char *const numbered[] = {".log", ".sst", ".ldb", ".blob", ".dbtmp"};
+    const size_t digits = strspn(name, "0123456789");
+    bool found = false;
+    for (size_t i = 0; i < SBK_COUNT_OF(patterns); i++)
+        found |= fnmatch(patterns[i], name, 0) == 0;
+    for (size_t i = 0; digits > 0 && i < SBK_COUNT_OF(numbered); i++)
+        found |= strcmp(name + digits, numbered[i]) == 0;
+    return found;
+}
+
+static int exclude_directory(const char *option, const char *path, sbk_error *error)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return 0;
+    int result = 0;
+    for (const struct dirent *entry; result == 0 && (entry = readdir(directory));)
+        if (is_name_of_data(entry->d_name))
+            result = exclude_path(option, sbk_format("%s/%s", path, entry->d_name), error);
+    closedir(directory);
+    return result;
+}
+
+/* A claim creates its file, so one that a run would only come to make is found here too. */
+int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error)
+{
+    /* SQLite keeps these beside a database, at the end of any link, and deletes them. */
+    static const char *const endings[] = {"", "-journal", "-wal", "-shm"};
+    char *real = realpath(path, NULL);
+    int result = exclude_directory(option, path, error);
+    for (size_t i = 0; result == 0 && i < SBK_COUNT_OF(endings); i++)
+        result = exclude_path(option, sbk_format("%s%s", real ? real : path, endings[i]), error);
+    free(real);
+    return result;
 }
 
 /* A log that is standard error is written where that has got to, and never emptied. */

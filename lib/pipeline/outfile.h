@@ -26,7 +26,10 @@ typedef struct sbk_outfile_terms {
  */
 int sbk_outfile_claim(sbk_outfile **claim, const char *option, const char *path,
                       sbk_outfile_terms terms, sbk_error *error);
-/* Fails if `path`, which is read or benchmarked, is a claimed file. `option` may be empty. */
+/*
+ * Fails if a claimed file is `path`, which is read or benchmarked, or a file that a driver keeps in
+ * or beside it. `option` may be empty.
+ */
 int sbk_outfiles_exclude(const char *option, const char *path, sbk_error *error);
 /* Empties the file and returns a descriptor that the caller closes, or -1. */
 int sbk_outfile_start(sbk_outfile *file, sbk_error *error);

@@ -94,11 +94,21 @@ refused 'not an SBK report' run -csvfile /dev/urandom
 
 case_of 'a new report is not a file of the target directory'
 mkdir folder
-expect_exit 1 sbk -class file -file folder/ -records 1 -overwrite true -csvfile folder/sbk-0.dat
-expect_text err 'in use'
+refused 'the file of -file' sbk -class file -file folder/ -records 1 -csvfile folder/sbk-0.dat
 expect_equal "$(ls folder)" ''
+expect_exit 0 sbk -class file -file folder/ -records 1 -csvfile folder/report.csv
+cp folder/sbk-0.dat written
+ln folder/sbk-0.dat alias
+for file in folder/sbk-0.dat alias; do
+    refused 'the file of -file' sbk -class file -file folder -readers 1 -once true \
+        -csvfile $file -replace true
+done
+cmp written folder/sbk-0.dat
 
 case_of 'a new report is not the database that an address names'
 need_driver sqlite
 refused 'the file of -url' sbk -class sqlite -url 'file:new.db?cache=shared' -csvfile new.db
+for file in test.db-journal test.db-wal test.db-shm; do
+    refused 'the file of -url' sbk -class sqlite -records 1 -csvfile $file
+done
 [ ! -e new.db ] || fail 'a file was left'
