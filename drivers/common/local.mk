@@ -13,6 +13,7 @@ drivers_common_libcommon_la_SOURCES = \
     drivers/common/lease.c drivers/common/lease.h \
     drivers/common/pipeline.c drivers/common/pipeline.h \
     drivers/common/settings.c drivers/common/settings.h \
+    drivers/common/sql-dependents.c \
     drivers/common/sql-description.c \
     drivers/common/sql-locks.c drivers/common/sql-locks.h \
     drivers/common/sql-table.c \

@@ -162,7 +162,7 @@ static sbk_status check_columns(sbk_session *session)
 }
 
 /* Under -recreate foreign values go too, and nothing counts as cleaned up. */
-static sbk_status delete_rows(sbk_session *session, bool recreating)
+static sbk_status delete_rows(sbk_session *session, sbk_sql_dependents *users, bool recreating)
 {
     sbk_store *const store = session->store;
     const sbk_key end = sbk_key_end(&store->first_key);
@@ -174,8 +174,9 @@ static sbk_status delete_rows(sbk_session *session, bool recreating)
         sbk_sql_reply reply = {0};
         if (walk.page_keys.size > 0)
             status =
-                sbk_sql_run(session, &reply, "DELETE FROM %s WHERE sbk_key IN (%s)",
-                            sbk_sql_of(session)->rows.quoted, sbk_buffer_text(&walk.page_keys) + 1);
+                sbk_sql_run(session, &reply, "DELETE FROM %s WHERE sbk_key IN (%s)%s",
+                            sbk_sql_of(session)->rows.quoted, sbk_buffer_text(&walk.page_keys) + 1,
+                            sbk_buffer_text(&users->spared));
         if (status == SBK_FAILED)
             break;
         walk.ours -= SBK_MIN(reply.changed, walk.ours);
@@ -188,15 +189,33 @@ static sbk_status delete_rows(sbk_session *session, bool recreating)
     store->left = walk.others + walk.ours;
     if (status == SBK_FAILED || walk.ours == 0)
         return status;
-    /* Another run may have removed them first. If not, a trigger or a policy keeps them. */
+    /* Another run may have removed them first. If not, something of the user's keeps them. */
     walk = start_walk(session);
     walk.takes_all = recreating;
     if (examine_rows(&walk, &end) == SBK_FAILED)
         return SBK_FAILED;
     store->left = walk.others + walk.ours;
+    if (walk.ours > 0 && users->spared.size > 0)
+        return sbk_session_fail(session, "kept",
+                                "%" PRIu64 " of SBK's rows are left, since other data depends on "
+                                "them (%s); remove that first",
+                                walk.ours, sbk_buffer_text(&users->names));
     return walk.ours == 0 ? SBK_OK
                           : sbk_session_fail(session, "kept",
                                              "DELETE left %" PRIu64 " of SBK's rows", walk.ours);
+}
+
+static sbk_status empty_dataset(sbk_session *session)
+{
+    bool made_by_sbk;
+    sbk_sql_dependents users = {0};
+    sbk_status status = find_table(session, &made_by_sbk);
+    if (status != SBK_FAILED)
+        status = sbk_sql_find_dependents(session, made_by_sbk, &users);
+    if (status != SBK_FAILED)
+        status = delete_rows(session, &users, true);
+    sbk_sql_dependents_free(&users);
+    return status == SBK_FAILED ? status : sbk_sql_exclusively(session, sbk_sql_forget_dataset);
 }
 
 sbk_status sbk_sql_prepare(sbk_session *session)
@@ -207,9 +226,7 @@ sbk_status sbk_sql_prepare(sbk_session *session)
     if (check_columns(session) == SBK_FAILED)
         return SBK_FAILED;
     if (job->recreate && job->dataset)
-        return delete_rows(session, true) == SBK_FAILED
-                   ? SBK_FAILED
-                   : sbk_sql_exclusively(session, sbk_sql_forget_dataset);
+        return empty_dataset(session);
     return job->writes && !job->overwrite ? check_rows(session) : SBK_OK;
 }
 
@@ -282,6 +299,28 @@ static sbk_status drop_with_rows(sbk_session *session)
     return status == SBK_FAILED && !session->lost ? SBK_MISSING : status;
 }
 
+static sbk_status remove_from_table(sbk_session *session, bool made_by_sbk,
+                                    sbk_sql_dependents *users)
+{
+    const bool may_drop = made_by_sbk && users->names.size == 0;
+    sbk_status status = may_drop ? drop_with_rows(session) : SBK_MISSING;
+    if (status != SBK_MISSING)
+        return status;
+    if (delete_rows(session, users, false) == SBK_FAILED)
+        return SBK_FAILED;
+    const bool emptied = made_by_sbk && session->store->left == 0;
+    if (emptied && may_drop) {
+        /* Of runs that end together, the last to give up its seat finds itself alone. */
+        sbk_store_release(session->store);
+        status = sbk_sql_exclusively(session, drop_if_empty);
+    } else if (emptied) {
+        session->host->finding("data-kept", "%s: the table %s is left, because of %s",
+                               session->store->name, sbk_sql_of(session)->rows.quoted,
+                               sbk_buffer_text(&users->names));
+    }
+    return status;
+}
+
 sbk_status sbk_sql_remove_keys(sbk_session *session)
 {
     if (session->store->job->dataset &&
@@ -294,17 +333,13 @@ sbk_status sbk_sql_remove_keys(sbk_session *session)
     /* A table without SBK's columns has none of its rows. */
     if (check_columns(session) == SBK_FAILED)
         return strcmp(session->cause, "foreign") == 0 ? SBK_OK : SBK_FAILED;
-    if (made_by_sbk && (status = drop_with_rows(session)) != SBK_MISSING)
-        return status;
-    if (delete_rows(session, false) == SBK_FAILED)
-        return SBK_FAILED;
-    status = SBK_MISSING;
-    if (made_by_sbk && session->store->left == 0) {
-        /* Of runs that end together, the last to give up its seat finds itself alone. */
-        sbk_store_release(session->store);
-        status = sbk_sql_exclusively(session, drop_if_empty);
-    }
-    if (status == SBK_MISSING)
+    sbk_sql_dependents users;
+    status = sbk_sql_find_dependents(session, made_by_sbk, &users);
+    if (status != SBK_FAILED)
+        status = remove_from_table(session, made_by_sbk, &users);
+    sbk_sql_dependents_free(&users);
+    /* A step that may be run again must not count the table twice. */
+    if (status == SBK_MISSING || (status == SBK_FAILED && !session->lost && !session->transient))
         session->host->cleaned("tables", 0, 1);
     return status;
 }

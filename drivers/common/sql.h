@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "base/buffer.h"
 #include "base/pairs.h"
 #include "common/store.h"
 
@@ -51,6 +52,12 @@ typedef struct sbk_dialect {
     sbk_status (*create)(sbk_session *session, const sbk_sql_table *table);
     /* Gives text that holds the table's comment, to be freed; SBK_MISSING if there is no table. */
     sbk_status (*describe)(sbk_session *session, const sbk_sql_table *table, char **text);
+    /*
+     * Returns a row for each foreign key and view on the table of rows, and each further column: a
+     * phrase that names it, and a condition that holds for the rows that it needs, or nothing. In
+     * a table that the user made, a column with a default is filled by SBK's writes, and left out.
+     */
+    sbk_status (*list_dependents)(sbk_session *session, bool made_by_sbk, sbk_sql_reply *reply);
     /* Removes the table of rows, if it is there, in place of DROP TABLE. May be NULL. */
     sbk_step *drop;
     /* Locks that end with the run, named by two numbers below 2^31. It never waits. */
@@ -125,6 +132,17 @@ void sbk_sql_hex(char *into, const void *data, size_t size);
 sbk_status sbk_sql_find_table(sbk_session *session, const sbk_sql_table *table, bool *made_by_sbk);
 /* Takes a failure that will not pass, such as a lack of rights, for SBK_MISSING. */
 sbk_status sbk_sql_unless_refused(const sbk_session *session, sbk_status status);
+
+/* sql-dependents.c */
+typedef struct sbk_sql_dependents {
+    sbk_buffer names;  /* for messages; empty if there are none */
+    sbk_buffer spared; /* ends a WHERE clause, so that it matches no row that they need */
+} sbk_sql_dependents;
+
+/* `found` is to be freed, whatever the outcome. */
+sbk_status sbk_sql_find_dependents(sbk_session *session, bool made_by_sbk,
+                                   sbk_sql_dependents *found);
+void sbk_sql_dependents_free(sbk_sql_dependents *found);
 
 /* sql-description.c. These two are for sbk_sql_exclusively, or a step that it runs. */
 sbk_status sbk_sql_forget_dataset(sbk_session *session);

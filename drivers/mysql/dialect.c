@@ -9,6 +9,10 @@
 /* The names of locks are the whole server's, and have 64 characters at most. */
 #define LOCK "CONCAT('sbk.', CRC32(DATABASE()), '.%" PRIu32 ".%" PRIu32 "')"
 
+#define QUOTED(name) "'`', REPLACE(" name ", '`', '``'), '`'"
+/* The columns of information_schema have collations that do not mix. */
+#define TEXT(value) "CAST(" value " AS BINARY)"
+
 static sbk_status create(sbk_session *session, const sbk_sql_table *table)
 {
     return sbk_sql_run(
@@ -23,6 +27,31 @@ static sbk_status describe(sbk_session *session, const sbk_sql_table *table, cha
     const bool absent = status == SBK_FAILED && !session->lost &&
                         mysql_errno(((my_session *)session)->connection) == ER_NO_SUCH_TABLE;
     return absent ? SBK_MISSING : status;
+}
+
+static sbk_status list_dependents(sbk_session *session, bool made_by_sbk, sbk_sql_reply *reply)
+{
+    const char *const name = sbk_sql_of(session)->rows.hex;
+    /* clang-format off */
+    return sbk_sql_run(
+        session, reply,
+        "SELECT " TEXT("CONCAT('a foreign key of ', TABLE_NAME)") ", "
+        TEXT("CONCAT('EXISTS (SELECT 1 FROM ', " QUOTED("TABLE_SCHEMA") ", '.', "
+             QUOTED("TABLE_NAME") ", ' sbk_child WHERE sbk_child.', " QUOTED("COLUMN_NAME")
+             ", ' = ', " QUOTED("REFERENCED_TABLE_NAME") ", '.', "
+             QUOTED("REFERENCED_COLUMN_NAME") ", ')')")
+        " FROM information_schema.KEY_COLUMN_USAGE"
+        " WHERE REFERENCED_TABLE_SCHEMA = DATABASE() AND REFERENCED_TABLE_NAME = _utf8mb4 x'%s'"
+        " UNION SELECT " TEXT("CONCAT('the column ', COLUMN_NAME)") ", "
+        TEXT("CONCAT(" QUOTED("COLUMN_NAME") ", ' IS NOT NULL')")
+        " FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()"
+        " AND TABLE_NAME = _utf8mb4 x'%s' AND COLUMN_NAME NOT IN ('sbk_key', 'sbk_data')"
+        " AND (%d OR (COALESCE(COLUMN_DEFAULT, 'NULL') = 'NULL' AND EXTRA = ''))"
+        " UNION SELECT " TEXT("CONCAT('the view ', TABLE_NAME)") ", ''"
+        " FROM information_schema.VIEWS WHERE INSTR(" TEXT("VIEW_DEFINITION") ", "
+        TEXT("CONCAT(" QUOTED("DATABASE()") ", '.', " QUOTED("_utf8mb4 x'%s'") ")") ")",
+        name, name, made_by_sbk, name);
+    /* clang-format on */
 }
 
 static sbk_status lock(sbk_session *session, sbk_lock_action action, uint32_t space,
@@ -115,6 +144,7 @@ const sbk_dialect my_dialect = {
     .run = my_run,
     .create = create,
     .describe = describe,
+    .list_dependents = list_dependents,
     .lock = lock,
     .find_commit = find_commit,
 };

@@ -32,6 +32,29 @@ static sbk_status describe(sbk_session *session, const sbk_sql_table *table, cha
         "SELECT obj_description(oid, 'pg_class') FROM pg_class WHERE oid = " TABLE_OID, table->hex);
 }
 
+static sbk_status list_dependents(sbk_session *session, bool made_by_sbk, sbk_sql_reply *reply)
+{
+    return sbk_sql_run(
+        session, reply,
+        "WITH own AS (SELECT oid, relname FROM pg_class WHERE oid = " TABLE_OID ")"
+        " SELECT 'a foreign key of ' || conrelid::regclass::text,"
+        "  format('EXISTS (SELECT 1 FROM %%s sbk_child WHERE %%s)', conrelid::regclass,"
+        "   (SELECT string_agg(format('sbk_child.%%I = %%I.%%I', c.attname, relname, p.attname),"
+        "    ' AND ') FROM generate_subscripts(conkey, 1) i, pg_attribute c, pg_attribute p"
+        "    WHERE c.attrelid = conrelid AND c.attnum = conkey[i]"
+        "    AND p.attrelid = confrelid AND p.attnum = confkey[i]))"
+        "  FROM pg_constraint, own WHERE contype = 'f' AND confrelid = own.oid"
+        " UNION SELECT 'the column ' || attname, format('num_nonnulls(%%I) > 0', attname)"
+        "  FROM pg_attribute, own WHERE attrelid = own.oid AND attnum > 0 AND NOT attisdropped"
+        "  AND attname NOT IN ('sbk_key', 'sbk_data')"
+        "  AND (%d = 1 OR NOT (atthasdef OR attidentity <> ''))"
+        " UNION SELECT 'the view ' || ev_class::regclass::text, '' FROM pg_depend, pg_rewrite r, "
+        "own"
+        "  WHERE classid = 'pg_rewrite'::regclass AND objid = r.oid AND refobjid = own.oid"
+        "  AND ev_class <> own.oid",
+        sbk_sql_of(session)->rows.hex, made_by_sbk);
+}
+
 static sbk_status lock(sbk_session *session, sbk_lock_action action, uint32_t space,
                        uint32_t number)
 {
@@ -77,5 +100,6 @@ const sbk_dialect pg_dialect = {
     .run = pg_run,
     .create = create,
     .describe = describe,
+    .list_dependents = list_dependents,
     .lock = lock,
 };

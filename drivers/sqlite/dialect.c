@@ -51,6 +51,26 @@ static sbk_status drop(sbk_session *session)
     return SBK_OK;
 }
 
+/* SQLite does not record what a view uses, so any view with the table's name as a word counts. */
+static sbk_status list_dependents(sbk_session *session, bool made_by_sbk, sbk_sql_reply *reply)
+{
+    const char *const name = sbk_sql_of(session)->rows.name;
+    char *const query = sqlite3_mprintf(
+        "SELECT 'a foreign key of ' || m.name, printf('EXISTS (SELECT 1 FROM \"%%w\" sbk_child "
+        "WHERE sbk_child.\"%%w\" = \"%%w\".\"%%w\")', m.name, f.\"from\", f.\"table\", "
+        "coalesce(f.\"to\", 'sbk_key')) FROM sqlite_master m, pragma_foreign_key_list(m.name) f "
+        "WHERE m.type = 'table' AND f.\"table\" = %Q COLLATE NOCASE "
+        "UNION SELECT 'the column ' || name, printf('\"%%w\" IS NOT NULL', name) "
+        "FROM pragma_table_info(%Q) WHERE lower(name) NOT IN ('sbk_key', 'sbk_data') "
+        "AND (%d OR (dflt_value IS NULL AND pk = 0)) "
+        "UNION SELECT 'the view ' || name, '' FROM sqlite_master WHERE type = 'view' "
+        "AND lower(sql || ' ') GLOB '*[^a-z0-9_]' || lower(%Q) || '[^a-z0-9_]*'",
+        name, name, made_by_sbk, name);
+    const sbk_status status = lite_run(session, query, reply);
+    sqlite3_free(query);
+    return status;
+}
+
 static sbk_status lock(sbk_session *session, sbk_lock_action action, uint32_t space,
                        uint32_t number)
 {
@@ -84,6 +104,7 @@ const sbk_dialect lite_dialect = {
     .run = lite_run,
     .create = create,
     .describe = describe,
+    .list_dependents = list_dependents,
     .drop = drop,
     .lock = lock,
 };

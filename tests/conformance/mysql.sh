@@ -7,7 +7,7 @@ need_driver mysql
 # shellcheck source=tests/conformance/sql.sh
 . "$SBK_SRCDIR/tests/conformance/sql.sh"
 start_mariadb --innodb-flush-log-at-trx-commit=2
-quote='`' blob=LONGBLOB
+quote='`' key_type='varbinary(191)' blob=LONGBLOB
 url=jdbc:mysql://127.0.0.1:$port/sbk
 
 on_target() {

@@ -106,6 +106,37 @@ conform_renamed() {
     exists renamed || fail "the table is gone"
 }
 
+# What the user has built on SBK's rows outlasts a clean-up.
+conform_dependents() {
+    run 0 built -records 12 -dataset d
+    sql "CREATE TABLE notes (k ${key_type:-text},
+            FOREIGN KEY (k) REFERENCES built (sbk_key) ON DELETE CASCADE);
+        INSERT INTO notes VALUES ('sbk.d:000000000003');
+        ALTER TABLE built ADD COLUMN remark text;
+        UPDATE built SET remark = 'mine' WHERE sbk_key = 'sbk.d:000000000005'"
+    run 1 built -dataset d -cleanup only
+    expect_text err "2 of SBK's rows are left.*foreign key of notes"
+    expect_text err 'column remark'
+    expect_cleaned 10 2
+    run 1 built -dataset d -records 1 -recreate true
+    expect_stored built 2
+    expect_stored notes 1
+
+    sql 'DROP TABLE notes; ALTER TABLE built DROP COLUMN remark;
+        CREATE VIEW seen AS SELECT sbk_key FROM built'
+    run 0 built -dataset d -cleanup only
+    expect_cleaned 2 0
+    expect_json out 'finding("data-kept") and ending.counters["cleanup left tables"] == 1'
+    exists seen || fail "the view is broken"
+    sql 'DROP VIEW seen'
+    run 0 built -dataset d -cleanup only
+    ! exists built || fail "the table is still there"
+
+    sql "CREATE TABLE stamped (sbk_key varchar(100) PRIMARY KEY, sbk_data $blob, n int DEFAULT 7)"
+    run 0 stamped -records 12 -cleanup true
+    expect_cleaned 12 0
+}
+
 # For servers, whose files define `end_sessions`, which ends every connection but its own.
 conform_terminated() {
     for options in '-sync 50' '-sync 2' ${pipelined:+"$pipelined"}; do
@@ -126,5 +157,5 @@ conform_terminated() {
 conform_sql() {
     conform known_size side_table ragged count verify access missing sizes datasets sync mixed \
         paced rerun cleanup foreign quotes transactions refusal replacement ownership leavings \
-        renamed recreated unnamed partitions claims "$@"
+        renamed recreated dependents unnamed partitions claims "$@"
 }
