@@ -158,6 +158,8 @@ int sbk_session_explain(const sbk_session *session, sbk_error *error);
 void sbk_session_progress(sbk_session *session, const char *step, uint64_t done);
 /* sbk_session_progress for a clean-up, which has removed `count` more things. */
 void sbk_session_removed(sbk_session *session, uint64_t count);
+/* Reports the data set's keys as left by a clean-up. SBK_EMPTY if the server cannot list them. */
+sbk_status sbk_session_count_left(sbk_session *session);
 /* For `list`: reports a key, which is ignored unless it is one of the data set's. */
 void sbk_session_found(sbk_session *session, const char *key, size_t size);
 /* For `list`: shows progress, and fails once the run has been stopped. */

@@ -71,8 +71,10 @@ int sbk_store_list(void *store, sbk_listing *listing, sbk_error *error)
     return listed < 0 ? -1 : !listed;
 }
 
-static sbk_status count_keys(sbk_session *session)
+sbk_status sbk_session_count_left(sbk_session *session)
 {
+    if (!session->store->backend->list)
+        return SBK_EMPTY;
     key_list keys = {0};
     session->context = &keys;
     const sbk_status status = list(session);
@@ -88,7 +90,7 @@ int sbk_store_keep(sbk_store *store, const char *why, sbk_error *error)
     host->finding("data-kept", "%s: nothing was removed, since %s; -cleanup only removes the data",
                   store->name, why);
     const bool counts = store->backend->things && store->backend->list;
-    return counts ? sbk_store_administer(store, count_keys, NULL, error) : 0;
+    return counts ? sbk_store_administer(store, sbk_session_count_left, NULL, error) : 0;
 }
 
 static sbk_status load(sbk_session *session)

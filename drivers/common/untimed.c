@@ -194,6 +194,20 @@ static int leave_partitions(sbk_store *store, const char **obstacle, sbk_error *
     return result;
 }
 
+/* Gives no counts unless it knows what is left, and advises another try only if that may help. */
+static int report_failure(sbk_session *session, sbk_error *error)
+{
+    const sbk_store *const store = session->store;
+    const char *const things = store->backend->things;
+    const bool may_pass = session->lost || session->transient;
+    sbk_fail(error, "%s: %s; %" PRIu64 " %s were removed%s", store->name, session->error.text,
+             store->removed, things,
+             may_pass ? ", and once the server answers, -cleanup only removes the rest" : "");
+    if (!may_pass && sbk_session_count_left(session) == SBK_OK)
+        session->host->cleaned(things, store->removed, 0);
+    return -1;
+}
+
 int sbk_store_cleanup(void *store, sbk_error *error)
 {
     sbk_store *const self = store;
@@ -212,15 +226,14 @@ int sbk_store_cleanup(void *store, sbk_error *error)
         return sbk_store_keep(self, obstacle, error);
     if (take_claim(self, error) != 0)
         return -1;
-    const int result = sbk_store_administer(self, self->backend->remove_keys, NULL, error);
-    if (!things)
-        return result;
-    self->job->host->cleaned(things, self->removed, self->left);
-    if (result == 0)
-        return 0;
-    const sbk_error cause = *error;
-    return sbk_fail(error, "%s; %" PRIu64 " %s were removed, and -cleanup only removes the rest",
-                    cause.text, self->removed, things);
+    sbk_session *const session = sbk_session_new(self, NULL);
+    int result = 0;
+    if (sbk_session_persist(session, self->backend->remove_keys) == SBK_FAILED)
+        result = things ? report_failure(session, error) : sbk_session_explain(session, error);
+    else if (things)
+        self->job->host->cleaned(things, self->removed, self->left);
+    sbk_store_close_worker(session, error);
+    return result;
 }
 
 int sbk_store_undo(sbk_store *store, sbk_error *error)

@@ -9,7 +9,7 @@
 #include "file/platform.h"
 
 typedef struct tally {
-    uint64_t removed, foreign, failed;
+    uint64_t removed, spared, failed;
     sbk_error failure; /* the last one */
 } tally;
 
@@ -18,7 +18,7 @@ static void remove_if_ours(data_file *file, tally *files)
     const int result = file->ours ? sbk_claim_remove(&file->claim, &files->failure) : 0;
     files->removed += result > 0;
     files->failed += result < 0;
-    files->foreign += !file->ours;
+    files->spared += !file->ours;
 }
 
 static void remove_unopened(const file_store *store, const char *name, tally *files)
@@ -33,7 +33,7 @@ static void remove_unopened(const file_store *store, const char *name, tally *fi
     file.size = (uint64_t)status.st_size;
     /* Nothing shows that an empty file is SBK's. */
     if (!S_ISREG(file.mode) || file.size == 0)
-        files->foreign++;
+        files->spared++;
     else if (sbk_claim_open(&file.claim, store->job, name, O_RDONLY, &files->failure) != 0 ||
              guard_examine(store->job, &file, &files->failure) != 0)
         files->failed += access(name, F_OK) == 0; /* another node may have been quicker */
@@ -56,7 +56,10 @@ static char *path_in_set(const file_store *store, const char *entry, uint64_t *n
     return NULL;
 }
 
-/* A data set may have been written by more workers than this run has. Each node takes its share. */
+/*
+ * A data set may have been written by more workers than this run has. Each node takes its share,
+ * and only counts it if the set has no name and this run has a load.
+ */
 static void remove_rest_of_set(const file_store *store, tally *files)
 {
     const sbk_job *job = store->job;
@@ -71,8 +74,12 @@ static void remove_rest_of_set(const file_store *store, tally *files)
         uint64_t number = 0;
         char *path = path_in_set(store, entry->d_name, &number);
         if (path && number % job->partition_count == job->partition_index &&
-            number / job->partition_count >= store->file_count)
-            remove_unopened(store, path, files);
+            number / job->partition_count >= store->file_count) {
+            if (job->dataset || job->cleanup_only)
+                remove_unopened(store, path, files);
+            else
+                files->spared += access(path, F_OK) == 0;
+        }
         job->host->progress(NULL, 0, 0);
         free(path);
     }
@@ -93,11 +100,18 @@ int cleanup_files(file_store *store, sbk_error *error)
         remove_if_ours(&store->files[i], &files);
         job->host->progress(NULL, 0, 0);
     }
-    if (store->file_each && (job->dataset || job->cleanup_only))
+    if (store->path && !job->cleanup_only && !cleanup_removes_files(store)) {
+        files.spared += store->file_count;
+        job->host->finding("data-kept",
+                           "%s: nothing was removed, since a run that only reads removes only a "
+                           "-dataset that it names; -cleanup only removes SBK's files",
+                           store->path);
+    }
+    if (store->file_each)
         remove_rest_of_set(store, &files);
     else if (job->cleanup_only)
         remove_unopened(store, store->path, &files);
-    job->host->cleaned("files", files.removed, files.foreign + files.failed);
+    job->host->cleaned("files", files.removed, files.spared + files.failed);
     if (files.failed > 0)
         return sbk_fail(error, "%s; files of SBK's that are left: %llu", files.failure.text,
                         (unsigned long long)files.failed);

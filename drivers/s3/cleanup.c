@@ -30,6 +30,16 @@ static void remove_scope(s3_store *store, s3_scope_kind kind, account *sum)
     free(scope.prefix);
 }
 
+/* A login that is confined to -prefix may not list them, and can have made none. */
+static void remove_copies_of_dataset(s3_store *store, account *sum)
+{
+    const account before = *sum;
+    remove_scope(store, S3_THE_DATASETS_COPIES, sum);
+    if (!store->job->uses[S3_COPY] && store->call->reply.status == 403 &&
+        sum->objects.left == before.objects.left && sum->uploads.left == before.uploads.left)
+        sum->failed = before.failed;
+}
+
 /* It is not counted as removed, and stays while there are objects that it would help to find. */
 static void remove_description(s3_store *store, account *sum)
 {
@@ -76,11 +86,12 @@ int s3_clean_up(s3_store *store, sbk_error *error)
     const bool whole_run = job->cleanup_only && !job->dataset;
     if (job->dataset) {
         remove_scope(store, S3_THE_DATASET, &sum);
+        remove_copies_of_dataset(store, &sum);
         remove_description(store, &sum);
     } else if (job->uses[S3_PUT] || whole_run) {
         remove_scope(store, S3_THE_RUN, &sum);
     }
-    if (job->uses[S3_COPY] || whole_run)
+    if (!job->dataset && (job->uses[S3_COPY] || whole_run))
         remove_scope(store, S3_THE_COPIES, &sum);
     if (whole_run)
         remove_scope(store, S3_THE_WARMUP, &sum);

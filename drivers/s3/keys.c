@@ -9,6 +9,7 @@
 
 #define DATASET_NAME "sbk-dataset."
 #define DESCRIPTION_NAME "sbk-description."
+#define COPIES_NAME "sbk-copies."
 #define PARTITION_NAME "partition-"
 #define COPY_ENDING ".copy"
 #define INDEX_DIGITS 12
@@ -43,6 +44,12 @@ int s3_layout_configure(s3_layout *layout, const s3_options *options, const sbk_
         options->partition_by_prefix
             ? sbk_format("%s" PARTITION_NAME "%" PRIu32 "/", layout->folder, job->partition_index)
             : sbk_strdup(layout->folder);
+    if (job->dataset) {
+        char *const all_copies = layout->copy_folder;
+        layout->copy_folder =
+            sbk_format("%s%s" COPIES_NAME "%s/", all_copies, layout->folder, job->dataset);
+        free(all_copies);
+    }
     size_t longest = SBK_MAX(strlen(layout->folder), strlen(layout->copy_folder)) +
                      strlen(layout->own_folder + strlen(layout->folder)) + strlen(layout->stem);
     if (job->dataset) {
@@ -230,6 +237,8 @@ s3_scope s3_scope_of(const s3_layout *layout, s3_scope_kind kind)
     switch (kind) {
     case S3_THE_DATASET:
         return (s3_scope){kind, sbk_strdup(layout->dataset_folder)};
+    case S3_THE_DATASETS_COPIES:
+        return (s3_scope){kind, sbk_strdup(layout->copy_folder)};
     case S3_THE_RUN:
     case S3_THE_COPIES:
         return (s3_scope){kind, sbk_format("%s%s", folder, in_folders ? "" : layout->stem)};
@@ -266,6 +275,8 @@ bool s3_in_scope(const s3_layout *layout, const s3_scope *scope, const char *key
         return !*rest;
     case S3_THE_DATASET:
         return s3_classify_key(layout->options->bucket, key, &run) == S3_DATASET_KEY;
+    case S3_THE_DATASETS_COPIES:
+        return s3_classify_key(layout->options->bucket, key, &run) == S3_RUN_KEY && s3_is_copy(key);
     case S3_THE_RUN:
     case S3_THE_COPIES:
         return s3_key_is_of_this_run(layout, key) &&

@@ -5,6 +5,7 @@
  *   its copies':  the same with copy-prefix for prefix, and ".copy" at the end
  *   a dataset's:  [prefix/]sbk-dataset.NAME/[xx/yy/]INDEX
  *   its description: [prefix/]sbk-description.NAME
+ *   its copies':  a run's, in copy-prefix/[prefix/]sbk-copies.NAME/
  *   the warm-up's: [prefix/]sbk-warmup.RUN-PARTITION-WORKER-SLOT
  */
 #ifndef S3_KEYS_H
@@ -43,6 +44,7 @@ bool s3_dataset_index(const s3_layout *layout, const char *key, uint64_t *index)
 typedef enum s3_scope_kind {
     S3_EVERYTHING, /* under -prefix */
     S3_THE_DATASET,
+    S3_THE_DATASETS_COPIES, /* whichever run made them */
     S3_THE_RUN,
     S3_THE_COPIES,
     S3_THE_WARMUP,

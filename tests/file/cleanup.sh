@@ -53,6 +53,13 @@ run 0 -file laid -readers 1 -records 4 -cleanup true
 run 0 -file laid -records 4
 run 0 -file laid -readers 1 -records 4 -cleanup true
 expect_size laid 16384
+expect_cleaned 0 1
+expect_json out 'finding("data-kept")'
+
+case_of 'the files of earlier writers are counted as left'
+run 0 -file many/ -writers 3 -records 3
+run 0 -file many/ -records 1 -cleanup true
+expect_cleaned 1 2
 
 case_of 'a refused run leaves no new file or directory'
 mkdir empty

@@ -32,6 +32,15 @@ expect_json out 'finding("size-differs")'
 run 1 big -dataset big -mix copy=1,put=1 -records 2 -size 4k
 expect_error 'need to know the sizes'
 
+case_of "copies go with their dataset, and with no other"
+for name in c cc; do
+    run 0 copied -dataset $name -records 3
+    run 0 copied -dataset $name -records 2 -write-operation copy
+done
+run 0 copied -dataset c -cleanup only
+expect_cleaned objects 5 0
+expect_count copied 2 sbk-copy/
+
 case_of "the description is no object of a catalog"
 run 0 big -read-operation stat -once true -seconds 60
 expect_total stat 120 0
