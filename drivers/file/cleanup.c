@@ -9,7 +9,7 @@
 #include "file/platform.h"
 
 typedef struct tally {
-    uint64_t removed, foreign, failed;
+    uint64_t removed, spared, failed;
     sbk_error failure; /* the last one */
 } tally;
 
@@ -18,7 +18,7 @@ static void remove_if_ours(data_file *file, tally *files)
     const int result = file->ours ? sbk_claim_remove(&file->claim, &files->failure) : 0;
     files->removed += result > 0;
     files->failed += result < 0;
-    files->foreign += !file->ours;
+    files->spared += !file->ours;
 }
 
 static void remove_unopened(const file_store *store, const char *name, tally *files)
@@ -31,8 +31,9 @@ static void remove_unopened(const file_store *store, const char *name, tally *fi
     }
     data_file file = {.name = sbk_strdup(name), .claim.fd = -1, .mode = status.st_mode};
     file.size = (uint64_t)status.st_size;
-    if (!S_ISREG(file.mode))
-        files->foreign++;
+    /* Nothing shows that an empty file is SBK's. */
+    if (!S_ISREG(file.mode) || file.size == 0)
+        files->spared++;
     else if (sbk_claim_open(&file.claim, store->job, name, O_RDONLY, &files->failure) != 0 ||
              guard_examine(store->job, &file, &files->failure) != 0)
         files->failed += access(name, F_OK) == 0; /* another node may have been quicker */
@@ -56,7 +57,10 @@ static char *path_in_set(const file_store *store, const char *directory, const c
     return NULL;
 }
 
-/* A data set may have been written by more workers than this run has. Each node takes its share. */
+/*
+ * A data set may have been written by more workers than this run has. Each node takes its share,
+ * and only counts it if the set has no name and this run has a load.
+ */
 static void remove_rest_of_set(const file_store *store, size_t target, tally *files)
 {
     const char *name = store->targets.items[target];
@@ -72,8 +76,12 @@ static void remove_rest_of_set(const file_store *store, size_t target, tally *fi
         char *path = path_in_set(store, name, entry->d_name, &number);
         const uint64_t worker = number / job->partition_count;
         const bool is_open = worker < store->file_count && store->files[worker].target == target;
-        if (path && number % job->partition_count == job->partition_index && !is_open)
-            remove_unopened(store, path, files);
+        if (path && number % job->partition_count == job->partition_index && !is_open) {
+            if (job->dataset || job->cleanup_only)
+                remove_unopened(store, path, files);
+            else
+                files->spared += access(path, F_OK) == 0;
+        }
         job->host->progress(NULL, 0, 0);
         free(path);
     }
@@ -88,7 +96,7 @@ bool cleanup_removes(const file_store *store, const data_file *file)
 static void remove_unopened_at(file_store *store, size_t target, tally *files)
 {
     const sbk_job *job = store->job;
-    if (store->file_each && (job->dataset || job->cleanup_only))
+    if (store->file_each && (job->dataset || job->cleanup_only || !job->name))
         remove_rest_of_set(store, target, files);
     else if (job->cleanup_only)
         remove_unopened(store, store->targets.items[target], files);
@@ -107,11 +115,18 @@ int cleanup_files(file_store *store, sbk_error *error)
     for (uint32_t i = 0; i < store->file_count; i++) {
         if (cleanup_removes(store, &store->files[i]))
             remove_if_ours(&store->files[i], &files);
+        else if (store->path && !job->name) /* what a job reads is for the writing job to count */
+            files.spared++;
         job->host->progress(NULL, 0, 0);
     }
+    if (files.spared > 0 && !job->writes && !cleanup_removes(store, store->files))
+        job->host->finding("data-kept",
+                           "%s: nothing was removed, since a run that only reads removes only a "
+                           "-dataset that it names; -cleanup only removes SBK's files",
+                           store->path);
     for (size_t i = 0; i < store->targets.count; i++)
         remove_unopened_at(store, i, &files);
-    job->host->cleaned("files", files.removed, files.foreign + files.failed);
+    job->host->cleaned("files", files.removed, files.spared + files.failed);
     if (files.failed > 0)
         return sbk_fail(error, "%s; files of SBK's that are left: %llu", files.failure.text,
                         (unsigned long long)files.failed);

@@ -11,17 +11,24 @@ static void add(sbk_ending *ending, sbk_verdict verdict)
 }
 
 /* What keeps every goal from passing, or NULL. */
-static const char *obstacle(const sbk_ending *ending)
+static const char *obstacle(const sbk_results *results)
 {
-    if (ending->whole)
-        return NULL;
-    return ending->complete ? ending->shortfalls.items[0].value : "the run is incomplete";
+    const sbk_ending *ending = &results->ending;
+    if (!ending->whole)
+        return ending->complete ? ending->shortfalls.items[0].value : "the run is incomplete";
+    for (size_t i = 0; i < results->total.by_op.count; i++) {
+        const sbk_row *row = results->total.by_op.items[i];
+        if (row->done.totals.operations + row->errors + row->misses > 0)
+            return NULL;
+    }
+    return "no operation completed";
 }
 
-static void judge(sbk_ending *ending, const sbk_goal *goal, const sbk_row *row, double value,
+static void judge(sbk_results *results, const sbk_goal *goal, const sbk_row *row, double value,
                   const char *figure)
 {
-    const char *reason = obstacle(ending);
+    sbk_ending *ending = &results->ending;
+    const char *reason = obstacle(results);
     const bool met = value < goal->limit   ? goal->below
                      : value > goal->limit ? goal->above
                                            : goal->equal;
@@ -107,7 +114,7 @@ static void judge_figure(sbk_results *results, const sbk_goal *goal, const sbk_r
         sbk_buffer_printf(&figure, "%s ", name);
         const double value = is_time ? measure_time(&figure, metric, row)
                                      : measure_amount(&figure, goal, row, attempts);
-        judge(ending, goal, row, value, sbk_buffer_text(&figure));
+        judge(results, goal, row, value, sbk_buffer_text(&figure));
     }
     sbk_buffer_free(&figure);
     free(name);
@@ -133,7 +140,7 @@ static void judge_goal(sbk_results *results, const sbk_goal *goal)
     if (goal->metric.figure == SBK_FIGURE_FINDINGS) {
         const size_t count = ending->findings.count;
         char *figure = sbk_format("%zu finding%s", count, count == 1 ? "" : "s");
-        judge(ending, goal, NULL, (double)count, figure);
+        judge(results, goal, NULL, (double)count, figure);
         free(figure);
         return;
     }

@@ -21,7 +21,7 @@ accepted sbk-run -class perlbench -records 1 -partition-count 100000 -partition-
 case_of 'the size of records'
 too_much 'at most 140737488355328' -size 129T
 too_much 'size-distribution' -size-distribution uniform:1:129T
-refused 1 'the buffers would take' sbk-run -class file -file target -size 128T
+refused 2 'the buffers would take' sbk-run -class file -file target -size 128T
 [ ! -e target ] || fail 'the refused run made its file'
 
 case_of 'the records and rows of CSV'

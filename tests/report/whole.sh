@@ -114,3 +114,7 @@ n = Node(); w = n.series(); n.add(w, [1], latency=SECOND); n.add(w, [2], latency
 n.end(); end()
 END
 report 'total("write").latency_ns.stddev == 10' -exact close.sbk
+
+case_of 'no goal passes where no operation completed'
+expect_exit 3 sbk -class null -timeout 20 -seconds 0.2 -assert errors=0
+expect_text out 'no operation completed'
