@@ -115,7 +115,7 @@ sbk_status sbk_sql_claim(sbk_session *session)
     /* The locks end with the connection. Using it finds that out, and keeps it from idling. */
     sbk_status status = sbk_sql_run(session, NULL, "SELECT 1");
     if (status == SBK_OK && needed)
-        status = job->name ? take_place_of_job(session) : take_place(session);
+        status = session->store->job->name ? take_place_of_job(session) : take_place(session);
     if (status == SBK_OK)
         status = take_seat(session);
     if (status == SBK_OK && sbk_store_is_partition(session->store) &&
