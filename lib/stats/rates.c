@@ -19,12 +19,19 @@ static sbk_extent bounds_of(const sbk_loads *loads, const sbk_period *period)
     return (sbk_extent){from_ns, from_ns + period->span_ns};
 }
 
-/* When a node's work in one direction ended, with its closing flush; 0 if it has done none. */
+/*
+ * When a node's work in one direction ended, with its closing flush; 0 if it has done none. Under a
+ * declared mix both go on for as long as either does, however rare the operations of one are.
+ */
 static uint64_t last_work_ns(const sbk_loads *loads, uint32_t node, size_t direction)
 {
     const uint64_t flushed_ns = direction == SBK_ROLE_WRITE ? loads->nodes[node].flushed_ns : 0;
     const sbk_node *booked = &loads->books->nodes[node];
-    return SBK_MAX(booked->last_ns[direction], flushed_ns > booked->run.warmup_ns ? flushed_ns : 0);
+    const bool is_mix = booked->run.loads[0].kind == SBK_LOAD_MIX && !booked->run.adapted;
+    const uint64_t last_ns =
+        is_mix ? SBK_MAX(booked->last_ns[SBK_ROLE_WRITE], booked->last_ns[SBK_ROLE_READ])
+               : booked->last_ns[direction];
+    return SBK_MAX(last_ns, flushed_ns > booked->run.warmup_ns ? flushed_ns : 0);
 }
 
 /* When all of a node's work ended, or UINT64_MAX while there may be more. */

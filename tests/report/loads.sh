@@ -102,3 +102,7 @@ expect_text out 'Total +write 4k '
 sbk-aggregate -reduce true sizes.sbk >reduced.sbk
 expect_exit 2 sbk-perl -by size reduced.sbk
 expect_text err 'size needs single records'
+
+case_of "a rare operation has the span of its mix"
+sbk-run -class null -delay-us 10 -mix read=99,write=1 -rate 500 -records 120 >rare.sbk
+report 'map(select(.type == "total").seconds) | length == 2 and .[0] == .[1]' rare.sbk

@@ -66,7 +66,8 @@ def check_row(row: dict, start: int, stop: int) -> None:
         return
     begun = max(start, min(c.measured for c in own))
     assert near(row["start"], (begun - origin) / SECOND), row
-    assert near(row["seconds"], (min(stop, max(e.end for e in kind)) - begun) / SECOND), row
+    last = max(e.end for c in own for e in c.operations)  # Every client runs a mix.
+    assert near(row["seconds"], (min(stop, last) - begun) / SECOND), row
     assert row.get("offered_rate", 0) == sum(c.rate for c in own), row
 
 
