@@ -91,12 +91,18 @@ static sbk_team *find_team(const sbk_conductor *conductor, const char *name)
     return NULL;
 }
 
-/* Teams stay in the order in which they appear, except that those that write come first. */
-static sbk_team *add_team(sbk_conductor *conductor, bool writes)
+/* Late jobs come last, and within either kind those that write come first. */
+static int turn_of(const sbk_roster_job *job)
+{
+    return 2 * job->late + !job->writes;
+}
+
+/* Teams of one turn stay in the order in which they appear. */
+static sbk_team *add_team(sbk_conductor *conductor, int turn)
 {
     size_t at = conductor->team_count++;
     sbk_team *teams = sbk_resize(conductor->teams, conductor->team_count, sizeof *teams);
-    for (; at > 0 && writes && !teams[at - 1].job.writes; at--)
+    for (; at > 0 && turn < turn_of(&teams[at - 1].job); at--)
         teams[at] = teams[at - 1];
     teams[at] = (sbk_team){
         .places = {.kept = conductor->config.keep_places, .run_id = conductor->config.run_id}};
@@ -112,7 +118,7 @@ void sbk_conductor_begin(sbk_conductor *conductor)
         const sbk_member *member = conductor->members[i];
         for (sbk_seat *seat = member->seats; seat < member->seats + member->seat_count; seat++) {
             sbk_team *team = find_team(conductor, seat->job.name);
-            sbk_team_add(team ? team : add_team(conductor, seat->job.writes), seat);
+            sbk_team_add(team ? team : add_team(conductor, turn_of(&seat->job)), seat);
         }
     }
     /* A listener's clients may take their partitions from their ranks; an sbk-run never does. */
@@ -240,10 +246,12 @@ static void relay_steps(const sbk_conductor *conductor, sbk_team *team)
         sbk_team_release(team, SBK_STEP_CLEANUP);
 }
 
-/* Sets up the teams in turn, each as far as `goal`. Returns whether all have reached it. */
-static bool set_up_in_turn(const sbk_conductor *conductor, sbk_team_stage goal)
+/* Sets up the late teams or the others in turn. Returns whether all have reached `goal`. */
+static bool set_up_in_turn(const sbk_conductor *conductor, bool late, sbk_team_stage goal)
 {
     for (size_t i = 0; i < conductor->team_count; i++) {
+        if (conductor->teams[i].job.late != late)
+            continue;
         sbk_team_set_up(&conductor->teams[i], true, goal == SBK_TEAM_OPENED);
         if (conductor->teams[i].stage < goal)
             return false;
@@ -256,8 +264,10 @@ static bool may_start(const sbk_conductor *conductor)
     if (conductor->team_count == 0 || conductor->stopped || conductor->started)
         return false;
     if (!conductor->config.relay)
-        return set_up_in_turn(conductor, SBK_TEAM_PREPARED) &&
-               set_up_in_turn(conductor, SBK_TEAM_OPENED);
+        return set_up_in_turn(conductor, false, SBK_TEAM_PREPARED) &&
+               set_up_in_turn(conductor, false, SBK_TEAM_OPENED) &&
+               set_up_in_turn(conductor, true, SBK_TEAM_PREPARED) &&
+               set_up_in_turn(conductor, true, SBK_TEAM_OPENED);
     for (size_t i = 0; i < conductor->team_count; i++)
         if (conductor->teams[i].stage != SBK_TEAM_OPENED)
             return false;

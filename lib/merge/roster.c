@@ -17,7 +17,8 @@ sbk_roster_job sbk_roster_job_of(const char *name, const char *until, bool write
 
 char *sbk_roster_job_show(const sbk_roster_job *job)
 {
-    return sbk_format("%s,%" PRIu64 ",%c,%s", job->name, job->nodes, job->writes ? 'w' : 'r',
+    const char *sides = job->late ? "RW" : "rw";
+    return sbk_format("%s,%" PRIu64 ",%c,%s", job->name, job->nodes, sides[job->writes],
                       job->until);
 }
 
@@ -40,8 +41,9 @@ int sbk_roster_job_parse(sbk_roster_job *job, const char *text, sbk_error *error
         !take_field(&text, nodes, sizeof nodes) || !take_field(&text, side, sizeof side) ||
         !take_field(&text, job->until, sizeof job->until) || *text ||
         !sbk_parse_count(nodes, &job->nodes) || job->nodes < 1 || job->nodes > SBK_MAX_NODES ||
-        (*side != 'w' && *side != 'r'))
+        !*side || !strchr("wrWR", *side))
         return sbk_fail(error, "a job is not described as NAME,NODES,w|r,UNTIL");
-    job->writes = *side == 'w';
+    job->writes = *side == 'w' || *side == 'W';
+    job->late = *side == 'W' || *side == 'R';
     return 0;
 }

@@ -15,6 +15,7 @@ typedef struct sbk_roster_job {
     char until[SBK_JOB_NAME_SIZE]; /* the job whose end is also this one's, or empty */
     uint64_t nodes;
     bool writes;
+    bool late; /* some job empties its target, so it is set up after those that are not late */
 } sbk_roster_job;
 
 /* A zeroed one is empty. Control frames for the job at position N have the node number N + 1. */
@@ -25,7 +26,7 @@ typedef struct sbk_roster {
 
 /* A job on one node. `name` and `until` may be NULL. */
 sbk_roster_job sbk_roster_job_of(const char *name, const char *until, bool writes);
-/* A job as the text NAME,NODES,w|r,UNTIL. The caller frees it. */
+/* A job as the text NAME,NODES,w|r,UNTIL, with W or R if it is late. The caller frees it. */
 char *sbk_roster_job_show(const sbk_roster_job *job);
 int sbk_roster_job_parse(sbk_roster_job *job, const char *text, sbk_error *error);
 

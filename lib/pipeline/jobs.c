@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "cli/gem.h"
 #include "cli/run.h"
+#include "pipeline/recreate.h"
 #include "stream/control.h"
-#include "workload/plan.h"
 
 static bool begins_job(const sbk_pair *pair)
 {
@@ -127,14 +127,20 @@ static int check_until(const sbk_jobs *jobs, const sbk_job_plan *job, sbk_error 
     return 0;
 }
 
+int sbk_job_make_plan(const sbk_job_plan *job, bool is_placed, sbk_plan *plan, sbk_error *error)
+{
+    const int result =
+        sbk_options_apply(sbk_run_option_table, &job->options, &plan->options, error);
+    if (!is_placed && !sbk_pairs_get(&job->options, "partition-count"))
+        plan->options.partition_count = plan->options.partition_index + 1;
+    return result == 0 ? sbk_plan_make(plan, &job->driver.hooks, &job->options, error) : -1;
+}
+
 int sbk_job_try(sbk_job_plan *job, bool is_placed, sbk_error *error)
 {
     sbk_plan *plan = sbk_alloc(1, sizeof *plan);
-    int result = sbk_options_apply(sbk_run_option_table, &job->options, &plan->options, error);
-    if (!is_placed && !sbk_pairs_get(&job->options, "partition-count"))
-        plan->options.partition_count = plan->options.partition_index + 1;
-    if (result == 0)
-        result = sbk_plan_make(plan, &job->driver.hooks, &job->options, error);
+    const int result = sbk_job_make_plan(job, is_placed, plan, error);
+    job->recreates = plan->job.recreate;
     job->roster.writes = plan->job.writes;
     sbk_options_release(sbk_run_option_table, &plan->options);
     sbk_plan_free(plan);
@@ -171,7 +177,7 @@ int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error)
             return -1;
         keep_keys_apart(jobs, job);
     }
-    return 0;
+    return sbk_jobs_order_recreation(jobs, error);
 }
 
 /* Drivers may give one name different meanings, so the one that hides most of a value decides. */

@@ -9,11 +9,13 @@
 #include "loader/loader.h"
 #include "merge/roster.h"
 #include "options/options.h"
+#include "workload/plan.h"
 
 typedef struct sbk_job_plan {
     sbk_roster_job roster;    /* the name is empty in a command without -job */
     sbk_pairs options;        /* those of sbk-run and the driver, and -nodes */
     sbk_loaded_driver driver; /* zeroed if no class is given */
+    bool recreates;           /* known once it has been tried */
 } sbk_job_plan;
 
 /* A zeroed one is empty. */
@@ -45,6 +47,8 @@ int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error);
  * listener may yet supply the number of partitions.
  */
 int sbk_job_try(sbk_job_plan *job, bool is_placed, sbk_error *error);
+/* Only makes that plan. Release its options and free it even if this fails. */
+int sbk_job_make_plan(const sbk_job_plan *job, bool is_placed, sbk_plan *plan, sbk_error *error);
 /* Puts the job's name, if it has one, before the error's text. Returns -1. */
 int sbk_job_blame(const sbk_job_plan *job, sbk_error *error);
 /* As sbk_options_show, knowing the options of the jobs' drivers as well as those of `groups`. */

@@ -10,6 +10,7 @@ lib_libsbk_la_SOURCES += \
     lib/pipeline/outfile.c lib/pipeline/outfile.h \
     lib/pipeline/plan.c lib/pipeline/plan.h \
     lib/pipeline/process.c lib/pipeline/process.h \
+    lib/pipeline/recreate.c lib/pipeline/recreate.h \
     lib/pipeline/relay.c lib/pipeline/relay.h \
     lib/pipeline/reports.c lib/pipeline/reports.h \
     lib/pipeline/route.c \

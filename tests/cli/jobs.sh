@@ -57,6 +57,27 @@ expect_text err 'job b: foreign holds data'
 expect_json out 'all(.[]; .type != "total" or .records == 0)'
 jobs_of 2 -seconds 100 -job a -job b -class file -append true
 
+case_of '-recreate empties nothing in a run that another job refuses'
+expect_exit 0 sbk -class file -file kept -size 1k -records 200
+for other in '-file foreign' '-file absent/f -readers 1'; do
+    # shellcheck disable=SC2086
+    expect_exit 1 sbk -class file -records 10 -job a -file kept -recreate true -job b $other
+    expect_text err 'job b: '
+    expect_equal "$(wc -c <kept | tr -d ' ')" 204800
+done
+expect_exit 0 sbk -class file -records 10 -job b -file ./kept -readers 1 \
+    -job a -file kept -filesize 1M -recreate true
+
+if sbk-run -class sqlite -help >/dev/null 2>&1; then
+    case_of 'a job may not empty the items that another needs'
+    expect_exit 0 sbk -class sqlite -dataset m -records 20
+    refused 'job db needs stored data, which the -recreate of job bulk' \
+        sbk -class sqlite -dataset m -records 5 -job db -readers 1 -job bulk -recreate true
+    expect_exit 0 sbk -class sqlite -json -job db -dataset m -readers 1 -once true \
+        -job bulk -dataset other -recreate true -records 5
+    expect_json out "$rows"'row("db").records == 20'
+fi
+
 case_of 'a signal winds all jobs down, and one that dies fails the run'
 # shellcheck disable=SC2086
 background log sbk $null -rate 100 -interval 0.1 -seconds 0 -job a -job b -until a -readers 1
