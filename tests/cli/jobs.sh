@@ -28,6 +28,9 @@ jobs_of 0 -assert errors=0 -job a -seconds 1 -job b -until a -rate 100 -job c -u
 expect_json out "$rows"'ending.complete and (row("b").records | within(90; 300))'
 jobs_of 0 -assert errors=0 -job a -records 2000 -job b -until a -seconds 100
 jobs_of 3 -assert errors=0 -job a -records 10 -job b -until a -start-delay 100
+jobs_of 3 -assert 'db.rate>1' -rate 100 -job db -readers 1 -seconds 0.3 \
+    -job bulk -start-delay 100 -until db
+expect_text out 'the load of bulk on .* was stopped'
 
 case_of '-start-delay holds a job back, and its rate is that of its own span'
 jobs_of 0 -interval 1 -rate 100 -job a -seconds 2 -job b -start-delay 1 -seconds 1
