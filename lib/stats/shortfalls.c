@@ -27,6 +27,15 @@ static void take_end(sbk_shortfalls *found, const sbk_books *books, uint32_t num
         nodes->first = number;
 }
 
+static void take_drain(sbk_shortfalls *found, uint32_t number, uint64_t time_ns)
+{
+    if (found->last_over_ns == 0 || time_ns < found->first_over_ns) {
+        found->first_over = number;
+        found->first_over_ns = time_ns;
+    }
+    found->last_over_ns = SBK_MAX(found->last_over_ns, time_ns);
+}
+
 void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_books *books, const sbk_message *message)
 {
     if (message->node >= found->capacity)
@@ -34,6 +43,8 @@ void sbk_shortfalls_take(sbk_shortfalls *found, const sbk_books *books, const sb
             sbk_grow(found->exhausted, &found->capacity, message->node + 1, sizeof(bool));
     if (message->type == SBK_FRAME_FINDING)
         found->exhausted[message->node] |= strcmp(message->finding.code, "targets-exhausted") == 0;
+    else if (message->type == SBK_FRAME_PHASE && message->phase.phase == SBK_PHASE_DRAIN)
+        take_drain(found, message->node, message->phase.time_ns);
     else if (message->type == SBK_FRAME_END)
         take_end(found, books, message->node, &message->end);
 }
@@ -61,6 +72,22 @@ static bool missed_steady_state(const sbk_shortfalls *found, const sbk_results *
            results->ending.reason != SBK_REASON_STEADY;
 }
 
+/* Once a load has ended no stretch is steady, however long the others go on. */
+static char *explain_unsteadiness(const sbk_shortfalls *found, const sbk_span *span,
+                                  const sbk_books *books)
+{
+    const uint64_t margin_ns =
+        span->bands.count > 0 ? sbk_bands_sample_ns(&span->bands) : SBK_SECOND;
+    if (found->last_over_ns - found->first_over_ns < margin_ns ||
+        !books->nodes[found->first_over].label)
+        return sbk_strdup("the figures were still changing; run for longer, or widen -steady");
+    return sbk_format(
+        "the load of %s ended at %.1f s, before a steady stretch was found, and such a stretch "
+        "needs every load; let it last as long as the others",
+        books->nodes[found->first_over].label,
+        sbk_seconds(found->first_over_ns - SBK_MIN(found->first_over_ns, books->origin_ns)));
+}
+
 void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
                            const sbk_books *books)
 {
@@ -76,8 +103,9 @@ void sbk_shortfalls_finish(const sbk_shortfalls *found, sbk_results *results,
         sbk_pairs_add(list, "target-missed", "the target rate was missed");
     if (missed_steady_state(found, results)) {
         sbk_pairs_add(list, "unsteady", "the run never became steady");
-        sbk_pairs_add(&ending->findings, "never-steady",
-                      "the figures were still changing; run for longer, or widen -steady");
+        char *why = explain_unsteadiness(found, &results->span, books);
+        sbk_pairs_add(&ending->findings, "never-steady", why);
+        free(why);
     }
     if (results->span.kind == SBK_SPAN_CHOSEN && results->span.from_ns == results->span.to_ns)
         sbk_pairs_add(list, "empty-span", "the run ended before its -span began");

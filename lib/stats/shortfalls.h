@@ -13,6 +13,9 @@ typedef struct sbk_shortfalls {
         size_t count;
         uint32_t first;
     } by_kind[SBK_SHORTFALL_KINDS];
+    /* The node that was first to end its load, when it did, and when the last did. */
+    uint32_t first_over;
+    uint64_t first_over_ns, last_over_ns;
     bool *exhausted; /* by the number of the node: it has found its targets used up */
     size_t capacity;
 } sbk_shortfalls;

@@ -136,6 +136,12 @@ expect_exit 0 sbk -class null -delay-us 20000 -writers 8 -seconds 200 -steady ra
 expect_json out '(ending.span | .kind == "steady" and .from > 1.79) and
     (map(select(.type == "total") | [.job, .seconds > 0.79]) == [["early", true], ["late", true]])'
 
+case_of "a job that ends early is named as the reason that no stretch is steady"
+expect_exit 0 sbk -class null -delay-us 100 -steady rate=10 -steady-seconds 1 -json \
+    -job db -readers 1 -rate 200 -seconds 2 -job bulk -rate 50 -seconds 0 -records 5
+expect_text out 'the load of bulk on .* ended at'
+expect_no_text out 'still changing'
+
 case_of "the stream that sbm saves carries its bands"
 port=$(free_port)
 background sbm.log sbm -listen "127.0.0.1:$port" -clients 1 -context no -steady rate=90 \
