@@ -200,7 +200,8 @@ static survey survey_inputs(sbk_merger *merger)
             continue;
         const uint64_t deadline_ns = watch(merger, input);
         all.deadline_ns = SBK_MIN(all.deadline_ns, deadline_ns);
-        all.connections += SBK_MAX(input->stream.connections, 1);
+        if (!merger->config.one_node)
+            all.connections += SBK_MAX(input->stream.connections, 1);
         if (!input->stream.left_behind)
             all.slowest_ns = SBK_MIN(all.slowest_ns, input->stream.time_ns);
         all.unstarted_files += input->kind == SBK_INPUT_FILE && !input->stream.started;
@@ -306,7 +307,8 @@ static uint64_t take_step(sbk_merger *merger, uint64_t waited_ns)
     const bool is_over = all.open == 0 && merger->sealed;
     stream->opened |= stream->started && all.unstarted_files == 0;
     name_departures(merger, is_over);
-    stream->max_connections = SBK_MAX(stream->max_connections, stream->first_connections);
+    if (!merger->config.one_node)
+        stream->max_connections = SBK_MAX(stream->max_connections, stream->first_connections);
     if (is_over) {
         end_stream(merger);
         return merger->now_ns;

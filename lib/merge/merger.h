@@ -22,6 +22,7 @@ typedef struct sbk_merger_config {
     bool reduce;       /* turn Operations into Summaries */
     bool pass_answers; /* copy Ready and Pong from inputs that have no conductor */
     bool inner;        /* the output goes to a listener, which takes one stream and judges clocks */
+    bool one_node;     /* the inputs are the jobs of one client, and count as no connections */
     bool notice_failures;   /* `notice` also hears of failed starts and remote failures */
     uint64_t lag_ns;        /* how long windows wait for a slow or silent input */
     const char *class_name; /* turn away streams of other drivers; NULL takes all */

@@ -39,6 +39,7 @@ static void make_merger(agg_shared *shared, size_t paths)
         .reduce = options->reduce == SBK_AUTO ? sends : options->reduce == SBK_YES,
         .pass_answers = paths == 1 && !sends && !options->control_fd,
         .inner = sends,
+        .one_node = options->child_jobs.count > 0 && paths == 0 && !options->listen,
         .notice_failures = true,
         .lag_ns = options->lag_ns,
         .class_name = options->expect_class,

@@ -23,6 +23,13 @@ expect_equal "$(wc -c <f | tr -d ' ')" 40960
 expect_text out '"command": ?"sbk -class null .* -job a -readers 2 -job b -class file'
 expect_no_text out '"command": ?"[^"]*run-id'
 
+case_of 'the jobs of one host are one node, and no cluster'
+expect_no_text out 'connections'
+# shellcheck disable=SC2086
+expect_exit 0 sbk $null -seconds 0.3 -csvfile local.csv -job a -job b -readers 1
+expect_no_text out 'connections'
+expect_no_text local.csv SBM
+
 case_of 'a job that -until ends is whole, and outlasts the default time only by order'
 jobs_of 0 -assert errors=0 -job a -seconds 1 -job b -until a -rate 100 -job c -until b -readers 1
 expect_json out "$rows"'ending.complete and (row("b").records | within(90; 300))'
