@@ -46,6 +46,7 @@ case_of 'records, sizes and latencies past 2^32'
 build/sbk-env sbk-dump -r counts.csv >counts.sbk
 expect_same_report build counts.sbk
 expect_text report ',Total,.*,9000000003,'
-build/sbk-env sbk-aggregate -reduce true counts.sbk counts.sbk >reduced.sbk
+cp counts.sbk twin.sbk
+build/sbk-env sbk-aggregate -reduce true counts.sbk twin.sbk >reduced.sbk
 expect_same_report build reduced.sbk
 expect_text report ',Total,.*,18000000006,'
