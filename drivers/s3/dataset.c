@@ -62,6 +62,8 @@ int s3_dataset_list(s3_store *store, sbk_listing *listing, sbk_error *error)
 
 typedef struct sample {
     const s3_layout *layout;
+    const sbk_host *host;
+    bool whole; /* every object is looked at, and not just the first page */
     uint64_t count, smallest, largest;
 } sample;
 
@@ -79,11 +81,15 @@ static int sample_page(void *context, s3_entry *entries, size_t count, sbk_error
     for (size_t i = 0; i < count; i++)
         if (s3_dataset_index(sizes->layout, entries[i].key, &index))
             note_size(sizes, entries[i].size);
-    return sizes->count > 0;
+    sizes->host->progress("listing objects", sizes->count, 0);
+    return sizes->smallest != sizes->largest || (sizes->count > 0 && !sizes->whole);
 }
 
 static int sample_stored(s3_store *store, sample *sizes, sbk_error *error)
 {
+    const int listed = list_folder(store, sample_page, sizes, error);
+    if (listed == 0 || !is_denied(store))
+        return listed;
     for (uint64_t index = 0, size = 0; index < SIZE_SAMPLES; index++) {
         const int found = s3_dataset_probe(store, index, &size, error);
         if (found < 0)
@@ -91,15 +97,15 @@ static int sample_stored(s3_store *store, sample *sizes, sbk_error *error)
         if (found)
             note_size(sizes, size);
     }
-    /* Deletes may have taken the first objects. */
-    return sizes->count ? 0 : list_folder(store, sample_page, sizes, error);
+    return 0;
 }
 
 int s3_dataset_measure(s3_store *store, sbk_error *error)
 {
     const sbk_job *job = store->job;
     const bool ranges_stored = job->uses[S3_RANGE_GET] && !s3_store_may_follow(store);
-    sample sizes = {&store->layout};
+    /* A copy moves no bytes through the client, so only a listing can tell how many they are. */
+    sample sizes = {&store->layout, job->host, job->uses[S3_COPY]};
     store->common_size = job->min_size;
     if ((job->uses[S3_COPY] || ranges_stored) && sample_stored(store, &sizes, error))
         return -1;

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "base/memory.h"
+#include "base/portion.h"
+#include "base/units.h"
 #include "options/options.h"
 #include "sbk-run/host.h"
 
@@ -59,24 +61,45 @@ static void describe_sizes(uint64_t *sizes, size_t count, sbk_pairs *options)
     }
     if (kinds > MOST_WEIGHTED_SIZES)
         sbk_buffer_printf(&text, ":%" PRIu64, sizes[count - 1]);
-    sbk_pairs_add(options, kinds == 1 ? "size" : "size-distribution", sbk_buffer_text(&text));
+    sbk_pairs_set(options, kinds == 1 ? "size" : "size-distribution", sbk_buffer_text(&text));
     sbk_buffer_free(&text);
 }
 
+static bool describes(const sbk_pairs *options, const uint64_t *sizes, size_t count)
+{
+    const char *size = sbk_pairs_get(options, "size"),
+               *spec = sbk_pairs_get(options, "size-distribution");
+    uint64_t fixed;
+    sbk_sizes described = {0};
+    sbk_error ignored;
+    bool fits = size && spec && sbk_parse_size(size, &fixed) &&
+                sbk_sizes_parse(&described, spec, fixed, &ignored) == 0;
+    for (size_t i = 0; i < count; i++)
+        fits &= sizes[i] >= described.min && sizes[i] <= described.max;
+    free(described.cycle.order);
+    return fits;
+}
+
+/* The items are what counts: part of a data set may have been written again at another size. */
 static int sample_sizes(sbk_run *run, sbk_error *error)
 {
+    const uint64_t items = run->description.items;
     uint64_t sizes[SAMPLES];
     size_t count = 0;
     /* An empty data set is known for one after a few probes. */
-    for (uint64_t index = 0; index < SAMPLES && index < 2 * count + 4; index++) {
+    for (uint64_t i = 0; i < SAMPLES && i < 2 * count + 4; i++) {
+        const uint64_t index = items > SAMPLES ? sbk_portions_before(items, SAMPLES, i) : i;
         sizes[count] = SBK_SIZE_UNKNOWN;
         const int found = run->driver.hooks.probe(run->store, index, &sizes[count], error);
         if (found < 0)
             return -1;
         count += found && sizes[count] != SBK_SIZE_UNKNOWN;
     }
-    if (count > 0)
-        describe_sizes(sizes, count, &run->description.options);
+    sbk_pairs *options = &run->description.options;
+    if (count > 0 && !describes(options, sizes, count)) {
+        sbk_pairs_set(options, "size-distribution", "fixed");
+        describe_sizes(sizes, count, options);
+    }
     return 0;
 }
 
@@ -112,7 +135,8 @@ int sbk_dataset_load(sbk_run *run, sbk_error *error)
     const bool sends = plan->groups[SBK_WRITERS].flags & SBK_OP_SENDS;
     const bool wanted = is_named(run) ? !is_fill(run) || !run->sizes_given
                                       : !is_fill(run) && !run->sizes_given && sends;
-    if (found == 0 && plan->job.writes && wanted && run->driver.hooks.probe)
+    if (found >= 0 && plan->job.writes && (sends || found == 0) && wanted &&
+        run->driver.hooks.probe)
         return sample_sizes(run, error);
     return found < 0 ? -1 : 0;
 }

@@ -1,6 +1,6 @@
 /*
  * Lets a data set describe itself. Its sizes and layout become the defaults of later runs, and its
- * count spares them a search. One without a description is judged by a sample of its items.
+ * count spares them a search. A sample of its items overrules sizes that are absent or wrong.
  */
 #ifndef SBK_DATASET_H
 #define SBK_DATASET_H

@@ -252,8 +252,10 @@ static int check_supply(const crew *team, sbk_error *error)
                          sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_CREATES));
     const double needed = floor((double)team->limits.records * drain);
     if (team->churns && team->limits.records != SBK_UNLIMITED && needed > (double)run->items.count)
-        return sbk_fail(error, "-records asks to remove %.0f items, but there are only %" PRIu64,
-                        needed, run->items.count);
+        return sbk_fail(
+            error,
+            "-records asks to remove %.0f more items than it creates, but there are only %" PRIu64,
+            needed, run->items.count);
     if (plan->job.target_percent > 0 && (team->ground->items + team->ground->extent.length == 0) &&
         !run->items.elsewhere)
         return sbk_fail(error, "-bytes %s of an empty target is nothing", plan->options.bytes);

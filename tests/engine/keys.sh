@@ -43,3 +43,10 @@ sqlite3.connect("test.db").execute("""CREATE TRIGGER forget AFTER UPDATE ON test
     BEGIN UPDATE test SET sbk_data = old.sbk_data WHERE rowid = 7; END""")'
 bench 1 -class sqlite -writers 1 -readers 1 -records 10 -size 1000 -verify
 expect_text run.err 'sbk:000000000006.* stale version'
+
+case_of 'a few items of another size do not relabel a data set'
+set -- -class sqlite -url sizes.db -settings synchronous=off -dataset q
+bench 0 "$@" -size 1000 -records 200
+bench 0 "$@" -size 50 -records 1
+bench 0 "$@" -mix read=1,write=1 -records 400
+expect_json out 'total("write").bytes > 190000'

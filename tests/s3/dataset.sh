@@ -107,3 +107,9 @@ for words in '-records 451' '-records 5 -access random' '-seconds 1'; do
     expect_error '500 was not written by SBK'
 done
 expect_count long 550 sbk-dataset.
+
+case_of "copies are not counted at the size of the first objects"
+run 0 uneven -dataset set -records 60 -size 3000
+run 0 uneven -dataset set -records 40 -size 100
+run 1 uneven -dataset set -records 60 -write-operation copy
+expect_error 'sizes, which vary'
