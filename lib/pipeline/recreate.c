@@ -33,13 +33,14 @@ static bool paths_are_apart(const char *a, const char *b)
 
 static bool is_path(const sbk_option *option)
 {
-    return strcmp(option->name, "file") == 0 || strcmp(option->name, "prefix") == 0;
+    return strcmp(option->name, "file") == 0 || strcmp(option->name, "rfile") == 0 ||
+           strcmp(option->name, "lfile") == 0 || strcmp(option->name, "prefix") == 0;
 }
 
 static bool names_a_place(const sbk_option *option)
 {
-    static const char *const names[] = {"url", "uri",   "broker", "vhost", "bucket",
-                                        "db",  "table", "topic",  "list",  "collection"};
+    static const char *const names[] = {"url",   "uri",   "broker", "vhost",      "bucket", "db",
+                                        "table", "topic", "list",   "collection", "mode"};
     for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
         if (strcmp(option->name, names[i]) == 0)
             return true;

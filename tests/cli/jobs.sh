@@ -115,3 +115,10 @@ expect_exit 0 sbk-gem -rsh ./here -remote-path "$PWD/prefix" -nodes n1,n2 -class
 mv out stream
 expect_exit 0 sbk-perl -json stream
 expect_json out "$rows"'row("a").records == 6 and row("b").records == 8'
+
+case_of 'under -nodes too, -recreate waits for the other jobs to open'
+size=$(wc -c <kept)
+expect_exit 1 sbk -rsh ./here -remote-path "$PWD/prefix" -nodes n1 -class file -records 10 \
+    -job a -file "$PWD/kept" -recreate true -job b -file "$PWD/foreign"
+expect_text err 'foreign holds data'
+expect_equal "$(wc -c <kept)" "$size"
