@@ -34,9 +34,9 @@
 #define RANGES (4 * LONGEST) /* what each writer writes: exclusive, unless jobs share the file */
 #define WRITERS (5 * LONGEST)
 #define READERS (WRITERS + ROLL)
-#define LOADING (READERS + ROLL)     /* jobs whose load is not over */
-#define EMPTIERS (LOADING + ROLL)    /* jobs that have emptied the file */
-#define REMOVERS (EMPTIERS + ROLL)   /* those that will remove it */
+#define LOADING (READERS + ROLL)                   /* jobs whose load is not over */
+#define NOTES (LOADING + ROLL)                     /* a roll for each sbk_claim_habit */
+#define REMOVERS (NOTES + SBK_CLAIM_HABITS * ROLL) /* those that will remove the file */
 #define PARTITIONS (REMOVERS + ROLL) /* exclusive, in the place of a job's shared range */
 #define END (PARTITIONS + ROLL)
 
@@ -255,14 +255,15 @@ int sbk_claim_check_unread(const sbk_claim *claim, sbk_error *error)
     return 0;
 }
 
-void sbk_claim_note_emptied(const sbk_claim *claim)
+void sbk_claim_note(const sbk_claim *claim, sbk_claim_habit habit)
 {
-    enrol(claim, EMPTIERS);
+    if (claim->among_jobs)
+        enrol(claim, NOTES + habit * ROLL);
 }
 
-bool sbk_claim_other_job_emptied(const sbk_claim *claim)
+bool sbk_claim_other_job_noted(const sbk_claim *claim, sbk_claim_habit habit)
 {
-    return has_other_jobs(claim, EMPTIERS);
+    return has_other_jobs(claim, NOTES + habit * ROLL);
 }
 
 void sbk_claim_promise_removal(const sbk_claim *claim)

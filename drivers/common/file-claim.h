@@ -20,6 +20,13 @@ typedef struct sbk_claim {
     bool among_jobs; /* the caller sets this once it is open, to share with its run's other jobs */
 } sbk_claim;
 
+/* What a job does to a file that the other jobs of its run need to know. There is room for six. */
+typedef enum sbk_claim_habit {
+    SBK_CLAIM_EMPTIES,
+    SBK_CLAIM_STOPS_SHORT, /* it may not come to the end of its range */
+    SBK_CLAIM_HABITS
+} sbk_claim_habit;
+
 /*
  * Opens `path`, which must outlive the claim, and waits for the gate. O_CREAT also makes the file
  * that a dangling link points to. The caller closes claim->fd unless it is -1, even after a
@@ -47,8 +54,8 @@ bool sbk_claim_has_other_jobs(const sbk_claim *claim);
 bool sbk_claim_other_job_writes(const sbk_claim *claim);
 /* Finds some range between two offsets that one of them writes; not always the first. */
 bool sbk_claim_find_written(const sbk_claim *claim, uint64_t from, uint64_t to, sbk_extent *range);
-void sbk_claim_note_emptied(const sbk_claim *claim);
-bool sbk_claim_other_job_emptied(const sbk_claim *claim);
+void sbk_claim_note(const sbk_claim *claim, sbk_claim_habit habit);
+bool sbk_claim_other_job_noted(const sbk_claim *claim, sbk_claim_habit habit);
 /* From here on another job may remove the file. */
 void sbk_claim_end_load(const sbk_claim *claim);
 

@@ -115,6 +115,8 @@ int targets_check_workers(const file_store *store, sbk_error *error);
 bool sharing_is_written_by_job(const sbk_job *job, const char *path);
 /* For readers that would find too little: fills the ranges that other jobs are about to write. */
 int sharing_lay_out(const file_store *store, data_file *file, sbk_error *error);
+/* Where appending starts: after the file's data, and after all that other jobs are to write. */
+int sharing_find_end(const data_file *file, uint64_t *end, sbk_error *error);
 bool sharing_has_company(data_file *file);
 void sharing_end_load(file_store *store);
 

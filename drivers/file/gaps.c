@@ -94,6 +94,17 @@ static int close_gaps(const file_store *store, data_file *file, uint64_t end, sb
     return result;
 }
 
+/* What follows a job's last record cannot be cut off, since another job's data may lie beyond. */
+static int fill_rest(const file_store *store, const data_file *file, uint64_t end, sbk_error *error)
+{
+    const uint64_t from = SBK_MAX(end, file->solid_end);
+    const uint64_t to = SBK_MIN(end_of(file->extent), (uint64_t)lseek(file->claim.fd, 0, SEEK_END));
+    if (from >= to)
+        return 0;
+    return contents_write(store, file, (sbk_extent){from, to - from}, to - from > QUICK_FILL,
+                          error);
+}
+
 int gaps_tidy(const file_store *store, data_file *file, sbk_error *error)
 {
     if (!S_ISREG(file->mode) || !store->path || !store->job->writes)
@@ -106,7 +117,10 @@ int gaps_tidy(const file_store *store, data_file *file, sbk_error *error)
     if (!sharing_has_company(file) && file->ragged && !is_partitioned(store) &&
         ftruncate(file->claim.fd, (off_t)SBK_MAX(file->settled, end)) != 0)
         return sbk_fail_errno(error, errno, "cannot tidy %s", file->name);
-    if (end == 0 || !file->ours || file->refused_a_write)
+    if (!file->ours || file->refused_a_write)
         return 0;
-    return close_gaps(store, file, end, error);
+    if (file->in_company && store->opened && store->append &&
+        fill_rest(store, file, end, error) != 0)
+        return -1;
+    return end > 0 ? close_gaps(store, file, end, error) : 0;
 }

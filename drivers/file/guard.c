@@ -119,8 +119,8 @@ int guard_check(const sbk_job *job, data_file *file, sbk_error *error)
         return -1;
     if (!job->writes)
         return 0;
-    file->empties =
-        job->recreate && S_ISREG(file->mode) && !sbk_claim_other_job_emptied(&file->claim);
+    file->empties = job->recreate && S_ISREG(file->mode) &&
+                    !sbk_claim_other_job_noted(&file->claim, SBK_CLAIM_EMPTIES);
     if (file->empties) {
         file->empties_share = file->ours; /* guard_check_recreate has the last word */
         file->size = 0;
@@ -202,8 +202,8 @@ int guard_mark(const file_store *store, data_file *file, sbk_error *error)
     const sbk_job *job = store->job;
     if (file->empties && empty_file(file) != 0)
         return sbk_fail_errno(error, errno, "cannot empty %s", file->name);
-    if (file->empties && job->name)
-        sbk_claim_note_emptied(&file->claim);
+    if (file->empties)
+        sbk_claim_note(&file->claim, SBK_CLAIM_EMPTIES);
     if (write_mark(job, file) != 0)
         return sbk_fail_errno(error, errno, "cannot write to %s", file->name);
     return 0;

@@ -169,7 +169,9 @@ static int plan_file(const file_store *store, uint32_t number, uint64_t allowanc
     if (appends && nodes_sharing(store) > 1)
         return sbk_fail(error, "several nodes cannot -append to %s: name a directory", file->name);
 
-    const uint64_t start = appends ? file->size : store->offset;
+    uint64_t start = store->offset;
+    if (appends && sharing_find_end(file, &start, error) != 0)
+        return -1;
     const uint64_t present = file->size - SBK_MIN(start, file->size);
     uint64_t length =
         store->filesize > 0 ? store->filesize : default_length(store, number, present, allowance);
@@ -187,6 +189,9 @@ static int plan_file(const file_store *store, uint32_t number, uint64_t allowanc
     file->end = start + length;
     file->extent = slice((sbk_extent){start, length}, job->max_size, job->partition_index,
                          nodes_sharing(store));
+    if (job->writes && file->end > file->size &&
+        (job->host->given("seconds") || counted_length(store, number) < length))
+        sbk_claim_note(&file->claim, SBK_CLAIM_STOPS_SHORT);
     const bool has_no_share = job->cluster_records > 0 && job->records == 0;
     if (file->extent.length < job->min_size && !has_no_share)
         return sbk_fail(error, "%s offers %" PRIu64 " bytes, less than one record of %" PRIu64,

@@ -58,6 +58,19 @@ int sharing_lay_out(const file_store *store, data_file *file, sbk_error *error)
     return fill_claimed(store, file, 0, UINT64_MAX, error);
 }
 
+int sharing_find_end(const data_file *file, uint64_t *end, sbk_error *error)
+{
+    *end = file->size;
+    for (sbk_extent range; sbk_claim_find_written(&file->claim, *end, UINT64_MAX, &range);)
+        *end = range.offset + range.length;
+    if (*end == file->size || !sbk_claim_other_job_noted(&file->claim, SBK_CLAIM_STOPS_SHORT))
+        return 0;
+    return sbk_fail(error,
+                    "-append cannot tell where an earlier job will stop writing %s: limit that job "
+                    "by -records or -bytes alone, or give each job a file",
+                    file->name);
+}
+
 bool sharing_has_company(data_file *file)
 {
     if (file->claim.fd >= 0 && sbk_claim_has_other_jobs(&file->claim))

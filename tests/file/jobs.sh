@@ -55,6 +55,16 @@ expect_equal "$(ls d)" ''
 together 0 -file d/ -records 4 -dataset s -job a -job b
 expect_equal "$(ls d)" sbk-s-0.dat
 
+case_of 'jobs append one after the other'
+run 0 -file ap -records 10
+together 0 -file ap -append -job a -records 100 -job b -records 100
+expect_size ap 860160
+run 0 -file ap -readers 1 -once true -verify true
+expect_total read 210
+together 1 -file ap -append -filesize 1M -job a -seconds 1 -job b -records 100
+expect_text err 'job b: -append cannot tell where'
+expect_size ap 860160
+
 case_of 'two jobs cannot write one CSV file'
 need_driver csv
 expect_exit 1 sbk -class csv -file c.csv -records 5 -job a -job b
