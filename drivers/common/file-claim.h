@@ -24,6 +24,8 @@ typedef struct sbk_claim {
 typedef enum sbk_claim_habit {
     SBK_CLAIM_EMPTIES,
     SBK_CLAIM_STOPS_SHORT, /* it may not come to the end of its range */
+    SBK_CLAIM_WRITES_DIRECT,
+    SBK_CLAIM_WRITES_MAPPED,
     SBK_CLAIM_HABITS
 } sbk_claim_habit;
 

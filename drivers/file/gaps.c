@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "file/file.h"
 #include "file/platform.h"
+#include "file/worker.h"
 
 /* So much is worth filling even after Ctrl-C, or for a run that wrote less itself. */
 #define QUICK_FILL (256 * SBK_MIB)
@@ -119,8 +120,8 @@ int gaps_tidy(const file_store *store, data_file *file, sbk_error *error)
         return sbk_fail_errno(error, errno, "cannot tidy %s", file->name);
     if (!file->ours || file->refused_a_write)
         return 0;
-    if (file->in_company && store->opened && store->append &&
-        fill_rest(store, file, end, error) != 0)
+    const bool leaves_rest = store->append || store->engine->reserve;
+    if (file->in_company && store->opened && leaves_rest && fill_rest(store, file, end, error) != 0)
         return -1;
     return end > 0 ? close_gaps(store, file, end, error) : 0;
 }

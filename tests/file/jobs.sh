@@ -65,6 +65,19 @@ together 1 -file ap -append -filesize 1M -job a -seconds 1 -job b -records 100
 expect_text err 'job b: -append cannot tell where'
 expect_size ap 860160
 
+case_of 'mapped writes meet no direct ones, and leave no holes'
+together 0 -file m1 -rate 20 -seconds 0.3 -filesize 4M -job a -engine mmap -job b
+together 0 -file m2 -rate 20 -seconds 0.3 -job a -direct false -job b -engine mmap -filesize 4M
+for name in m1 m2; do
+    run 0 -file $name -readers 1 -once true -verify true
+    expect_total read 1024
+done
+if has_direct; then
+    together 1 -file m3 -records 5 -job a -job b -engine mmap
+    expect_text err 'job b: an earlier job writes m3 with direct I/O'
+    [ ! -e m3 ] || fail 'a refused run left a file'
+fi
+
 case_of 'two jobs cannot write one CSV file'
 need_driver csv
 expect_exit 1 sbk -class csv -file c.csv -records 5 -job a -job b
