@@ -48,6 +48,9 @@ static void remove_unopened(const file_store *store, const char *name, tally *fi
 static char *path_in_set(const file_store *store, const char *directory, const char *entry,
                          uint64_t *number)
 {
+    if (!store->job->dataset && files_is_of_job(entry, number))
+        return sbk_format("%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/",
+                          entry);
     const char *dash = strrchr(entry, '-');
     *number = dash ? strtoull(dash + 1, NULL, 10) : 0;
     char *path = files_name(store, directory, *number);
@@ -75,7 +78,8 @@ static void remove_rest_of_set(const file_store *store, size_t target, tally *fi
         uint64_t number = 0;
         char *path = path_in_set(store, name, entry->d_name, &number);
         const uint64_t worker = number / job->partition_count;
-        const bool is_open = worker < store->file_count && store->files[worker].target == target;
+        const bool is_open = !files_is_of_job(entry->d_name, &(uint64_t){0}) &&
+                             worker < store->file_count && store->files[worker].target == target;
         if (path && number % job->partition_count == job->partition_index && !is_open) {
             if (job->dataset || job->cleanup_only)
                 remove_unopened(store, path, files);
@@ -100,11 +104,6 @@ static void remove_unopened_at(file_store *store, size_t target, tally *files)
         remove_rest_of_set(store, target, files);
     else if (job->cleanup_only)
         remove_unopened(store, store->targets.items[target], files);
-    if (store->file_each && job->cleanup_only && job->name && !job->dataset) {
-        store->has_own_names = true;
-        remove_rest_of_set(store, target, files);
-        store->has_own_names = false;
-    }
 }
 
 int cleanup_files(file_store *store, sbk_error *error)

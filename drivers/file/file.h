@@ -124,6 +124,8 @@ void sharing_end_load(file_store *store);
 int files_open(file_store *store, sbk_error *error);
 /* The path of a file in a directory, by the number of its writer in the cluster. */
 char *files_name(const file_store *store, const char *directory, uint64_t number);
+/* Whether a directory entry is named as the files of a job with names of its own are. */
+bool files_is_of_job(const char *entry, uint64_t *number);
 /* Another descriptor for the file, with a position and flags of its own; or -1 with errno. */
 int file_reopen(data_file *file, bool writes);
 int files_close(file_store *store, sbk_error *error);

@@ -1,4 +1,5 @@
 /* Finds, opens and claims the files of a run. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -117,6 +118,32 @@ char *files_name(const file_store *store, const char *directory, uint64_t number
                       store->has_own_names ? '+' : '-', set ? set : "", set ? "-" : "", number);
 }
 
+bool files_is_of_job(const char *entry, uint64_t *number)
+{
+    const char *dash = strrchr(entry, '-');
+    if (strncmp(entry, "sbk+", 4) != 0 || !dash)
+        return false;
+    const size_t digits = strspn(dash + 1, "0123456789");
+    *number = strtoull(dash + 1, NULL, 10);
+    return digits > 0 && strcmp(dash + 1 + digits, ".dat") == 0;
+}
+
+static void report_files_of_jobs(const file_store *store, const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return;
+    const struct dirent *entry = readdir(directory);
+    while (entry && !files_is_of_job(entry->d_name, &(uint64_t){0}))
+        entry = readdir(directory);
+    if (entry)
+        store->job->host->finding("catalog-truncated",
+                                  "the files that further jobs wrote in %s, such as %s, were left "
+                                  "out; name them with -file to read them",
+                                  path, entry->d_name);
+    closedir(directory);
+}
+
 static uint32_t target_of(const file_store *store, uint32_t worker)
 {
     return (uint32_t)(worker % SBK_MAX(store->targets.count, 1));
@@ -144,6 +171,8 @@ static int open_directory(file_store *store, uint32_t wanted, sbk_error *error)
     store->has_own_names =
         store->job->writes && !store->job->dataset && sharing_is_written_by_job(store->job, usual);
     free(usual);
+    for (size_t i = 0; i < store->targets.count && !store->job->writes && !store->job->dataset; i++)
+        report_files_of_jobs(store, store->targets.items[i]);
     for (uint32_t number = 0; number < wanted; number++) {
         if (!store->job->writes && number >= store->targets.count &&
             !is_in_directory(store, number))

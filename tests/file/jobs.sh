@@ -50,7 +50,12 @@ expect_cleaned 1 0
 case_of 'in a directory, jobs that write get files of their own unless they name one data set'
 together 0 -file d/ -records 4 -job a -job b -writers 2 -job c -readers 1
 expect_equal "$(cd d && printf '%s\n' * | LC_ALL=C sort | xargs)" 'sbk+b-0.dat sbk+b-1.dat sbk-0.dat'
-together 0 -file d/ -cleanup only -job b
+run 0 -file d/ -readers 2 -once true
+expect_text out 'catalog-truncated'
+run 0 -file d/ -cleanup only
+expect_cleaned 3 0
+together 0 -file d/ -records 4 -job a -job b
+together 0 -file d/ -cleanup only -job a -job b
 expect_equal "$(ls d)" ''
 together 0 -file d/ -records 4 -dataset s -job a -job b
 expect_equal "$(ls d)" sbk-s-0.dat
