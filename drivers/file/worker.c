@@ -142,13 +142,15 @@ void worker_sync(void *opaque, sbk_request *request)
                                        handle->file->name, strerror(errno));
 }
 
-/* The engine names the offset; with several files, that alone does not say where. */
+/* The engine names the endpoint and the offset; in a directory, those do not say which file. */
 void worker_describe(void *opaque, const sbk_request *request, sbk_label *label)
 {
     file_worker *worker = opaque;
-    if (deals_files(worker->store))
+    const file_store *store = worker->store;
+    const char *name = worker_handle(worker, request)->file->name;
+    if (store->file_each)
         snprintf(label->key, sizeof label->key, "%s offset %" PRIu64,
-                 worker_handle(worker, request)->file->name, request->offset);
+                 store->targets.count > 1 ? strrchr(name, '/') + 1 : name, request->offset);
 }
 
 int worker_close(void *opaque, sbk_error *error)

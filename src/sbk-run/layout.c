@@ -146,11 +146,28 @@ static void describe_kinds(const crew *team)
     }
 }
 
+static sbk_limits limits_of(const crew *team, const sbk_worker *worker)
+{
+    return sbk_share_extent_limits(&team->run->plan, team->group->plan, team->limits,
+                                   worker->info.number, worker->info.extent.length);
+}
+
+/* Workers round their percentages up one by one, so the group's count is the sum of theirs. */
+static void sum_records(crew *team)
+{
+    if (team->limits.records == SBK_UNLIMITED)
+        return;
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < team->group->plan->workers; i++)
+        sum += limits_of(team, &team->group->workers[i]).records;
+    team->limits.records = sum;
+}
+
 static sbk_quota quota_of(const crew *team, const sbk_worker *worker)
 {
     const sbk_plan *plan = &team->run->plan;
     sbk_group *group = team->group;
-    sbk_limits own = sbk_share_worker_limits(plan, group->plan, team->limits, worker->info.number);
+    sbk_limits own = limits_of(team, worker);
     sbk_pool *pool = group->pool.workers ? &group->pool : NULL;
     if (pool)
         *(pool->of_bytes ? &own.bytes : &own.records) = SBK_UNLIMITED;
@@ -170,9 +187,7 @@ static void start_picker(crew *team, const sbk_worker *worker, uint32_t choice, 
     const sbk_plan *plan = &team->run->plan;
     const sbk_group_plan *group = team->group->plan;
     const bool alone = worker->info.extent.length > 0;
-    const sbk_limits limits =
-        alone ? sbk_share_worker_limits(plan, group, team->limits, worker->info.number)
-              : team->limits;
+    const sbk_limits limits = alone ? limits_of(team, worker) : team->limits;
     const sbk_space space = sbk_share_space(plan, group, group->ops[choice], team->ground, limits,
                                             alone ? &worker->info.extent : NULL);
     const bool zipf = space.access == SBK_ZIPF && space.places > 0;
@@ -222,8 +237,10 @@ static void assign_worker(crew *team, sbk_worker *worker)
     const sbk_run *run = team->run;
     const sbk_plan *plan = &run->plan;
     const sbk_group *group = team->group;
-    const sbk_seat seat =
+    sbk_seat seat =
         sbk_share_seat(plan, group->plan, team->limits, worker->info.number, group->paced);
+    if (team->limits.records != SBK_UNLIMITED)
+        seat.records = limits_of(team, worker).records;
     worker->stamp = sbk_mix(sbk_mix(plan->job.seed) + 2 * seat.worker + !group->plan->writes);
     sbk_source base = {.kinds = group->kinds,
                        .quota = quota_of(team, worker),
@@ -297,6 +314,7 @@ static int assign_group(sbk_run *run, sbk_group *group, const sbk_ground *ground
     const bool sustains = sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_CREATES)) >=
                           sbk_plan_share(plan, group->plan, SBK_EFFECT(SBK_REMOVES));
     team.refill = sustains ? creating_choice(plan, group->plan) : -1;
+    sum_records(&team);
     group->limits = team.limits;
     share_pool(&team);
     describe_kinds(&team);

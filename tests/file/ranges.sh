@@ -23,6 +23,13 @@ done
 run 2 -file 'g[1,3]' -writers 1
 expect_text err 'names 2 targets.*-writers 2 or more'
 
+case_of 'a percentage is of each file, and slow operations name theirs once'
+run 0 -file 'u[0-1]' -writers 3 -records 300
+expect_exit 0 sbk -class file -file 'u[0-1]' -readers 2 -bytes 100% -by endpoint -json
+expect_json out 'map(select(.type == "total") | [.endpoint, .records]) == [["u0", 200], ["u1", 100]]'
+expect_exit 0 sbk -class file -file 'u[0-1]' -readers 2 -bytes 50%
+expect_text out 'u[01], offset [0-9]'
+
 case_of 'partitions divide each target'
 for index in 0 1; do
     run 0 -file 'p[0-1]' -records 10 -partition-count 2 -partition-index $index

@@ -53,6 +53,17 @@ sbk_limits sbk_share_worker_limits(const sbk_plan *plan, const sbk_group_plan *g
     return limits;
 }
 
+sbk_limits sbk_share_extent_limits(const sbk_plan *plan, const sbk_group_plan *group,
+                                   sbk_limits limits, uint32_t worker, uint64_t length)
+{
+    if (plan->job.target_percent <= 0 || length == 0 || !sbk_limits_count(limits))
+        return sbk_share_worker_limits(plan, group, limits, worker);
+    sbk_limits own = sbk_share_group_limits(plan, group, &(sbk_ground){.length = length});
+    if (plan->records != SBK_UNLIMITED)
+        own.records = SBK_MIN(own.records, sbk_portion(plan->records, group->workers, worker));
+    return own;
+}
+
 sbk_seat sbk_share_seat(const sbk_plan *plan, const sbk_group_plan *group, sbk_limits limits,
                         uint32_t worker, bool paced)
 {

@@ -44,6 +44,9 @@ sbk_limits sbk_share_group_limits(const sbk_plan *plan, const sbk_group_plan *gr
                                   const sbk_ground *ground);
 sbk_limits sbk_share_worker_limits(const sbk_plan *plan, const sbk_group_plan *group,
                                    sbk_limits limits, uint32_t worker);
+/* The same for a worker with an extent of its own, of which a percentage is then taken. */
+sbk_limits sbk_share_extent_limits(const sbk_plan *plan, const sbk_group_plan *group,
+                                   sbk_limits limits, uint32_t worker, uint64_t length);
 sbk_seat sbk_share_seat(const sbk_plan *plan, const sbk_group_plan *group, sbk_limits limits,
                         uint32_t worker, bool paced);
 /* `own` is the extent of a worker that has one to itself, whose `limits` are then its own too. */
