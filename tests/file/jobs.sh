@@ -50,10 +50,38 @@ expect_cleaned 1 0
 case_of 'in a directory, jobs that write get files of their own unless they name one data set'
 together 0 -file d/ -records 4 -job a -job b -writers 2 -job c -readers 1
 expect_equal "$(cd d && printf '%s\n' * | LC_ALL=C sort | xargs)" 'sbk+b-0.dat sbk+b-1.dat sbk-0.dat'
-together 0 -file d/ -cleanup only -job b
+run 0 -file d/ -readers 2 -once true
+expect_text out 'catalog-truncated'
+run 0 -file d/ -cleanup only
+expect_cleaned 3 0
+together 0 -file d/ -records 4 -job a -job b
+together 0 -file d/ -cleanup only -job a -job b
 expect_equal "$(ls d)" ''
 together 0 -file d/ -records 4 -dataset s -job a -job b
 expect_equal "$(ls d)" sbk-s-0.dat
+
+case_of 'jobs append one after the other'
+run 0 -file ap -records 10
+together 0 -file ap -append -job a -records 100 -job b -records 100
+expect_size ap 860160
+run 0 -file ap -readers 1 -once true -verify true
+expect_total read 210
+together 1 -file ap -append -filesize 1M -job a -seconds 1 -job b -records 100
+expect_text err 'job b: -append cannot tell where'
+expect_size ap 860160
+
+case_of 'mapped writes meet no direct ones, and leave no holes'
+together 0 -file m1 -rate 20 -seconds 0.3 -filesize 4M -job a -engine mmap -job b
+together 0 -file m2 -rate 20 -seconds 0.3 -job a -direct false -job b -engine mmap -filesize 4M
+for name in m1 m2; do
+    run 0 -file $name -readers 1 -once true -verify true
+    expect_total read 1024
+done
+if has_direct; then
+    together 1 -file m3 -records 5 -job a -job b -engine mmap
+    expect_text err 'job b: an earlier job writes m3 with direct I/O'
+    [ ! -e m3 ] || fail 'a refused run left a file'
+fi
 
 case_of 'two jobs cannot write one CSV file'
 need_driver csv
