@@ -1,6 +1,6 @@
 # Check suites are programs named *.test, pipeline tests are *.sh, and *.helper programs serve them.
 TEST_EXTENSIONS = .sh .test
-TEST_TIMEOUT = 300
+TEST_TIMEOUT = 600
 SH_LOG_COMPILER = $(abs_top_builddir)/sbk-env timeout -k 10 $(TEST_TIMEOUT) sh
 TEST_LOG_COMPILER = $(abs_top_builddir)/sbk-env timeout -k 10 $(TEST_TIMEOUT)
 

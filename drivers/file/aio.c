@@ -29,13 +29,13 @@ typedef struct aio_queue {
 static int aio_open(file_worker *worker, const sbk_worker_info *info, sbk_error *error)
 {
     (void)info;
-    const sbk_job *job = worker->store->job;
     aio_queue *queue = worker->queue = sbk_alloc(1, sizeof *queue);
     queue->depth = worker->store->depth;
     queue->slots = sbk_alloc(worker->store->depth, sizeof *queue->slots);
     queue->pending = sbk_alloc(worker->store->depth, sizeof(const struct aiocb *));
     const uint32_t lanes = SBK_MIN(worker->store->depth, MOST_LANES);
 #ifdef __GLIBC__
+    const sbk_job *job = worker->store->job;
     const int threads = (int)(lanes * (job->writers + job->readers));
     aio_init(&(struct aioinit){.aio_threads = threads, .aio_num = threads, .aio_idle_time = 1});
 #endif

@@ -96,7 +96,8 @@ static void empty_oldest(sbk_windows *windows)
         const size_t finest =
             cell->rows[SBK_VIEW_SPLIT_WINDOW] ? SBK_VIEW_SPLIT_WINDOW : SBK_VIEW_WINDOW;
         for (size_t view = 0; view < SBK_VIEWS; view++)
-            if (view != finest && cell->rows[view] && (sbk_view_is_total(view) ? measured : shown))
+            if (view != finest && cell->rows[view] &&
+                (sbk_view_is_total((sbk_view)view) ? measured : shown))
                 sbk_row_add(cell->rows[view], &cell->series, oldest->shares[i]);
         sbk_stretch_keep(&windows->stretch, span, cell, oldest->shares[i]);
         if (shown)

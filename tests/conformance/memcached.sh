@@ -5,6 +5,7 @@
 . "$SBK_SRCDIR/tests/servers/memcached.sh"
 need_driver memcached
 need memcdump memccp memccat memcrm
+# shellcheck disable=SC2119 # no options
 start_memcached_with_login
 login_port=$port
 start_memcached

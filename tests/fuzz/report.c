@@ -9,10 +9,12 @@
 #include "sbk-perl/publish/publishers.h"
 #include "stats/stats.h"
 
-static const char *const commands[] = {
-    "", "-by node,endpoint -percentiles 0.000001,50,100 -time ns",
-    "-exact -interval 0.3 -assert p99<1ms,errors==0",
-    "-minlatency 1us -maxlatency 5ms -by endpoint", "-steady 5 -steady-seconds 3 -interval 2"};
+static const char *const commands[] = {"",
+                                       "-by node,endpoint -percentiles 0.000001,50,100 -time ns",
+                                       "-exact -interval 0.3 -assert p99<1ms,errors==0",
+                                       "-minlatency 1us -maxlatency 5ms -by endpoint",
+                                       "-steady 5 -steady-seconds 3 -interval 2",
+                                       "-span 0.001:2 -by size"};
 
 enum {
     TEXT,
@@ -33,13 +35,12 @@ typedef struct report {
 
 static void open_reports(report *reports)
 {
-    static sbk_output *(*const constructors[HTML])(FILE *) = {text_output, system_output,
-                                                              csv_output, json_output, hlog_output};
-    static const sbk_publish_options publish;
+    static sbk_output *(*const constructors[FORMATS])(FILE *) = {
+        text_output, system_output, csv_output, json_output, hlog_output, html_output};
     for (size_t i = FORMATS; i-- > 0;) {
         report *each = &reports[i];
         each->file = open_memstream(&each->text, &each->size);
-        each->output = i == HTML ? html_output(each->file, &publish) : constructors[i](each->file);
+        each->output = constructors[i](each->file);
         each->output->next = i + 1 < FORMATS ? reports[i + 1].output : NULL;
     }
 }

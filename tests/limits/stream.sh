@@ -45,9 +45,10 @@ all_read 'Node(2, "two", options={f"{i:x}": "" for i in range(100000)}).end()'
 accepted sbk-perl -json case.sbk
 
 case_of 'the nodes of a merge'
-echo 'for i in range(50001): Node(i + 1).end()
+echo 'for i in range(50001): Node(i + 1, f"a{i}").end()
 end()' | script half.sbk
-cp half.sbk other.sbk
+echo 'for i in range(50001): Node(i + 1, f"b{i}").end()
+end()' | script other.sbk
 refused 1 'more than 100000 nodes' sbk-aggregate half.sbk other.sbk
 
 case_of 'failures that together pass the size of a frame'

@@ -15,6 +15,7 @@ start_mongodb() {
         --dbpath mongodb/data --wiredTigerCacheSizeGB 0.25 --tlsMode allowTLS \
         --tlsCertificateKeyFile mongodb/server.pem --tlsCAFile mongodb/server.crt \
         --tlsAllowConnectionsWithoutCertificates \
+        --setParameter scramSHA256IterationCount=5000 --setParameter scramIterationCount=5000 \
         --setParameter diagnosticDataCollectionEnabled=false "$@"
     server_pid=$pid
     wait_until grep -q 'Waiting for connections' mongodb.log
