@@ -39,8 +39,8 @@ static bool is_path(const sbk_option *option)
 
 static bool names_a_place(const sbk_option *option)
 {
-    static const char *const names[] = {"url",   "uri",   "broker", "vhost",      "bucket", "db",
-                                        "table", "topic", "list",   "collection", "mode"};
+    static const char *const names[] = {"url", "uri",   "broker", "vhost", "bucket",
+                                        "db",  "table", "topic",  "list",  "collection"};
     for (size_t i = 0; i < SBK_COUNT_OF(names); i++)
         if (strcmp(option->name, names[i]) == 0)
             return true;
