@@ -164,6 +164,8 @@ static void keep_keys_apart(const sbk_jobs *jobs, sbk_job_plan *job)
 
 int sbk_jobs_check(sbk_jobs *jobs, sbk_error *error)
 {
+    if (jobs->count == 0)
+        return 0;
     for (sbk_job_plan *job = jobs->items; job < jobs->items + jobs->count; job++) {
         if (sbk_options_check(sbk_run_option_table, &job->options, error) != 0 ||
             sbk_options_check(job->driver.hooks.options, &job->options, error) != 0 ||

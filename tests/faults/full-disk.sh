@@ -39,7 +39,10 @@ expect_clean data ballast
 case_of 'the target: only the writes that a buffer could store are counted'
 umount work
 mount -t tmpfs -o size=4m tmpfs work
-(wait_until test -s work/data && cat /dev/zero >work/ballast 2>/dev/null) &
+has_reserved() {
+    [ "$(du -k work/data | cut -f 1)" -ge 64 ]
+}
+(wait_until has_reserved && cat /dev/zero >work/ballast 2>/dev/null) &
 attempt sbk -class file -file data -buffer true -size 64k -records 60 -rate 30 -max-errors 100% -json
 wait $! || :
 expect_json out "ending.complete and (total(\"write\") | .errors > 0 and .bytes == $(wc -c <work/data))"

@@ -99,8 +99,14 @@ START_TEST(messages_survive_a_round_trip)
     ck_assert_int_eq(sbk_message_decode(&message, &frame, &error), 0);
     ck_assert_str_eq(message.run.node_name, "n\t1");
     ck_assert_str_eq(message.run.command, "");
-    ck_assert(message.run.depth == UINT64_MAX &&
-              memcmp(message.run.loads, run.loads, sizeof run.loads) == 0);
+    ck_assert(message.run.depth == UINT64_MAX);
+    for (size_t i = 0; i < SBK_LOADS; i++) {
+        const sbk_load_frame *got = &message.run.loads[i], *put = &run.loads[i];
+        ck_assert(got->kind == put->kind && got->workers == put->workers &&
+                  got->offered_rate == put->offered_rate &&
+                  got->offered_bytes == put->offered_bytes && got->ramp_ns == put->ramp_ns &&
+                  got->misses_allowed == put->misses_allowed);
+    }
     ck_assert_str_eq(message.run.job, "db");
     ck_assert_str_eq(sbk_pairs_get(&message.run.facts, ""), "b");
     sbk_message_free(&message);

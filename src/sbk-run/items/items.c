@@ -65,7 +65,8 @@ static collector collector_for(sbk_items *items, const sbk_survey *survey)
         .node = divides ? sbk_plan_node(plan) : 0,
         .nodes = divides ? sbk_plan_nodes(plan) : 1,
         .limit = plan->job.keys ? plan->job.keys : UINT64_MAX,
-        .by_maker = survey->staggered && (sbk_plan_effects(plan) & SBK_EFFECT(SBK_CREATES))};
+        .by_maker = survey->staggered &&
+                    (sbk_plan_effects(plan) & (SBK_EFFECT(SBK_CREATES) | SBK_EFFECT(SBK_MOVES)))};
 }
 
 /* Lists the items, or else probes for each one that `space` leaves in doubt. */

@@ -33,10 +33,18 @@ static uint64_t pick_random_in_share(sbk_picker *picker)
     return picker->start + position * picker->stride;
 }
 
+/* A draw is a long chain of dependent steps, so several are made together, which overlaps them. */
 static uint64_t pick_zipf(sbk_picker *picker)
 {
-    const uint64_t rank = sbk_zipf_draw(picker->zipf, &picker->random);
-    return sbk_spread_out(&picker->ranks, rank);
+    if (picker->ahead == 0) {
+        const sbk_spread ranks = picker->ranks;
+        uint64_t random = picker->random;
+        for (size_t i = 0; i < SBK_COUNT_OF(picker->drawn); i++)
+            picker->drawn[i] = sbk_spread_out(&ranks, sbk_zipf_draw(picker->zipf, &random));
+        picker->random = random;
+        picker->ahead = SBK_COUNT_OF(picker->drawn);
+    }
+    return picker->drawn[--picker->ahead];
 }
 
 /* A draw goes to the nearest place of the worker's own, so a hot spot is one place for each worker.

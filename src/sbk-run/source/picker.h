@@ -30,6 +30,8 @@ typedef struct sbk_picker {
     sbk_spread ranks;
     const sbk_zipf *zipf;
     _Atomic uint64_t *turn;
+    uint64_t drawn[16]; /* places by Zipf's law, of which the first `ahead` are still to be used */
+    size_t ahead;
 } sbk_picker;
 
 void sbk_picker_start(sbk_picker *picker, const sbk_space *space, const sbk_picker_setup *setup);
