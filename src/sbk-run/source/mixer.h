@@ -81,7 +81,7 @@ SBK_HOT uint64_t sbk_walk_next(sbk_walk *walk)
 SBK_HOT void sbk_mixer_advance(sbk_mixer *mixer)
 {
     const sbk_sizes *sizes = mixer->sizes;
-    const sbk_turn turn = mixer->turns[sbk_walk_next(&mixer->walk)];
+    const sbk_turn turn = mixer->turns[mixer->walk.length > 1 ? sbk_walk_next(&mixer->walk) : 0];
     mixer->choice = turn.choice;
     if (mixer->sizing == SBK_SIZED_ALIKE)
         return;
