@@ -21,7 +21,8 @@ pair() {
     for options; do
         first=$pid
         # shellcheck disable=SC2086 # a list of words
-        background $rank.log env SLURM_PROCID=$rank SLURM_NTASKS=2 sbk -connect "$address" \
+        background $rank.log env OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_SIZE=2 \
+            sbk -connect "$address" \
             -class redis -mode kv -uri "redis://:$password@127.0.0.1:$redis_port" $options
         rank=1
     done

@@ -77,7 +77,7 @@ run 0 churn -records 4 -dataset set
 run 1 churn -dataset none -keys 5 -write-operation delete -seconds 60
 expect_error 'no data in -dataset none'
 run 1 churn -dataset set -keys 5 -write-operation delete -records 5
-expect_error 'remove 5 items, but there are only 4'
+expect_error 'remove 5 more items than it creates, but there are only 4'
 run 0 churn -dataset set -keys 4 -write-operation delete -records 4
 expect_total delete 4 0
 expect_count churn 0 sbk-dataset.
