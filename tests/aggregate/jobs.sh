@@ -16,8 +16,9 @@ done
 client three -job apart -records 7
 finish 0 "$@" "$pid" "$listener"
 expect_equal "$(places_in all.sbk)" '0/1 0/2 0/2 0/2 1/2 1/2 1/2'
-report 0 all.sbk -assert errors=0
+report 0 all.sbk
 expect_json out "$rows"'ending.complete and row("quick").records == 20 and
+    all(.[] | select(.type == "total"); .errors == 0) and
     row("apart").records == 7 and row("slow").records > 300 and row("tail").records > 300'
 [ ! -e f ] || fail 'the file was not cleaned up'
 
