@@ -5,6 +5,23 @@
 #include "sections.h"
 #include "settings.h"
 
+/*
+ * Whether a separator may have stood inside the password of an address. What precedes it would no
+ * longer look like a password, and would be shown.
+ */
+static bool cuts_password(const sbk_texts *values, bool by_commas)
+{
+    bool is_open = false;
+    for (size_t i = 0; i < values->count; i++) {
+        const bool has_scheme = strstr(values->items[i], "://") != NULL;
+        const bool has_user = strchr(values->items[i], '@') != NULL;
+        if (is_open && has_user && !has_scheme)
+            return true;
+        is_open = !has_user && (is_open || has_scheme || by_commas);
+    }
+    return false;
+}
+
 static int read_axis(axis *varied, const char *text, sbk_error *error)
 {
     varied->name = sbk_strdup(text + strspn(text, "- "));
@@ -22,6 +39,11 @@ static int read_axis(axis *varied, const char *text, sbk_error *error)
     const char *separator = strchr(rest, ';') ? ";" : ",";
     for (const char *value; (value = sbk_text_next_item(&rest, separator));)
         varied->values.items[varied->values.count++] = value;
+    if (cuts_password(&varied->values, *separator == ','))
+        return sbk_fail(error,
+                        "-vary %s: a '%s' before an '@' may be part of a password; end each value "
+                        "with ';', and write a ';' in a URL as %%3B",
+                        varied->name, separator);
     return varied->values.count > 0 ? 0 : sbk_fail(error, "-vary %s has no values", varied->name);
 }
 

@@ -71,6 +71,10 @@ bad "not 'many'" -vary writers=1,many -- -class file -file target
 bad 'did you mean -writers' -vary writer=1 -- -class file -file target
 bad 'NAME=VALUE' -vary writers -- -class file -file target
 bad 'given twice' -vary size=1 -vary size=2 -- -class file -file target
+for address in 'x://u:hunter,two@h' 'x://u:hunter;two@h' 'hunter,and,two@h'; do
+    bad 'part of a password' -vary "uri=$address" -- -class file -file target
+    expect_no_text err hunter
+done
 bad 'more than 10000' -vary size=1,2 -repeat 5001 -- -class file -file target
 bad 'the file of -file' -vary file=other,target -html target -- -class file
 bad 'before the --' -- -class file -file target -csvfile a.csv
